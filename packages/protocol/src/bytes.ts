@@ -1,0 +1,32 @@
+import { fromUint8Array, toUint8Array } from 'js-base64'
+
+export type Bytes = Uint8Array<ArrayBuffer>
+
+export const encode = (bytes: Uint8Array | ArrayBuffer): string => fromUint8Array(new Uint8Array(bytes), true)
+export const decode = (text: string): Bytes => toUint8Array(text) as Bytes
+export const utf8 = (text: string): Bytes => new TextEncoder().encode(text)
+export const fromUtf8 = (bytes: Uint8Array): string => new TextDecoder().decode(bytes)
+export const randomBytes = (length: number): Bytes => crypto.getRandomValues(new Uint8Array(length))
+export const randomId = (): string => encode(randomBytes(16))
+
+export function join(first: Uint8Array, second: Uint8Array): Bytes {
+  const joined = new Uint8Array(first.length + second.length)
+  joined.set(first)
+  joined.set(second, first.length)
+  return joined
+}
+
+export async function sha256(bytes: Bytes): Promise<Bytes> {
+  return new Uint8Array(await crypto.subtle.digest('SHA-256', bytes))
+}
+
+export async function hashOf(bytes: Bytes): Promise<string> {
+  return encode(await sha256(bytes))
+}
+
+/** HKDF-SHA-256: bytes for one named use of a secret. */
+export async function derive(secret: Bytes, use: string, length: number): Promise<Bytes> {
+  const key = await crypto.subtle.importKey('raw', secret, 'HKDF', false, ['deriveBits'])
+  const parameters = { name: 'HKDF', hash: 'SHA-256', salt: utf8('nodbell'), info: utf8(use) }
+  return new Uint8Array(await crypto.subtle.deriveBits(parameters, key, length * 8))
+}

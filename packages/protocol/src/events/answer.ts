@@ -1,0 +1,73 @@
+import * as v from 'valibot'
+import { hashOf, utf8 } from '../bytes.ts'
+import { NodbellError } from '../errors.ts'
+import { Hash, Time } from '../fields.ts'
+import { limits } from '../limits.ts'
+import { Assertion } from '../roster/changes.ts'
+import { devicesOf, type Member, type Roster } from '../roster/roster.ts'
+import { openStatement, type Self, statementOf } from '../roster/self.ts'
+import { type Sealed, type SealedCopy, seal, unseal } from '../sealing/boxes.ts'
+import { sign } from '../sealing/statements.ts'
+import { Decision, fits } from './decision.ts'
+import type { Incoming, Outgoing } from './event.ts'
+
+/** Roomy enough for a reason or a passkey's assertion, so that an allow and a deny have the same size. */
+const SMALLEST = 2048
+
+const Content = v.object({ request: Hash, decision: Decision, at: Time, assertion: v.optional(Assertion) })
+
+export interface Answer {
+  device: Member
+  decision: Decision
+  /** By the device's clock, and only for show. */
+  at: number
+  assertion?: Assertion | undefined
+  /** What a receipt calls this answer. */
+  hash: string
+}
+
+/** Sealed to the machine, and to every device so that each can show who answered and how. Throws `too_large` past the limit. */
+export async function sealAnswer(
+  self: Self,
+  roster: Roster,
+  event: Pick<Incoming, 'id' | 'machine' | 'preview'>,
+  decision: Decision,
+  assertion?: Assertion,
+): Promise<Sealed> {
+  const content = { request: event.preview.body, decision, at: Date.now(), assertion }
+  const signed = await sign(self.keys, statementOf(self, roster, 'answer', content, event.id), SMALLEST)
+  if (signed.length > limits.answerBytes) throw new NodbellError('too_large')
+  return seal(signed, [event.machine, ...devicesOf(roster)])
+}
+
+/** For history: an answer to this very request, by a member that was a device when it signed. */
+export async function readAnswer(
+  self: Self,
+  roster: Roster,
+  event: { id: string; preview: { body: string } },
+  sealed: SealedCopy,
+): Promise<Answer> {
+  const signed = await unseal(self.keys, sealed)
+  const { sender, content } = await openStatement(roster, signed, {
+    purpose: 'answer',
+    role: 'device',
+    event: event.id,
+    content: Content,
+  })
+  const { request, ...rest } = content
+  if (request !== event.preview.body) throw new NodbellError('forged')
+  return { device: sender, ...rest, hash: await hashOf(utf8(sealed.box)) }
+}
+
+/** For the waiting machine: as `readAnswer`, and its signer is still a device, and the request offers its decision. */
+export async function openAnswer(
+  self: Self,
+  roster: Roster,
+  { draft, preview }: Outgoing,
+  sealed: SealedCopy,
+): Promise<Answer> {
+  const answer = await readAnswer(self, roster, { id: draft.id, preview }, sealed)
+  if (answer.device.removedAt) throw new NodbellError('member_removed')
+  if (!fits(draft.body, answer.decision)) throw new NodbellError('unfit_answer')
+  return answer
+}

@@ -1,0 +1,129 @@
+import * as v from 'valibot'
+import { count } from '../fields.ts'
+
+// Every object here is strict: a field that the app does not know might change what is approved,
+// so such a body counts as unknown, and is shown raw without Allow.
+
+const text = v.optional(v.string())
+/** Not `v.record`, which drops keys such as "constructor", and would hide them from the card. */
+const Arguments = v.custom<Record<string, unknown>>(
+  (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
+)
+
+export const Question = v.strictObject({
+  question: v.string(),
+  header: text,
+  options: v.array(v.strictObject({ label: v.string(), description: text, preview: text })),
+  multiple: v.boolean(),
+  /** Whether the user may answer in their own words. */
+  freeText: v.boolean(),
+})
+export type Question = v.InferOutput<typeof Question>
+
+export const FieldValue = v.union([v.string(), v.number(), v.boolean(), v.array(v.string())])
+export type FieldValue = v.InferOutput<typeof FieldValue>
+
+export const Field = v.strictObject({
+  name: v.string(),
+  title: text,
+  description: text,
+  /** `list` takes several of its options. A `string` with options takes one. */
+  type: v.picklist(['string', 'number', 'integer', 'boolean', 'list']),
+  required: v.boolean(),
+  options: v.optional(v.array(v.strictObject({ value: v.string(), label: v.string() }))),
+  /** Bounds on a number's value, a string's length or a list's size. */
+  min: v.optional(v.number()),
+  max: v.optional(v.number()),
+  /** A hint for the keyboard: email, uri, date or date-time. */
+  format: text,
+  default: v.optional(FieldValue),
+})
+export type Field = v.InferOutput<typeof Field>
+
+/** What an event is about, in no agent's terms. */
+export const Subject = v.variant('kind', [
+  v.strictObject({ kind: v.literal('command'), command: v.string(), description: text, directory: v.string() }),
+  /** `diff` is unified hunks with no file header: each line starts with `@@`, a space, `+`, `-` or a backslash. */
+  v.strictObject({
+    kind: v.literal('file'),
+    action: v.picklist(['edit', 'create', 'overwrite']),
+    path: v.string(),
+    diff: v.string(),
+  }),
+  /** `target` is the host, the MCP server or the path that the call reaches. */
+  v.strictObject({ kind: v.literal('tool'), tool: v.string(), target: text, arguments: Arguments }),
+  v.strictObject({ kind: v.literal('questions'), questions: v.array(Question) }),
+  v.strictObject({ kind: v.literal('plan'), markdown: v.string() }),
+  v.strictObject({ kind: v.literal('form'), server: v.string(), message: v.string(), fields: v.array(Field) }),
+  /** A script's yes-or-no question: allow is yes, deny is no. */
+  v.strictObject({ kind: v.literal('confirm'), question: v.string() }),
+  /** A request past the body limit. It can be denied here, and allowed only in the terminal. */
+  v.strictObject({ kind: v.literal('oversized'), tool: v.string(), bytes: count() }),
+  /** A turn's last message, in Markdown, and the shells that still run. As a request, it takes a reply. */
+  v.strictObject({
+    kind: v.literal('finished'),
+    message: v.string(),
+    durationMs: v.optional(count()),
+    running: v.array(v.string()),
+  }),
+  /** `reason` is the agent's own word for it, such as rate_limit. */
+  v.strictObject({ kind: v.literal('failed'), reason: v.string(), message: v.string() }),
+  /** Something waits in the terminal that cannot be answered from here. */
+  v.strictObject({ kind: v.literal('attention'), message: v.string() }),
+  v.strictObject({
+    kind: v.literal('message'),
+    title: text,
+    text: v.string(),
+    markdown: v.optional(v.boolean()),
+    /** ntfy's scale, 1 to 5. */
+    priority: v.optional(count(5)),
+    tags: v.optional(v.array(v.string())),
+    click: text,
+  }),
+  v.strictObject({ kind: v.literal('working'), prompt: text }),
+  v.strictObject({ kind: v.literal('ended') }),
+])
+export type Subject = v.InferOutput<typeof Subject>
+export type SubjectOf<Kind extends Subject['kind']> = Extract<Subject, { kind: Kind }>
+
+/** Why a request deserves a second look. */
+export const riskFlags = [
+  'recursive_delete',
+  'sudo',
+  'force_push',
+  'discards_work',
+  'download_to_shell',
+  'secrets',
+  'disk_write',
+  'outside_project',
+  'unsandboxed',
+  'hidden_characters',
+  /** The command could not be analysed, so the absence of other flags means nothing. */
+  'unreadable',
+] as const
+export type RiskFlag = (typeof riskFlags)[number]
+
+/** A standing rule that the agent offers with a request. `savedIn` is a file, or absent for this conversation only. */
+export const Rule = v.strictObject({
+  effect: v.picklist(['allow', 'directory', 'mode']),
+  text: v.string(),
+  savedIn: text,
+})
+export type Rule = v.InferOutput<typeof Rule>
+
+/** A machine's passkey check. Devices and passkeys up to roster entry `since` count; later ones need a vouch. */
+export const PasskeyPolicy = v.strictObject({ level: v.picklist(['flagged', 'always']), since: count() })
+export type PasskeyPolicy = v.InferOutput<typeof PasskeyPolicy>
+
+export const Body = v.strictObject({
+  subject: Subject,
+  /** Arguments of the call that the subject has no place for. The card shows them all. */
+  extra: v.optional(Arguments),
+  /** `RiskFlag`s. One that the app does not know is shown as it is. */
+  flags: v.optional(v.array(v.string())),
+  rules: v.optional(v.array(Rule)),
+  /** What the asker can act on beyond a plain allow or deny. */
+  takes: v.optional(v.array(v.picklist(['edit', 'reason', 'stop']))),
+  passkey: v.optional(PasskeyPolicy),
+})
+export type Body = v.InferOutput<typeof Body>

@@ -1,0 +1,47 @@
+import { type Bytes, sha256, utf8 } from '../bytes.ts'
+import { memberAt, type Passkey, type Roster, type Vouch } from '../roster/roster.ts'
+import type { Body } from './body.ts'
+import type { Decision } from './decision.ts'
+
+/**
+ * Whether the machine's policy wants a passkey for this decision. A bare denial never needs one. An edited command
+ * and a standing rule count as flagged, because they reach beyond the request that the flags were raised for.
+ */
+export function needsPasskey({ passkey, flags = [] }: Body, decision: Decision): boolean {
+  if (!passkey || (decision.kind === 'deny' && !decision.reason)) return false
+  const reachesFurther = decision.kind === 'allow' && (decision.command !== undefined || !!decision.rules?.length)
+  return passkey.level === 'always' || flags.length > 0 || reachesFurther
+}
+
+/** What a passkey signs for an answer: this decision on this request, and nothing else. */
+export function answerChallenge(event: string, request: string, decision: Decision): Promise<Bytes> {
+  const fields = Object.entries(decision).filter(([, value]) => value !== undefined)
+  return sha256(utf8(JSON.stringify(['answer', event, request, fields.sort(([a], [b]) => (a < b ? -1 : 1))])))
+}
+
+/** What a passkey signs to vouch. An id is a hash of its entry, so it stands for the keys in it. */
+export function vouchChallenge(account: string, subject: string): Promise<Bytes> {
+  return sha256(utf8(JSON.stringify(['vouch', account, subject])))
+}
+
+/**
+ * The ids of the devices and passkeys that count under a policy: those up to entry `since`, and those that an accepted
+ * passkey vouched for while its device was a member. `isGenuine` checks a vouch's assertion.
+ */
+export async function acceptedSince(
+  roster: Roster,
+  since: number,
+  isGenuine: (vouch: Vouch, by: Passkey) => Promise<boolean> | boolean,
+): Promise<Set<string>> {
+  const passkeys = new Map(roster.passkeys.map((passkey) => [passkey.id, passkey]))
+  const accepted = new Set(
+    [...roster.members, ...roster.passkeys].filter(({ addedAt }) => addedAt <= since).map(({ id }) => id),
+  )
+  for (const vouch of roster.vouches) {
+    const by = passkeys.get(vouch.assertion.passkey)
+    if (by && accepted.has(by.id) && memberAt(roster, by.device, vouch.addedAt) && (await isGenuine(vouch, by))) {
+      accepted.add(vouch.subject).add(passkeys.get(vouch.subject)?.device ?? vouch.subject)
+    }
+  }
+  return accepted
+}

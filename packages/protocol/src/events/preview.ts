@@ -1,0 +1,94 @@
+import * as v from 'valibot'
+import { utf8 } from '../bytes.ts'
+import { Hash, Id, Time } from '../fields.ts'
+import { limits } from '../limits.ts'
+import { cut, hasHidden } from '../text.ts'
+import type { Body, Subject } from './body.ts'
+
+/** `high` needs the user: it is counted in the badge, and reminded. `normal` rings once. `none` sends no push. */
+export const Urgency = v.picklist(['high', 'normal', 'none'])
+export type Urgency = v.InferOutput<typeof Urgency>
+
+const text = v.optional(v.string())
+
+/** Where an event comes from. `host` is set only where several hosts share one machine's identity. */
+export const Context = v.object({ project: text, branch: text, tmux: text, host: text, agent: text, subagent: text })
+export type Context = v.InferOutput<typeof Context>
+
+/** The signed part of an event. It fits one push, and is all that a notification and a row of the inbox need. */
+export const Preview = v.object({
+  /** A `Subject`'s kind, or one that this version does not know. */
+  kind: v.string(),
+  request: v.boolean(),
+  urgency: Urgency,
+  thread: Id,
+  /** When it was made, by the machine's clock. */
+  at: Time,
+  /** It waited in the machine's queue while the relay was down. */
+  late: v.optional(v.boolean()),
+  context: Context,
+  title: text,
+  /** In no language: the command, path, question or message itself. Cut with an ellipsis where it does not fit. */
+  text: v.string(),
+  flags: v.array(v.string()),
+  /** `text` is the whole request, and harmless to offer Allow on. */
+  oneTap: v.boolean(),
+  /** The hash of the body. */
+  body: Hash,
+})
+export type Preview = v.InferOutput<typeof Preview>
+
+const CONTEXT_BYTES = 48
+const TITLE_BYTES = 96
+
+/** The context with each part cut, so that the text keeps most of a preview. */
+export function shortContext(context: Context): Context {
+  return Object.fromEntries(
+    Object.entries(context).flatMap(([key, value]) => (value ? [[key, cut(value, CONTEXT_BYTES)]] : [])),
+  )
+}
+
+export function summarize(subject: Subject): { title?: string; text: string } {
+  const titled = (title: string | undefined, text: string): { title?: string; text: string } =>
+    title ? { title: cut(title, TITLE_BYTES), text } : { text }
+  switch (subject.kind) {
+    case 'command':
+      return { text: subject.command }
+    case 'file':
+      return { text: subject.path }
+    case 'tool':
+      return titled(subject.tool, [subject.target, JSON.stringify(subject.arguments)].filter(Boolean).join(' '))
+    case 'questions':
+      return { text: subject.questions.map(({ question }) => question).join('\n') }
+    case 'plan':
+      return { text: subject.markdown }
+    case 'form':
+      return titled(subject.server, subject.message)
+    case 'confirm':
+      return { text: subject.question }
+    case 'oversized':
+      return { text: subject.tool }
+    case 'failed':
+      return titled(subject.reason, subject.message)
+    case 'finished':
+    case 'attention':
+      return { text: subject.message }
+    case 'message':
+      return titled(subject.title, subject.text)
+    case 'working':
+      return { text: subject.prompt ?? '' }
+    case 'ended':
+      return { text: '' }
+  }
+}
+
+/**
+ * Whether a notification shows all of the request, so that it may carry Allow: one short line with nothing to warn of.
+ * A command must run in `root`, the project that the notification names.
+ */
+export function isOneTap({ subject, extra = {}, flags = [], passkey }: Body, root: string | undefined): boolean {
+  const isLine = subject.kind === 'confirm' || (subject.kind === 'command' && subject.directory === root)
+  if (!isLine || passkey || flags.length > 0 || Object.keys(extra).length > 0) return false
+  const { text } = summarize(subject)
+  return utf8(text).length <= limits.oneTapBytes && !/[\t\n]/.test(text) && !hasHidden(text)
+}

@@ -1,0 +1,43 @@
+const KiB = 1024
+const MiB = 1024 * KiB
+const SECOND = 1000
+const MINUTE = 60 * SECOND
+const HOUR = 60 * MINUTE
+
+/** Every limit that a user can meet. The table in the docs is checked against this one. */
+export const limits = {
+  hookInputBytes: 16 * MiB,
+  bodyBytes: MiB,
+  /** The most that Mozilla's service forwards to Android, which is the smallest of the push services' limits. */
+  pushWireBytes: 2744,
+  /** A signed preview of this size fills one push, once it is encrypted, encoded and wrapped. */
+  previewBytes: 1280,
+  answerBytes: 64 * KiB,
+  /** The longest request that gets Allow on its notification: one line that the narrowest lock screen shows whole. */
+  oneTapBytes: 40,
+  nameCharacters: 64,
+
+  eventBurst: 200,
+  eventsPerSecond: 5,
+  waitingPerMachine: 100,
+  members: 200,
+  devices: 10,
+  /** Past this, a roster takes only removals. */
+  rosterEntries: 5000,
+  historyMs: 30 * 24 * HOUR,
+  accountBytes: 256 * MiB,
+
+  requestMs: 8 * HOUR,
+  holdMs: 2 * MINUTE,
+  typingMs: 30 * SECOND,
+  pollMs: 25 * SECOND,
+  pairingMs: 10 * MINUTE,
+  inviteMs: 24 * HOUR,
+
+  pageEvents: 50,
+  /** An inbox lists this many open events, the most urgent and newest first. */
+  openEvents: 900,
+  /** A sealed body up to this length travels with its event, which saves the app a round trip. */
+  inlineBodyBytes: 12 * KiB,
+  uploadEntries: 200,
+} as const

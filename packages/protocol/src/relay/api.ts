@@ -1,0 +1,204 @@
+import * as v from 'valibot'
+import { Urgency } from '../events/preview.ts'
+import { ReceiptState } from '../events/receipt.ts'
+import { count, encoded, Head, Id, PublicKey, type Role, Time, VERSION } from '../fields.ts'
+import { limits } from '../limits.ts'
+import { Entry } from '../roster/changes.ts'
+import { box, Sealed, SealedCopy, WrappedKeys } from '../sealing/boxes.ts'
+import { Delivery, EventRecord, EventState, Preferences, SealedBody, SealedPreview } from './records.ts'
+
+export const API_ROOT = `/api/v${VERSION}`
+
+/** `input` is one object: its `id` goes into the path, and the rest is the JSON body. */
+export interface Route<Input = never, Output = unknown> {
+  method: 'GET' | 'PUT' | 'POST' | 'DELETE'
+  path: string
+  access: 'anyone' | 'member' | Role
+  input: v.GenericSchema<Input, unknown>
+  output: v.GenericSchema<unknown, Output>
+}
+
+type Shape<Entries extends v.ObjectEntries> = v.InferOutput<v.ObjectSchema<Entries, undefined>>
+
+function route<In extends v.ObjectEntries, Out extends v.ObjectEntries>(
+  access: Route['access'],
+  method: Route['method'],
+  path: string,
+  input: In,
+  output: Out,
+): Route<Shape<In>, Shape<Out>> {
+  return { access, method, path, input: v.object(input), output: v.object(output) } as unknown as Route<
+    Shape<In>,
+    Shape<Out>
+  >
+}
+
+const short = (length: number): v.GenericSchema<string> => v.pipe(v.string(), v.maxLength(length))
+const id = Id
+const holdMs = count(limits.holdMs)
+
+/** Every route of the relay, below `API_ROOT`. The relay and both kinds of member are built from this one table. */
+export const api = {
+  /** `app` is the origin that the web app is meant to be opened at, where the relay knows one. */
+  about: route(
+    'anyone',
+    'GET',
+    '/about',
+    {},
+    { version: v.string(), vapidKey: PublicKey, now: Time, app: v.optional(v.string()) },
+  ),
+
+  /** Spends an invite on a roster's first entry. An account that the relay has lost comes back the same way. */
+  createAccount: route('anyone', 'POST', '/accounts', { invite: short(64), entry: Entry }, {}),
+  deleteAccount: route('device', 'DELETE', '/account', {}, {}),
+
+  nonce: route('anyone', 'POST', '/nonces', {}, { nonce: short(200) }),
+  /** `proof` is a signed sign-in statement. */
+  signIn: route('anyone', 'POST', '/sessions', { proof: encoded(64, 2048) }, { token: short(200) }),
+
+  readRoster: route('member', 'POST', '/roster', { after: count() }, { head: Head, entries: v.array(Entry) }),
+  /**
+   * Entries prove themselves, so this needs no session. Those that the relay has are passed over.
+   * `old_head` means that another entry took the place first.
+   */
+  appendRoster: route(
+    'anyone',
+    'POST',
+    '/accounts/:id/entries',
+    { id, entries: v.pipe(v.array(Entry), v.maxLength(limits.uploadEntries)) },
+    {},
+  ),
+
+  putOffer: route('anyone', 'PUT', '/mailboxes/:id', { id, offer: box(1024) }, {}),
+  readOffer: route('device', 'GET', '/mailboxes/:id', { id }, { offer: box(1024) }),
+  putWelcome: route('device', 'PUT', '/mailboxes/:id/welcome', { id, welcome: box(2048) }, {}),
+  /** A long poll. With the welcome comes the whole roster of the account that posted it. */
+  waitForWelcome: route(
+    'anyone',
+    'POST',
+    '/mailboxes/:id/wait',
+    { id },
+    { welcome: v.optional(box(2048)), entries: v.optional(v.array(Entry)) },
+  ),
+
+  putEvent: route(
+    'machine',
+    'PUT',
+    '/events/:id',
+    {
+      id,
+      head: Head,
+      request: v.boolean(),
+      urgency: Urgency,
+      thread: Id,
+      holdMs,
+      expiresInMs: count(limits.requestMs),
+      supersedes: v.boolean(),
+      keys: WrappedKeys,
+      preview: SealedPreview,
+      body: SealedBody,
+    },
+    {},
+  ),
+  /**
+   * A long poll that renews the request's lease. It returns when the state is no longer `waiting`, when the relay's head
+   * is not at `seq`, or after `limits.pollMs`.
+   */
+  waitForAnswer: route(
+    'machine',
+    'POST',
+    '/events/:id/wait',
+    { id, seq: count() },
+    { state: EventState, head: Head, answer: v.optional(SealedCopy) },
+  ),
+  /** Puts off the pushes that have not gone out until `holdMs` from now, but never past `limits.holdMs` after the event. */
+  holdEvent: route('machine', 'POST', '/events/:id/hold', { id, holdMs }, {}),
+  /** Opens a waiting request to devices that joined after it was sent. */
+  shareEvent: route('machine', 'POST', '/events/:id/keys', { id, keys: WrappedKeys }, {}),
+  putReceipt: route(
+    'machine',
+    'PUT',
+    '/events/:id/receipt',
+    { id, head: Head, state: ReceiptState, receipt: Sealed },
+    {},
+  ),
+  readDeliveries: route('machine', 'GET', '/events/:id/deliveries', { id }, { deliveries: v.array(Delivery) }),
+
+  /**
+   * The change feed. `known` holds the tag of each event that the app has in `open` or `newest`, or believes open.
+   * With `wait`, the relay holds the call for up to `limits.pollMs` while it has nothing to tell.
+   */
+  readInbox: route(
+    'device',
+    'POST',
+    '/inbox',
+    {
+      known: v.pipe(v.record(Id, short(32)), v.maxEntries(limits.openEvents + 2 * limits.pageEvents)),
+      seq: count(),
+      deletions: count(),
+      wait: v.boolean(),
+    },
+    {
+      head: Head,
+      now: Time,
+      open: v.array(Id),
+      newest: v.array(Id),
+      /** The events of `open`, `newest` and `known` whose tag is not the known one. */
+      changed: v.array(EventRecord),
+      /** Known events that the relay does not have. */
+      missing: v.array(Id),
+      /** How many events the account's devices have deleted so far, and the ids of those beyond the count that was sent. */
+      deletions: count(),
+      deleted: v.array(Id),
+    },
+  ),
+  /** The page of events before this one, newest first. A page that is not full is the last. */
+  readHistory: route(
+    'device',
+    'POST',
+    '/history',
+    { before: v.object({ createdAt: Time, id }) },
+    { events: v.array(EventRecord) },
+  ),
+  readBody: route('device', 'GET', '/events/:id/body', { id }, { body: SealedBody }),
+  /** The first answer wins. */
+  putAnswer: route('device', 'PUT', '/events/:id/answer', { id, head: Head, answer: Sealed }, {}),
+  /** Marks a waiting notice, or a request that was handed back, as `noted`. */
+  dismissEvent: route('device', 'POST', '/events/:id/dismiss', { id }, {}),
+  deleteEvent: route('device', 'DELETE', '/events/:id', { id }, {}),
+  deleteThread: route('device', 'DELETE', '/threads/:id', { id }, {}),
+
+  subscribe: route(
+    'device',
+    'PUT',
+    '/push/subscription',
+    { endpoint: short(2048), p256dh: PublicKey, auth: encoded(16) },
+    {},
+  ),
+  unsubscribe: route('device', 'DELETE', '/push/subscription', {}, {}),
+  readPreferences: route('device', 'GET', '/push/preferences', {}, { preferences: Preferences }),
+  putPreferences: route('device', 'PUT', '/push/preferences', { preferences: Preferences }, {}),
+  /** Each device, with its last push that was sent or tried. `quiet` is true during its quiet hours or a snooze. */
+  readPushStatus: route(
+    'member',
+    'GET',
+    '/push/status',
+    {},
+    {
+      devices: v.array(v.object({ id, subscribed: v.boolean(), quiet: v.boolean(), last: v.optional(Delivery) })),
+    },
+  ),
+  /** Rings the device with this id, whatever its preferences say. */
+  testPush: route('device', 'POST', '/devices/:id/test', { id }, { push: Id }),
+  /** The service worker's word that it showed the push with this id. */
+  reportShown: route('device', 'POST', '/pushes/:id/shown', { id }, {}),
+}
+
+export type InputOf<R> = R extends Route<infer Input, unknown> ? Input : never
+export type OutputOf<R> = R extends Route<never, infer Output> ? Output : never
+
+/** The body of every response that is not a success. */
+export const Failure = v.object({
+  error: v.object({ code: v.string(), message: v.string(), detail: v.optional(v.string()), head: v.optional(Head) }),
+})
+export type Failure = v.InferOutput<typeof Failure>

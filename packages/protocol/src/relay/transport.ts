@@ -1,0 +1,107 @@
+import * as v from 'valibot'
+import { type ErrorCode, errors, isPassing, NodbellError } from '../errors.ts'
+import { limits } from '../limits.ts'
+import { API_ROOT, Failure, type Route } from './api.ts'
+
+export interface HttpRequest {
+  method: string
+  url: string
+  headers: Record<string, string>
+  body?: string | undefined
+  signal?: AbortSignal | undefined
+  /** How long the whole exchange may take. A connection that a router dropped in silence would never end otherwise. */
+  timeoutMs: number
+}
+
+/** The one piece of I/O that the protocol needs. It rejects when no whole response arrived, and follows no redirect. */
+export type Transport = (request: HttpRequest) => Promise<{ status: number; body: string }>
+
+export interface Relay {
+  origin: string
+  transport: Transport
+}
+
+/** Calls one route. Throws a `NodbellError`, or the signal's reason. */
+export async function call<Input extends object, Output>(
+  relay: Relay,
+  route: Route<Input, Output>,
+  input: NoInfer<Input>,
+  { token, signal }: { token?: string | undefined; signal?: AbortSignal | undefined } = {},
+): Promise<Output> {
+  const { id = '', ...rest } = input as { id?: string }
+  const hasBody = route.method === 'POST' || route.method === 'PUT'
+  const response = await relay
+    .transport({
+      method: route.method,
+      url: relay.origin + API_ROOT + route.path.replace(':id', encodeURIComponent(id)),
+      headers: {
+        ...(hasBody && { 'content-type': 'application/json' }),
+        ...(token && { authorization: `Bearer ${token}` }),
+      },
+      body: hasBody ? JSON.stringify(rest) : undefined,
+      signal,
+      timeoutMs: limits.pollMs + 15_000,
+    })
+    .catch((error: Error) => {
+      signal?.throwIfAborted()
+      throw new NodbellError('unreachable', { detail: error.message })
+    })
+
+  if (response.status >= 300) throw failureOf(response)
+  const output = v.safeParse(v.pipe(v.string(), v.parseJson(), route.output), response.body)
+  if (!output.success) throw new NodbellError('not_a_relay')
+  return output.output
+}
+
+function failureOf({ status, body }: { status: number; body: string }): NodbellError {
+  const failure = v.safeParse(v.pipe(v.string(), v.parseJson(), Failure), body)
+  if (!failure.success) {
+    // A proxy speaks for a relay that is down, or for itself.
+    const code =
+      status >= 500 || status === 408
+        ? 'unreachable'
+        : status === 413
+          ? 'too_large'
+          : status === 429
+            ? 'rate_limited'
+            : 'not_a_relay'
+    return new NodbellError(code, { detail: `HTTP ${status}` })
+  }
+  const { code, detail, head } = failure.output.error
+  const facts = { detail: detail?.slice(0, 300), head }
+  return Object.hasOwn(errors, code) ? new NodbellError(code as ErrorCode, facts) : new NodbellError('client_too_old')
+}
+
+/** Repeats a call through failures that pass, with a growing pause of up to five seconds, until the signal ends it. */
+export async function persist<T>(
+  attempt: () => Promise<T>,
+  signal?: AbortSignal,
+  onFailure?: (error: NodbellError) => void,
+): Promise<T> {
+  for (let pauseMs = 100; ; pauseMs = Math.min(pauseMs * 2, 5000)) {
+    try {
+      return await attempt()
+    } catch (error) {
+      if (!isPassing(error)) throw error
+      onFailure?.(error as NodbellError)
+      // Spread out, so that a restarted relay does not meet all of its clients at once.
+      await pause(pauseMs * (0.5 + Math.random() / 2), signal)
+    }
+  }
+}
+
+/** Rejects with the signal's reason if that comes first. */
+export function pause(ms: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted()
+    const abort = (): void => {
+      clearTimeout(timer)
+      reject(signal?.reason)
+    }
+    const timer = setTimeout(() => {
+      signal?.removeEventListener('abort', abort)
+      resolve()
+    }, ms)
+    signal?.addEventListener('abort', abort, { once: true })
+  })
+}

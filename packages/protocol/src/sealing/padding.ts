@@ -1,0 +1,24 @@
+import { type Bytes, utf8 } from '../bytes.ts'
+
+const SPACE = 0x20
+const STEP = 64 * 1024
+
+/** The bucket for a length: `smallest` doubled as often as needed, and from 64 KiB on a multiple of that. */
+export function bucket(length: number, smallest: number): number {
+  if (length > STEP) return Math.ceil(length / STEP) * STEP
+  let size = smallest
+  while (size < length) size *= 2
+  return size
+}
+
+/**
+ * JSON followed by spaces, which any parser skips, so that with `reserved` further bytes it fills its bucket.
+ * A `smallest` of zero adds none.
+ */
+export function paddedJson(value: unknown, smallest: number, reserved = 0): Bytes {
+  const json = utf8(JSON.stringify(value))
+  if (smallest === 0) return json
+  const padded = new Uint8Array(bucket(json.length + reserved, smallest) - reserved).fill(SPACE)
+  padded.set(json)
+  return padded
+}
