@@ -1,8 +1,13 @@
+import { availableParallelism } from 'node:os'
 import { defineConfig } from 'vitest/config'
 
 export default defineConfig({
   test: {
     include: ['{packages,apps,test}/**/*.test.ts'],
+    globalSetup: 'test/rigs/report-skipped.ts',
+    // Tests spend much of their time waiting for other programs, so one worker more than the cores keeps them busy.
+    // The cap is for memory: a worker may hold a relay, a database and several browsers.
+    maxWorkers: Math.min(availableParallelism() + 1, 6),
     // Generous, because they only bound a failure: every test waits for a condition.
     testTimeout: 90_000,
     hookTimeout: 90_000,
