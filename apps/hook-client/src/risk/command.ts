@@ -1,0 +1,154 @@
+import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash'
+import { type RiskFlag, riskFlags } from '#protocol'
+import { isDisk, ruleFor, takesProse } from './programs.ts'
+import { isSecret } from './secrets.ts'
+import { derived, joined, lastName, plain, type Text, UNKNOWN } from './text.ts'
+
+/** Far more than anyone writes, and far less than the stack holds. */
+const MAX_DEPTH = 200
+/** How many times over the command's length may be read again, in scripts and programs that it starts. */
+const REREADS = 4
+const SPARE_CHARACTERS = 65_536
+
+interface Analysis {
+  flags: Set<RiskFlag>
+  downloads: Set<string>
+  /** Characters that may still be read. */
+  budget: number
+  depth: number
+}
+
+/**
+ * Why a shell command deserves a second look. It reads the command line alone, never the scripts or programs
+ * that it names. Never throws: what it cannot follow is `unreadable`.
+ */
+export function commandFlags(command: string): RiskFlag[] {
+  const budget = command.length * REREADS + SPARE_CHARACTERS
+  const analysis: Analysis = { flags: new Set(), downloads: new Set(), budget, depth: 0 }
+  try {
+    evaluate(analysis, plain(command), undefined)
+  } catch {
+    analysis.flags.add('unreadable')
+  }
+  return riskFlags.filter((flag) => analysis.flags.has(flag))
+}
+
+function spend(analysis: Analysis, characters: number): void {
+  analysis.budget -= characters
+  if (analysis.budget < 0) throw new RangeError('The command nests too much.')
+}
+
+function deeper(analysis: Analysis, step: () => Text): Text {
+  if (++analysis.depth > MAX_DEPTH) throw new RangeError('The command nests too deeply.')
+  const text = step()
+  analysis.depth--
+  return text
+}
+
+function evaluate(analysis: Analysis, source: Text, input: Text | undefined): Text {
+  if (source.downloaded) analysis.flags.add('download_to_shell')
+  if (source.downloaded && source.value === UNKNOWN) return source
+  spend(analysis, source.value.length)
+  return visit(analysis, parse(source.value), input === source ? undefined : input)
+}
+
+/** The value of a word, or the output of a command. */
+function visit(analysis: Analysis, node: SyntaxNode, input: Text | undefined): Text {
+  const children = (): Text[] => {
+    const texts: Text[] = []
+    forEachChild(node, (child) => texts.push(visit(analysis, child, input)))
+    return texts
+  }
+  // The parser reads the inside of an expansion again when it is first asked for.
+  if (/Expansion$|Substitution$|ExtendedGlob/.test(node.type)) spend(analysis, node.end - node.pos)
+  return deeper(analysis, () => {
+    switch (node.type) {
+      case 'Literal':
+      case 'SingleQuoted':
+      case 'AnsiCQuoted':
+        return plain(node.value)
+      case 'Glob':
+      case 'BraceExpansion':
+      case 'Assignment':
+        return { ...derived(children()), value: node.text }
+      case 'Word':
+        return node.parts ? joined(children()) : plain(node.value)
+      case 'HereDocBody':
+        return node.parts ? joined(children()) : plain(node.text)
+      case 'DoubleQuoted':
+      case 'LocaleString':
+      case 'Statement':
+        return joined(children())
+      case 'Script':
+        if (node.errors?.length) analysis.flags.add('unreadable')
+        return node.commands.length === 1 ? joined(children()) : derived(children())
+      case 'Pipeline':
+        return node.commands.reduce((piped, command) => visit(analysis, command, piped), input) ?? plain('')
+      case 'Redirected':
+        return visit(analysis, node.command, redirect(analysis, node.redirects, input))
+      case 'Command':
+        return visitCommand(analysis, node, input)
+      default:
+        return derived(children())
+    }
+  })
+}
+
+function visitCommand(analysis: Analysis, command: Command, piped: Text | undefined): Text {
+  const { name, prefix, args, redirects } = command
+  for (const item of prefix) if (item.type === 'Assignment') visit(analysis, item, piped)
+  const words = name ? [name, ...args].map((word) => visit(analysis, word, piped)) : []
+  const input = redirect(analysis, redirects, piped)
+  const output = run(analysis, words, input)
+  for (const item of redirects) {
+    if (output.downloaded && item.type === 'Redirect' && item.target) {
+      analysis.downloads.add(lastName(item.target.value))
+    }
+  }
+  return output
+}
+
+/** Returns what standard input is after these redirections. */
+function redirect(analysis: Analysis, redirects: readonly Redirection[], piped: Text | undefined): Text | undefined {
+  let input = piped
+  for (const item of redirects) {
+    const word = item.type === 'HereDoc' ? item.body : item.target
+    const text = word ? visit(analysis, word, piped) : plain('')
+    if (item.type !== 'Redirect') input = text
+    else {
+      if (isSecret(text.value)) analysis.flags.add('secrets')
+      if (item.operator.includes('>') && isDisk(text.value)) analysis.flags.add('disk_write')
+      if (item.operator === '<') input = text.value.includes(UNKNOWN) ? derived([text]) : undefined
+    }
+  }
+  return input
+}
+
+function run(analysis: Analysis, words: Text[], input: Text | undefined): Text {
+  const [name, ...args] = words
+  if (!name) return plain('')
+  const { flags, downloads } = analysis
+  const program = lastName(name.value)
+  spend(analysis, joined(words).value.length)
+
+  if (name.downloaded || (name.value.includes('/') && downloads.has(program))) flags.add('download_to_shell')
+  // An expansion, a glob or a brace list in its name could make it any program.
+  if (/[*?]|[[{]./.test(program) && program !== '[[') flags.add('unreadable')
+  if (!takesProse(program) && args.some(({ value }) => namesSecret(value))) flags.add('secrets')
+
+  const output = ruleFor(program)?.({
+    args,
+    input,
+    downloads,
+    flag: (flag) => void flags.add(flag),
+    run: (inner) => deeper(analysis, () => run(analysis, inner, input)),
+    evaluate: (source) => evaluate(analysis, source, input),
+  })
+  return output ?? derived(input ? [input, ...args] : args)
+}
+
+/** Also finds the file in `--env-file=.env` and `-d @.env`, but not in a sentence. */
+function namesSecret(word: string): boolean {
+  const path = word.slice(Math.max(word.lastIndexOf('='), word.lastIndexOf('@')) + 1)
+  return (!/\s/.test(path) || /^[/~$]/.test(path)) && isSecret(path)
+}
