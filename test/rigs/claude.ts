@@ -1,0 +1,82 @@
+// The real Claude Code CLI, at the version pinned in package.json, in a sandbox and on the mock model.
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import type { Model } from './model.ts'
+import type { LiveProcess, Result } from './process.ts'
+import type { RunOptions, Sandbox } from './sandbox.ts'
+import { openTerminal, type Terminal } from './terminal.ts'
+
+export type ClaudeOptions = Pick<RunOptions, 'env' | 'cwd'> & {
+  args?: string[]
+  /** `default` unless given. Left to itself, the interactive CLI starts in auto mode, and hardly ever asks. */
+  permissionMode?: 'default' | 'acceptEdits' | 'plan' | 'dontAsk'
+  /** Connects mcp-server.mjs, whose tools are `mcp__shop__look_up` and `mcp__shop__deploy`. */
+  mcp?: boolean
+}
+
+export type ClaudeTerminal = Terminal & {
+  /** Types a prompt and sends it. */
+  submit(prompt: string): Promise<void>
+}
+
+export type Claude = {
+  /** `claude -p PROMPT`, to its end. */
+  print(prompt: string, options?: ClaudeOptions): Promise<Result>
+  startPrint(prompt: string, options?: ClaudeOptions): LiveProcess
+  /** Plain `claude`, ready for a prompt. Needs tmux. */
+  open(options?: ClaudeOptions): Promise<ClaudeTerminal>
+}
+
+const apiKey = 'sk-ant-only-the-mock-model-takes-this'
+const mcpServer = { command: process.execPath, args: [fileURLToPath(new URL('mcp-server.mjs', import.meta.url))] }
+
+/** Answers the first-run questions ahead: the theme, the API key and whether to trust the folder. */
+function skipOnboarding(sandbox: Sandbox, folder: string): void {
+  const file = join(sandbox.claudeConfig, '.claude.json')
+  const state = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {}
+  if (state.projects?.[folder]?.hasTrustDialogAccepted) return
+  const answers = {
+    hasCompletedOnboarding: true,
+    customApiKeyResponses: { approved: [apiKey.slice(-20)], rejected: [] },
+    projects: { ...state.projects, [folder]: { hasTrustDialogAccepted: true } },
+  }
+  writeFileSync(file, JSON.stringify({ ...state, ...answers }))
+}
+
+/** What it starts ends with the sandbox. */
+export function claudeIn(sandbox: Sandbox, model: Model): Claude {
+  const cli = join(sandbox.bin, 'claude')
+
+  function prepare(first: string[], options: ClaudeOptions = {}): [string, string[], RunOptions] {
+    const { args = [], permissionMode = 'default', mcp, cwd = sandbox.project } = options
+    skipOnboarding(sandbox, cwd)
+    const servers = mcp ? ['--mcp-config', JSON.stringify({ mcpServers: { shop: mcpServer } })] : []
+    const env = { ...options.env, ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: model.origin }
+    return [cli, [...first, ...servers, '--permission-mode', permissionMode, ...args], { cwd, env }]
+  }
+
+  function startPrint(prompt: string, options?: ClaudeOptions): LiveProcess {
+    const child = sandbox.start(...prepare(['-p', prompt], options))
+    child.stdin.end()
+    return child
+  }
+
+  return {
+    startPrint,
+    print: (prompt, options) => startPrint(prompt, options).exited,
+    async open(options) {
+      const terminal = await openTerminal(sandbox, ...prepare([], options))
+      await terminal.waitFor(/^❯/m)
+      return {
+        ...terminal,
+        async submit(prompt) {
+          await terminal.type(prompt)
+          // An Enter that arrives together with the text is taken for part of a paste.
+          await terminal.waitFor(prompt.slice(0, 60))
+          await terminal.press('Enter')
+        },
+      }
+    },
+  }
+}
