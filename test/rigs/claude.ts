@@ -1,6 +1,7 @@
 // The real Claude Code CLI, at the version pinned in package.json, in a sandbox and on the mock model.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import type { Model } from './model.ts'
 import type { LiveProcess, Result } from './process.ts'
@@ -18,6 +19,8 @@ export type ClaudeOptions = Pick<RunOptions, 'env' | 'cwd'> & {
 export type ClaudeTerminal = Terminal & {
   /** Types a prompt and sends it. */
   submit(prompt: string): Promise<void>
+  /** Waits for a dialog and presses keys in it: `Enter` is Yes, `Escape` is No. A bare `press` can come too early. */
+  answer(...keys: string[]): Promise<void>
 }
 
 export type Claude = {
@@ -75,6 +78,12 @@ export function claudeIn(sandbox: Sandbox, model: Model): Claude {
           // An Enter that arrives together with the text is taken for part of a paste.
           await terminal.waitFor(prompt.slice(0, 60))
           await terminal.press('Enter')
+        },
+        async answer(...keys) {
+          await terminal.waitFor(/esc to cancel|Would you like to proceed/i)
+          // A new dialog ignores keys for a moment, lest it catch typing, and nothing on screen says when that is over.
+          await sleep(600)
+          await terminal.press(...keys)
         },
       }
     },
