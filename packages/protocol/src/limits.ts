@@ -26,6 +26,9 @@ export const limits = {
   rosterEntries: 5000,
   historyMs: 30 * 24 * HOUR,
   accountBytes: 256 * MiB,
+  /** What a machine keeps while its relay is down. */
+  queuedEvents: 200,
+  queueBytes: 16 * MiB,
 
   requestMs: 8 * HOUR,
   holdMs: 2 * MINUTE,

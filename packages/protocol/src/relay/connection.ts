@@ -36,7 +36,7 @@ export interface Connection {
   /** Runs work that depends on the roster, and again after catching up when it fails with `old_head`. */
   atHead<T>(work: (roster: Roster) => Promise<T>, signal?: AbortSignal): Promise<T>
   /** Signs a change, and adopts it once the relay has accepted it. */
-  append(change: Change): Promise<Roster>
+  append(change: Change, signal?: AbortSignal): Promise<Roster>
 }
 
 const ATTEMPTS = 5
@@ -123,14 +123,14 @@ export function connect(self: Self, relay: Relay, store: MemberStore): Connectio
       }
     },
 
-    append: (change) =>
+    append: (change, signal) =>
       connection.atHead(async (before) => {
         const entries = [await signEntry(self, before, change)]
         const roster = await extendRoster(before, entries)
-        await connection.call(api.appendRoster, { id: self.account, entries })
+        await connection.call(api.appendRoster, { id: self.account, entries }, signal)
         await store.saveRoster(roster, entries)
         return roster
-      }),
+      }, signal),
   }
   return connection
 }

@@ -1,0 +1,101 @@
+import * as v from 'valibot'
+import type { Decision } from '#protocol'
+import { readText } from '../../home/files.ts'
+import type { Occasion, Origin, Sighting } from '../agent.ts'
+import { JsonObject, parseInput } from '../parse.ts'
+import type { HookInput } from './input.ts'
+import { type Offer, offersOf } from './rules.ts'
+import { callWatcher, dialogWatcher } from './sighting.ts'
+import { toolBody } from './tools.ts'
+
+const PermissionRequest = v.object({
+  tool_name: v.string(),
+  tool_input: JsonObject,
+  permission_suggestions: v.fallback(v.array(v.unknown()), []),
+})
+type PermissionRequest = v.InferOutput<typeof PermissionRequest>
+
+/** What the terminal offers with a plan. */
+const ACCEPT_EDITS = { type: 'setMode', mode: 'acceptEdits', destination: 'session' }
+
+export async function readPermissionRequest(
+  json: unknown,
+  hook: HookInput,
+  origin: Origin,
+  env: NodeJS.ProcessEnv,
+): Promise<Occasion> {
+  const asked = parseInput(PermissionRequest, json)
+  const call = callWatcher(hook, asked.tool_name, asked.tool_input)
+  const dialog = dialogWatcher(origin.pid, env, 'to come')
+  // A subagent nearly always runs in the background, and then its dialog shows only once the hook has exited.
+  const hidesPrompt = hook.agent_id !== undefined
+
+  async function requestFor({
+    tool_name: tool,
+    tool_input: input,
+    permission_suggestions,
+  }: PermissionRequest): Promise<Occasion & { type: 'request' }> {
+    const isPlan = tool === 'ExitPlanMode'
+    const offers = offersOf(
+      isPlan && permission_suggestions.length === 0 ? [ACCEPT_EDITS] : permission_suggestions,
+      env,
+    )
+    const body = await toolBody(tool, input, hook.cwd, origin.root)
+    const planNow = (): unknown =>
+      (isPlan && typeof input.planFilePath === 'string' && readText(input.planFilePath)) || input.plan
+    return {
+      origin,
+      type: 'request',
+      body: {
+        ...body,
+        rules: offers.map(({ rule }) => rule),
+        takes: body.subject.kind === 'command' ? ['edit', 'reason', 'stop'] : ['reason', 'stop'],
+      },
+      hidesPrompt,
+      look(prompt): Sighting {
+        const sighting = call()
+        if (sighting === 'ended' || (prompt === 'showing' && dialog() === 'ended')) return 'ended'
+        // The agent goes by the file, and not by the text that it showed us.
+        return planNow() === input.plan ? sighting : 'changed'
+      },
+      again: () => requestFor({ ...asked, tool_input: { ...input, plan: planNow() } }),
+      output: (decision) => ({
+        stdout: JSON.stringify({
+          hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: verdict(decision, tool, input, offers) },
+        }),
+      }),
+    }
+  }
+  return requestFor(asked)
+}
+
+function verdict(decision: Decision, tool: string, input: Record<string, unknown>, offers: Offer[]): object {
+  switch (decision.kind) {
+    case 'allow': {
+      const adopted = offers.filter((_, index) => decision.rules?.includes(index)).map(({ suggestion }) => suggestion)
+      // A plan counts as approved only with its input sent back. For any other tool, that could leave the dialog up.
+      const updatedInput =
+        decision.command === undefined
+          ? tool === 'ExitPlanMode'
+            ? input
+            : undefined
+          : { ...input, command: decision.command }
+      return { behavior: 'allow', updatedInput, updatedPermissions: adopted.length > 0 ? adopted : undefined }
+    }
+    case 'choose': {
+      const questions = input.questions as { question: string }[]
+      const answers = Object.fromEntries(
+        questions.map(({ question }, index) => [question, decision.answers[index]?.join(', ')]),
+      )
+      return { behavior: 'allow', updatedInput: { ...input, answers } }
+    }
+    case 'deny':
+      return {
+        behavior: 'deny',
+        message: decision.reason || 'The user denied this, through nodbell.',
+        interrupt: decision.stop || undefined,
+      }
+    default:
+      throw new Error(`A permission request takes no decision of the kind ${decision.kind}`)
+  }
+}

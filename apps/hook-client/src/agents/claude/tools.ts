@@ -1,0 +1,60 @@
+import { resolve } from 'node:path'
+import * as v from 'valibot'
+import type { Body } from '#protocol'
+import { commandBody, fileBody, fileFlags, hiddenIn } from '../../events/bodies.ts'
+
+const text = v.optional(v.string())
+const Bash = v.object({ command: v.string(), description: text })
+const Edit = v.object({ file_path: v.string(), old_string: v.string(), new_string: v.string() })
+const Write = v.object({ file_path: v.string(), content: v.string() })
+const Plan = v.object({ plan: v.string(), planFilePath: text })
+const Questions = v.object({
+  questions: v.array(
+    v.strictObject({
+      question: v.string(),
+      header: text,
+      multiSelect: v.optional(v.boolean(), false),
+      options: v.array(v.strictObject({ label: v.string(), description: text, preview: text })),
+    }),
+  ),
+})
+
+/** The card for a tool call. Every argument ends up on it: in the subject, or else among the extras. */
+export async function toolBody(tool: string, input: Record<string, unknown>, cwd: string, root: string): Promise<Body> {
+  /** What the schema leaves over. A switch that is off says nothing. */
+  const rest = ({ entries }: { entries: object }): Record<string, unknown> =>
+    Object.fromEntries(Object.entries(input).filter(([key, value]) => !Object.hasOwn(entries, key) && value !== false))
+
+  if (tool === 'Bash' && v.is(Bash, input)) {
+    const body = await commandBody(input.command, input.description, cwd, rest(Bash))
+    return body.extra?.dangerouslyDisableSandbox ? { ...body, flags: [...(body.flags ?? []), 'unsandboxed'] } : body
+  }
+  if (tool === 'Edit' && v.is(Edit, input)) {
+    const change = { replace: input.old_string, by: input.new_string, everywhere: rest(Edit).replace_all === true }
+    return fileBody(resolve(cwd, input.file_path), root, change, rest(Edit))
+  }
+  if (tool === 'Write' && v.is(Write, input))
+    return fileBody(resolve(cwd, input.file_path), root, { content: input.content }, rest(Write))
+  if (tool === 'ExitPlanMode' && v.is(Plan, input))
+    return { subject: { kind: 'plan', markdown: input.plan }, extra: rest(Plan) }
+  if (tool === 'AskUserQuestion' && v.is(Questions, input)) {
+    const questions = input.questions.map(({ multiSelect = false, ...question }) => ({
+      ...question,
+      multiple: multiSelect,
+      freeText: true,
+    }))
+    return { subject: { kind: 'questions', questions }, extra: rest(Questions) }
+  }
+  return otherTool(tool, input, cwd, root)
+}
+
+async function otherTool(tool: string, input: Record<string, unknown>, cwd: string, root: string): Promise<Body> {
+  const server = /^mcp__(.+?)__/.exec(tool)?.[1]
+  const { url, file_path, notebook_path, path } = input
+  const host = typeof url === 'string' && URL.canParse(url) ? new URL(url).host : undefined
+  // An MCP server's paths are its own, and need not be on this machine.
+  const file = server ? undefined : [file_path, notebook_path, path].find((value) => typeof value === 'string')
+  const flags =
+    file === undefined ? hiddenIn(typeof url === 'string' ? url : '') : await fileFlags(resolve(cwd, file), root)
+  return { subject: { kind: 'tool', tool, target: server ?? host ?? file, arguments: input }, flags }
+}

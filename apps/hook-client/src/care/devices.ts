@@ -1,0 +1,35 @@
+import { anyMember, api, type Delivery } from '#protocol'
+import { type Machine, nameOf } from '../machine/machine.ts'
+import { words } from './words.ts'
+
+export interface DeviceHealth {
+  name: string
+  /** False when no push can reach it, or its last one failed for good. */
+  ok: boolean
+  text: string
+}
+
+export async function deviceHealth(machine: Machine, signal: AbortSignal): Promise<DeviceHealth[]> {
+  await machine.sync(undefined, signal)
+  const { devices } = await machine.call(api.readPushStatus, {}, signal)
+  return Promise.all(
+    devices.map(async ({ id, subscribed, quiet, last }) => {
+      const name = await memberName(machine, id)
+      if (!subscribed) return { name, ok: false, text: words.outcome.unsubscribed }
+      // A push that found no subscription says nothing about the one that is there now.
+      const latest = last && !['gone', 'unsubscribed'].includes(last.outcome) ? last : undefined
+      const text = latest ? words.lastPush(describeDelivery(latest)) : words.noPushYet
+      return { name, ok: latest?.outcome !== 'refused', text: quiet ? `${text} ${words.quiet}` : text }
+    }),
+  )
+}
+
+export async function memberName(machine: Machine, id: string): Promise<string> {
+  const member = anyMember(await machine.roster(), id)
+  return member ? nameOf(machine, member) : id
+}
+
+export function describeDelivery({ outcome, reason, createdAt, acceptedAt, shownAt }: Delivery): string {
+  if (shownAt !== undefined) return words.shown(Math.max(0, shownAt - (acceptedAt ?? createdAt)) / 1000)
+  return reason && outcome !== 'accepted' ? `${words.outcome[outcome]} (${reason})` : words.outcome[outcome]
+}

@@ -1,0 +1,42 @@
+import { defineCommand } from '../cli/command.ts'
+import { describe } from '../cli/problem.ts'
+import { columns, say } from '../cli/terminal.ts'
+import { flushQuietly, noResponse } from '../events/notify.ts'
+import { queuedFiles } from '../events/queue.ts'
+import { notPaired } from '../events/reach.ts'
+import { installedHooks } from '../install/install.ts'
+import { loadMachine, type Machine } from '../machine/machine.ts'
+import { deviceHealth, memberName } from './devices.ts'
+import { words } from './words.ts'
+
+type Row = [label: string, text: string]
+
+export const command = defineCommand({
+  summary: words.statusSummary,
+  options: {},
+  async run() {
+    const machine = await loadMachine()
+    const hooks = (await installedHooks()).map(({ agent, file }): Row => [words.hooks, `${agent}: ${file}`])
+    const { rows, ok } = machine
+      ? await pairingRows(machine)
+      : { rows: [[words.machine, notPaired().message] as Row], ok: false }
+    say(columns([...rows, ...(hooks.length > 0 ? hooks : [[words.hooks, words.noHooks] as Row])]))
+    return ok ? 0 : 1
+  },
+})
+
+async function pairingRows(machine: Machine): Promise<{ rows: Row[]; ok: boolean }> {
+  const signal = noResponse(5000)
+  const devices = await deviceHealth(machine, signal).catch((error) => describe(error))
+  const ok = typeof devices !== 'string'
+  if (ok) await flushQuietly(machine, signal)
+  const queued = queuedFiles(machine).length
+  const rows: Row[] = [
+    [words.machine, await memberName(machine, machine.self.id)],
+    [words.account, machine.self.account],
+    [words.relay, `${machine.relay.origin}: ${ok ? words.reachable : devices}`],
+    ...(ok ? devices.map(({ name, text }): Row => [words.device, `${name}: ${text}`]) : []),
+    ...(queued > 0 ? [[words.queue, words.queued(queued)] as Row] : []),
+  ]
+  return { rows, ok }
+}

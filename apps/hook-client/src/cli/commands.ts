@@ -1,0 +1,13 @@
+import type { Command } from './command.ts'
+
+/** In the order of the help. Each is loaded only when it is run, which keeps the hook quick to start. */
+export const commands: Record<string, () => Promise<{ command: Command }>> = {
+  pair: () => import('../pairing/pair.ts'),
+  unpair: () => import('../pairing/unpair.ts'),
+  status: () => import('../care/status.ts'),
+  test: () => import('../care/ring.ts'),
+  log: () => import('../care/log.ts'),
+  config: () => import('../care/config.ts'),
+  export: () => import('../pairing/export.ts'),
+  hook: () => import('../hook/command.ts'),
+}

@@ -1,0 +1,34 @@
+import { localized } from './language.ts'
+
+export const words = localized(
+  {
+    tagline: 'Answer your coding agent from your phone.',
+    usage: 'Usage',
+    commands: 'Commands',
+    options: 'Options',
+    more: 'Run "nodbell COMMAND --help" for a command\'s options, or "nodbell --version".',
+    unknownCommand: (name: string) => `There is no command "${name}". Run "nodbell --help" for the list.`,
+    seeHelp: (name: string) => `Run "nodbell ${name} --help" for its usage.`,
+    tooMany: (argument: string) => `"${argument}" is one argument too many.`,
+    badDuration: (text: string) => `"${text}" is not a duration. Write it like 90s, 10m or 2h.`,
+    yesOrNo: 'Type y or n.',
+    noAnswer: 'Standard input ended before the question was answered. Run this in a terminal, or pipe in "y" or "n".',
+    fileFailed: (cause: string) => `${cause}. Check that file's permissions and the free disk space.`,
+    unexpected: (cause: string) => `Unexpected failure: ${cause}. Run "nodbell doctor".`,
+  },
+  {
+    tagline: 'コーディングエージェントに、スマートフォンから回答します。',
+    usage: '使い方',
+    commands: 'コマンド',
+    options: 'オプション',
+    more: '各コマンドのオプションは「nodbell COMMAND --help」、バージョンは「nodbell --version」で確認できます。',
+    unknownCommand: (name) => `「${name}」というコマンドはありません。「nodbell --help」で一覧を確認してください。`,
+    seeHelp: (name) => `使い方は「nodbell ${name} --help」で確認できます。`,
+    tooMany: (argument) => `引数「${argument}」が余分です。`,
+    badDuration: (text) => `「${text}」は時間として読めません。90s、10m、2h のように書いてください。`,
+    yesOrNo: 'y か n を入力してください。',
+    noAnswer: '回答の前に標準入力が終了しました。ターミナルで実行するか、「y」または「n」をパイプで渡してください。',
+    fileFailed: (cause) => `${cause}。ファイルの権限とディスクの空き容量を確認してください。`,
+    unexpected: (cause) => `予期しないエラー: ${cause}。「nodbell doctor」を実行してください。`,
+  },
+)

@@ -1,0 +1,87 @@
+import { readFileSync, statSync } from 'node:fs'
+import { type Body, hasHidden, type RiskFlag } from '#protocol'
+
+type Extra = Record<string, unknown>
+
+/** Past this, a file is not read for a diff's context. */
+const CONTEXT_BYTES = 4 * 1024 * 1024
+const DIFF_MS = 300
+
+export async function commandBody(
+  command: string,
+  description: string | undefined,
+  directory: string,
+  extra: Extra = {},
+): Promise<Body> {
+  const { commandFlags } = await import('../risk/command.ts')
+  return {
+    subject: { kind: 'command', command, description, directory },
+    extra,
+    flags: [...commandFlags(command), ...hiddenIn(command)],
+  }
+}
+
+export type FileChange = { content: string } | { replace: string; by: string; everywhere: boolean }
+
+/** The change as a diff against the file as it is now, or against the replaced text alone where the file cannot tell. */
+export async function fileBody(path: string, root: string, change: FileChange, extra: Extra = {}): Promise<Body> {
+  const { exists, text } = currentFile(path)
+  const action = 'content' in change ? (exists ? 'overwrite' : 'create') : 'edit'
+  const diff = await unifiedDiff(
+    ...('content' in change ? ([text ?? '', change.content] as const) : edited(text, change)),
+  )
+  return { subject: { kind: 'file', action, path, diff }, extra, flags: await fileFlags(path, root) }
+}
+
+export async function fileFlags(path: string, root: string): Promise<RiskFlag[]> {
+  return [...(await import('../risk/path.ts')).pathFlags(path, root), ...hiddenIn(path)]
+}
+
+export const hiddenIn = (text: string): RiskFlag[] => (hasHidden(text) ? ['hidden_characters'] : [])
+
+function currentFile(path: string): { exists: boolean; text?: string } {
+  try {
+    const found = statSync(path, { throwIfNoEntry: false })
+    return found?.isFile() && found.size <= CONTEXT_BYTES
+      ? { exists: true, text: readFileSync(path, 'utf8') }
+      : { exists: !!found }
+  } catch {
+    return { exists: true }
+  }
+}
+
+function edited(
+  text: string | undefined,
+  { replace, by, everywhere }: Exclude<FileChange, { content: string }>,
+): [string, string] {
+  if (!replace || !text?.includes(replace)) return [replace && `${replace}\n`, by && `${by}\n`]
+  return [text, everywhere ? text.replaceAll(replace, () => by) : text.replace(replace, () => by)]
+}
+
+async function unifiedDiff(before: string, after: string): Promise<string> {
+  const { structuredPatch } = await import('diff')
+  const marked = (mark: string, text: string): string[] =>
+    text
+      ? text
+          .replace(/\n$/, '')
+          .split('\n')
+          .map((line) => mark + line)
+      : []
+  const [removed, added] = [marked('-', before), marked('+', after)]
+  // With one side empty, or too much changed to align in time, the diff is all of both.
+  const whole = {
+    oldStart: 1,
+    oldLines: removed.length,
+    newStart: 1,
+    newLines: added.length,
+    lines: [...removed, ...added],
+  }
+  const patch =
+    before && after ? structuredPatch('', '', before, after, '', '', { context: 3, timeout: DIFF_MS }) : undefined
+  return (patch?.hunks ?? [whole])
+    .map(
+      ({ oldStart, oldLines, newStart, newLines, lines }) =>
+        `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@\n${lines.join('\n')}`,
+    )
+    .join('\n')
+}

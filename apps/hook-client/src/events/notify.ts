@@ -1,0 +1,55 @@
+import { type Draft, isPassing, NodbellError, prepareEvent, sendEvent, type Timing } from '#protocol'
+import { describe } from '../cli/problem.ts'
+import { log } from '../home/log.ts'
+import type { Machine } from '../machine/machine.ts'
+import { enqueue, flush } from './queue.ts'
+import { notPaired, type Reach } from './reach.ts'
+import { after } from './signals.ts'
+import { words } from './words.ts'
+
+/** With Node's start and exit, a hook stays within three seconds. */
+const SEND_MS = 2500
+
+export interface Sending extends Timing {
+  /** How long the relay gets before the notice is queued. */
+  patienceMs?: number
+}
+
+export type Sent = { status: 'accepted' } | { status: 'queued'; cause: unknown } | { status: 'desktop' }
+
+/** Shows a notice on the desktop and sends it. `desktop` means that the machine is not paired, and it was only shown there. */
+export async function notify({ machine, desktop }: Reach, draft: Draft, sending: Sending = {}): Promise<Sent> {
+  const showing = draft.urgency !== 'none' && desktop?.notify(draft)
+  const [sent, shown] = await Promise.all([machine && sendNotice(machine, draft, sending), showing])
+  if (!sent && !shown) throw notPaired()
+  return sent ?? { status: 'desktop' }
+}
+
+/** Sends a notice, and then whatever was queued. One that the relay cannot take for now is queued; a refusal throws. */
+export async function sendNotice(
+  machine: Machine,
+  draft: Draft,
+  { patienceMs = SEND_MS, ...timing }: Sending = {},
+): Promise<Sent> {
+  const signal = noResponse(patienceMs)
+  try {
+    await sendEvent(machine, await prepareEvent(machine.self, draft), timing, signal)
+  } catch (cause) {
+    if (!isPassing(cause)) throw cause
+    enqueue(machine, { notice: draft })
+    log(words.queued(describe(cause)))
+    return { status: 'queued', cause }
+  }
+  await flushQuietly(machine, signal)
+  return { status: 'accepted' }
+}
+
+/** What does not go through stays in the queue for the next run. */
+export async function flushQuietly(machine: Machine, signal: AbortSignal): Promise<void> {
+  await flush(machine, signal).catch((error) => signal.aborted || log(describe(error)))
+}
+
+/** Ends a call as `unreachable` after a time. */
+export function noResponse(ms: number): AbortSignal {
+  return after(ms, new NodbellError('unreachable', { detail: words.noResponse(ms / 1000) }))
+}

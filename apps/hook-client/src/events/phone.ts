@@ -1,0 +1,143 @@
+import {
+  type Answer,
+  api,
+  devicesOf,
+  type Head,
+  hasCode,
+  NodbellError,
+  type Outgoing,
+  openAnswer,
+  pause,
+  persist,
+  type Roster,
+  type SealedCopy,
+  sendEvent,
+  sendReceipt,
+  type Timing,
+  wrapKeyForEach,
+} from '#protocol'
+import { describe } from '../cli/problem.ts'
+import { log } from '../home/log.ts'
+import type { Machine } from '../machine/machine.ts'
+import { flushQuietly, noResponse } from './notify.ts'
+import { words } from './words.ts'
+
+export interface Waiting {
+  /** Asked at each send, since the event may have to be sent again much later. */
+  timing(): Timing
+  /** How long the relay may stay unreachable before the wait fails. */
+  patienceMs: number
+  onSent(): void
+}
+
+/** A poll that a proxy cut after this long had been parked, so it says nothing against the relay. */
+const PARKED_MS = 2000
+
+/**
+ * Sends a request, and resolves only once a device in the roster has answered that very request.
+ * Rejects with the signal's reason, or with what keeps any answer from coming.
+ */
+export async function askPhone(
+  machine: Machine,
+  event: Outgoing,
+  waiting: Waiting,
+  signal: AbortSignal,
+): Promise<Answer> {
+  let sealedTo = await publish(machine, event, waiting, signal)
+  void flushQuietly(machine, signal)
+  for (;;) {
+    const answer = await patiently(waiting.patienceMs, signal, async () => {
+      const turn = await poll(machine, event.draft.id, sealedTo, signal)
+      if (turn === 'forgotten') sealedTo = await publish(machine, event, waiting, signal)
+      if (typeof turn === 'string') return undefined
+      sealedTo = await shareWithNewDevices(machine, event, sealedTo, await machine.sync(turn.head, signal), signal)
+      return turn.answer && acceptOrRefuse(machine, event, turn.answer, signal)
+    })
+    if (answer) return answer
+    // A relay that returns at once, time after time, must not make us spin.
+    await pause(50, signal)
+  }
+}
+
+/** Sends an event until the relay has it. Resolves to the roster that it is sealed to. */
+export async function publish(
+  machine: Machine,
+  event: Outgoing,
+  waiting: Waiting,
+  signal: AbortSignal,
+): Promise<Roster> {
+  const bounded = AbortSignal.any([signal, noResponse(waiting.patienceMs)])
+  const roster = await patiently(waiting.patienceMs, bounded, () =>
+    sendEvent(machine, event, waiting.timing(), bounded),
+  )
+  waiting.onSent()
+  return roster
+}
+
+async function poll(
+  machine: Machine,
+  id: string,
+  known: Roster,
+  signal: AbortSignal,
+): Promise<{ head: Head; answer?: SealedCopy | undefined } | 'forgotten' | 'cut'> {
+  const started = performance.now()
+  try {
+    const turn = await machine.call(api.waitForAnswer, { id, seq: known.hashes.length }, signal)
+    if (turn.state !== 'waiting' && turn.state !== 'answered')
+      throw new NodbellError('request_closed', { detail: turn.state })
+    return turn
+  } catch (error) {
+    if (hasCode(error, 'unknown_event')) return 'forgotten'
+    if (hasCode(error, 'unreachable') && performance.now() - started > PARKED_MS) return 'cut'
+    throw error
+  }
+}
+
+async function shareWithNewDevices(
+  machine: Machine,
+  event: Outgoing,
+  before: Roster,
+  now: Roster,
+  signal: AbortSignal,
+): Promise<Roster> {
+  const newcomers = devicesOf(now).filter(({ addedAt }) => addedAt > before.hashes.length)
+  if (newcomers.length > 0) {
+    await machine.call(
+      api.shareEvent,
+      { id: event.draft.id, keys: await wrapKeyForEach(event.contentKey, newcomers) },
+      signal,
+    )
+  }
+  return now
+}
+
+/** A refused answer returns the request to waiting, and the devices learn why. */
+async function acceptOrRefuse(
+  machine: Machine,
+  event: Outgoing,
+  sealed: SealedCopy,
+  signal: AbortSignal,
+): Promise<Answer | undefined> {
+  try {
+    return await machine.atHead(async (roster) => {
+      const answer = await openAnswer(machine.self, roster, event, sealed)
+      if (event.draft.body.passkey) await (await import('./passkey.ts')).checkPasskey(roster, event, answer)
+      return answer
+    }, signal)
+  } catch (error) {
+    if (!hasCode(error, 'forged', 'old_head', 'member_removed', 'unfit_answer', 'passkey_required')) throw error
+    log(words.refused(event.draft.id, error.code))
+    await sendReceipt(machine, event.draft.id, { state: 'waiting', reason: error.code }, signal)
+    return undefined
+  }
+}
+
+function patiently<T>(patienceMs: number, signal: AbortSignal, attempt: () => Promise<T>): Promise<T> {
+  let since: number | undefined
+  return persist(attempt, signal, (error) => {
+    if (since === undefined) log(describe(error))
+    since ??= performance.now()
+    // The next attempt may be a while off, so the wait fails a little early and not late.
+    if (performance.now() - since > patienceMs / 2) throw error
+  })
+}

@@ -1,0 +1,61 @@
+import { readlinkSync, statSync } from 'node:fs'
+import { api, limits, pause } from '#protocol'
+import type { Machine } from '../machine/machine.ts'
+
+/** Whether someone is at a terminal. Only recent typing counts: an attached session proves nothing. */
+export interface Presence {
+  /** When the terminal last took a key, to within the kernel's 8 seconds. Undefined where it cannot be seen. */
+  lastKey(): number | undefined
+  /** How much longer the last key counts as presence. */
+  holdMs(): number
+}
+
+export const nobody: Presence = { lastKey: () => undefined, holdMs: () => 0 }
+
+/** Watches the terminal that a process reads from, whose access time follows the keys, through SSH and tmux too. */
+export function presenceAt(pid: number, typingMs: number): Presence {
+  const terminal = terminalOf(pid)
+  if (!terminal) return nobody
+  const lastKey = (): number | undefined => statSync(terminal, { throwIfNoEntry: false })?.atimeMs
+  return {
+    lastKey,
+    holdMs() {
+      const idleMs = Date.now() - (lastKey() ?? 0)
+      // A key from the future means that the clock was changed. When unsure, ring.
+      return idleMs < -1000 ? 0 : Math.round(Math.min(typingMs, Math.max(0, typingMs - idleMs)))
+    },
+  }
+}
+
+function terminalOf(pid: number): string | undefined {
+  try {
+    const path =
+      process.platform === 'linux'
+        ? readlinkSync(`/proc/${pid}/fd/0`)
+        : `/dev/${process
+            .getBuiltinModule('node:child_process')
+            .execFileSync('/bin/ps', ['-o', 'tty=', '-p', String(pid)], { encoding: 'utf8' })
+            .trim()}`
+    return /^\/dev\/(pts\/|tty\w)/.test(path) ? path : undefined
+  } catch {
+    return undefined
+  }
+}
+
+/** Puts off an event's ring for as long as the user keeps typing. Resolves when it rings. */
+export async function holdWhileTyping(
+  machine: Machine | undefined,
+  id: string,
+  presence: Presence,
+  signal: AbortSignal,
+): Promise<void> {
+  const latest = Date.now() + limits.holdMs
+  let reported = presence.lastKey()
+  while (presence.holdMs() > 0 && Date.now() < latest) {
+    await pause(Math.min(presence.holdMs(), 500), signal)
+    if (presence.lastKey() === reported) continue
+    reported = presence.lastKey()
+    // If the relay misses this, the phone rings early, which is the safe way to be wrong.
+    await machine?.call(api.holdEvent, { id, holdMs: presence.holdMs() }, signal).catch(() => {})
+  }
+}

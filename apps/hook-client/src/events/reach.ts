@@ -1,0 +1,19 @@
+import { Problem } from '../cli/problem.ts'
+import { type Desktop, findDesktop } from '../desktop/desktop.ts'
+import { type Config, loadConfig } from '../home/config.ts'
+import { loadMachine, type Machine } from '../machine/machine.ts'
+import { words } from '../machine/words.ts'
+
+/** The ways to reach the user from here. There may be none. */
+export interface Reach {
+  config: Config
+  machine: Machine | undefined
+  desktop: Desktop | undefined
+}
+
+export async function loadReach(): Promise<Reach> {
+  const [config, machine] = await Promise.all([loadConfig(), loadMachine()])
+  return { config, machine, desktop: config.desktop ? await findDesktop() : undefined }
+}
+
+export const notPaired = (): Problem => new Problem(words.notPaired)

@@ -1,0 +1,26 @@
+/** Aborts with this reason after a time, and keeps no process alive until then. */
+export function after(ms: number, reason: unknown): AbortSignal {
+  const controller = new AbortController()
+  // Past 2^31 ms, which is 24 days, a timer would fire at once.
+  if (ms < 2 ** 31) setTimeout(() => controller.abort(reason), ms).unref()
+  return controller.signal
+}
+
+/** Aborts with this reason when the process is asked to end, which then no longer ends it. */
+export function onTermination(reason: unknown): AbortSignal {
+  const controller = new AbortController()
+  for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.once(name, () => controller.abort(reason))
+  return controller.signal
+}
+
+/** Rejects with the signal's reason, whenever that comes. The process lives until then. */
+export function aborted(signal: AbortSignal): Promise<never> {
+  return new Promise((_, reject) => {
+    signal.throwIfAborted()
+    const alive = setInterval(() => {}, 2 ** 30)
+    signal.addEventListener('abort', () => {
+      clearInterval(alive)
+      reject(signal.reason)
+    })
+  })
+}

@@ -1,0 +1,59 @@
+import * as v from 'valibot'
+import { limits, persist } from '#protocol'
+import { adapters } from '../agents/adapters.ts'
+import { defineCommand } from '../cli/command.ts'
+import { readInput } from '../cli/input.ts'
+import { Problem } from '../cli/problem.ts'
+import { noResponse } from '../events/notify.ts'
+import { flush } from '../events/queue.ts'
+import { loadReach } from '../events/reach.ts'
+import { requireMachine } from '../machine/machine.ts'
+import { type Call, Handover } from './call.ts'
+import { handle } from './handle.ts'
+import { words } from './words.ts'
+
+const FLUSH_MS = 5 * 60_000
+
+export const command = defineCommand({
+  summary: words.summary,
+  details: words.details,
+  options: {
+    agent: { type: 'string', value: 'NAME', help: words.agentOption(Object.keys(adapters).join(', ')) },
+    handover: { type: 'string', value: 'JSON', help: words.handoverOption },
+    flush: { type: 'boolean', help: words.flushOption },
+  },
+  async run({ agent = 'claude', handover, flush: onlyFlush }) {
+    if (onlyFlush) return flushForAWhile()
+    const load = Object.hasOwn(adapters, agent) && adapters[agent]
+    if (!load) throw new Problem(words.unknownAgent(agent))
+
+    const input = await readInput(limits.hookInputBytes)
+    const json = v.safeParse(v.pipe(v.string(), v.parseJson()), input)
+    if (!json.success) throw new Problem(input.trim() ? words.notJson : words.noInput)
+    const occasion = await (await load()).read(json.output, process.env)
+    if (!occasion) return 0
+
+    const taken = handover === undefined ? undefined : v.parse(Handover, JSON.parse(handover))
+    const origin = taken ? { ...occasion.origin, pid: taken.pid, blocking: false } : occasion.origin
+    const call: Call = {
+      agent,
+      input,
+      at: taken?.at ?? Math.round(performance.timeOrigin),
+      origin,
+      reach: await loadReach(),
+      request: taken?.request,
+    }
+
+    // If the agent has gone, nobody is left to read this.
+    process.stdout.on('error', () => {})
+    await handle(call, occasion)
+    return Number(process.exitCode ?? 0)
+  },
+})
+
+async function flushForAWhile(): Promise<number> {
+  const machine = await requireMachine()
+  const signal = noResponse(FLUSH_MS)
+  await persist(() => flush(machine, signal), signal)
+  return 0
+}

@@ -1,0 +1,72 @@
+import { existsSync, rmSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import * as v from 'valibot'
+import { limits } from '#protocol'
+import { list, readText, replaceFile } from '../home/files.ts'
+import { stateDir } from '../home/paths.ts'
+import type { Call } from './call.ts'
+import { isAlive } from './watch.ts'
+
+const Turn = v.object({ phase: v.picklist(['working', 'idle', 'ended']), at: v.number() })
+/** The conversation's latest change of phase. */
+export type Turn = v.InferOutput<typeof Turn>
+
+/** What the hooks of one conversation tell each other, through files, since each is a process of its own. */
+export interface Conversation {
+  /** The change of phase that came after this hook started, if any. */
+  since(): Turn | undefined
+  /** Records a phase unless a later hook was quicker, and returns the one before. */
+  enter(phase: Turn['phase']): Turn | undefined
+  /** Notes that a notice needs the user, so that the conversation's next step closes it. */
+  leaveNeed(): void
+  takeNeed(): boolean
+  /** Runs `work`, during which other hooks see that one of the conversation's prompts has rung. */
+  whileRinging<T>(work: () => Promise<T>): Promise<T>
+  isRinging(): boolean
+}
+
+export function conversationOf({ origin, at }: Call): Conversation {
+  const all = join(stateDir(), 'conversations')
+  const directory = join(all, origin.conversation.replace(/[^\w-]/g, '_').slice(-200))
+  const [turnFile, needFile, ringing] = [join(directory, 'turn'), join(directory, 'need'), join(directory, 'ringing')]
+  const read = (): Turn | undefined =>
+    v.parse(v.fallback(v.optional(v.pipe(v.string(), v.parseJson(), Turn)), undefined), readText(turnFile))
+
+  return {
+    since() {
+      const turn = read()
+      return turn && turn.at > at ? turn : undefined
+    },
+    enter(phase) {
+      const before = read()
+      if (!before) forgetOld(all)
+      // A time far ahead is from before the clock was put back, and not from a later hook.
+      const isOvertaken = before && before.at > at && before.at <= Date.now()
+      if (!isOvertaken) replaceFile(turnFile, JSON.stringify({ phase, at } satisfies Turn))
+      return before
+    },
+    leaveNeed: () => replaceFile(needFile, ''),
+    takeNeed() {
+      const exists = existsSync(needFile)
+      if (exists) rmSync(needFile, { force: true })
+      return exists
+    },
+    async whileRinging(work) {
+      const mark = join(ringing, String(process.pid))
+      replaceFile(mark, '')
+      try {
+        return await work()
+      } finally {
+        rmSync(mark, { force: true })
+      }
+    },
+    isRinging: () => list(ringing).some((pid) => isAlive(Number(pid))),
+  }
+}
+
+function forgetOld(all: string): void {
+  for (const name of list(all)) {
+    const changed = statSync(join(all, name), { throwIfNoEntry: false })?.mtimeMs ?? 0
+    if (Date.now() - changed > 3 * limits.requestMs) rmSync(join(all, name), { recursive: true, force: true })
+  }
+}

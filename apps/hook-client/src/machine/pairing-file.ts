@@ -1,0 +1,65 @@
+import { rmSync } from 'node:fs'
+import { join } from 'node:path'
+import * as v from 'valibot'
+import { decode, Entry, ExportedKeys, encode, encoded, fromUtf8, Head, Id, PasskeyPolicy, utf8 } from '#protocol'
+import { Problem } from '../cli/problem.ts'
+import { readText, replaceFile } from '../home/files.ts'
+import { dataDir } from '../home/paths.ts'
+import { Network } from './network.ts'
+import { words } from './words.ts'
+
+const Pairing = v.object({
+  format: v.literal(1),
+  relay: v.string(),
+  network: Network,
+  account: Id,
+  id: Id,
+  keys: ExportedKeys,
+  accountKey: encoded(32),
+  /** With these two, a host that has no roster yet can fetch one, and no relay can pass it an older one. */
+  firstEntry: Entry,
+  head: Head,
+  /** The host that paired. Any other that uses this identity gives its own name on its cards. */
+  host: v.optional(v.string()),
+  passkey: v.optional(PasskeyPolicy),
+})
+/** All that makes a host this machine. It is in one private file, or in the variable NODBELL_SECRET. */
+export type Pairing = v.InferOutput<typeof Pairing>
+
+const SECRET_PREFIX = 'nodbell-secret-'
+
+export const pairingFile = (): string => join(dataDir(), 'machine.json')
+export const usesSecret = (): boolean => !!process.env.NODBELL_SECRET?.trim()
+
+/** Undefined when the machine is not paired. A pairing that cannot be read throws, so that nothing replaces it. */
+export function readPairing(): Pairing | undefined {
+  const text = usesSecret() ? secretText() : readText(pairingFile())
+  if (text === undefined) return undefined
+  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), Pairing), text)
+  if (!parsed.success) throw new Problem(usesSecret() ? words.badSecret : words.badPairing(pairingFile()))
+  return parsed.output
+}
+
+export function writePairing(pairing: Pairing): void {
+  refuseWithSecret()
+  replaceFile(pairingFile(), `${JSON.stringify(pairing, null, 2)}\n`, { durable: true })
+}
+
+export function deletePairing(): void {
+  rmSync(pairingFile(), { force: true })
+}
+
+/** The variable wins over the file, so a change to the file would seem to do nothing. */
+export function refuseWithSecret(): void {
+  if (usesSecret()) throw new Problem(words.secretIsSet)
+}
+
+export function toSecret(pairing: Pairing): string {
+  return SECRET_PREFIX + encode(utf8(JSON.stringify({ ...pairing, host: undefined })))
+}
+
+function secretText(): string {
+  // A secret that was pasted may have been wrapped or quoted on the way.
+  const secret = (process.env.NODBELL_SECRET ?? '').replace(/[\s"']/g, '')
+  return secret.startsWith(SECRET_PREFIX) ? fromUtf8(decode(secret.slice(SECRET_PREFIX.length))) : ''
+}

@@ -1,0 +1,20 @@
+import { localized } from '../cli/language.ts'
+
+export const words = localized(
+  {
+    notPaired: 'This machine is not paired. Run "nodbell pair URL" with the address of your relay.',
+    badPairing: (path: string) =>
+      `${path} is damaged, or is from a newer nodbell. Restore it or update nodbell; or delete it, and pair again.`,
+    badSecret: 'NODBELL_SECRET is not a whole secret. Set it to all of what "nodbell export" prints.',
+    secretIsSet: 'NODBELL_SECRET is set, and this cannot change it. Unset it, make the change, and export it again.',
+  },
+  {
+    notPaired:
+      'このマシンはペアリングされていません。リレーのアドレスを指定して「nodbell pair URL」を実行してください。',
+    badPairing: (path) =>
+      `${path} が壊れているか、新しい nodbell のものです。復元するか nodbell を更新してください。削除してペアリングし直すこともできます。`,
+    badSecret: 'NODBELL_SECRET が完全ではありません。「nodbell export」の出力全体を設定してください。',
+    secretIsSet:
+      'NODBELL_SECRET が設定されているため変更できません。変数を解除して変更し、もう一度エクスポートしてください。',
+  },
+)

@@ -1,0 +1,21 @@
+import { defineCommand } from '../cli/command.ts'
+import { say } from '../cli/terminal.ts'
+import { loadMachine } from '../machine/machine.ts'
+import { deletePairing, refuseWithSecret } from '../machine/pairing-file.ts'
+import { leave } from './leave.ts'
+import { words } from './words.ts'
+
+export const command = defineCommand({
+  summary: words.unpairSummary,
+  options: {},
+  async run() {
+    refuseWithSecret()
+    const machine = await loadMachine()
+    if (machine) {
+      await leave(machine)
+      deletePairing()
+    }
+    say(machine ? words.unpaired : words.wasNotPaired)
+    return 0
+  },
+})
