@@ -55,7 +55,9 @@ export function claudeIn(sandbox: Sandbox, model: Model): Claude {
     const { args = [], permissionMode = 'default', mcp, cwd = sandbox.project } = options
     skipOnboarding(sandbox, cwd)
     const servers = mcp ? ['--mcp-config', JSON.stringify({ mcpServers: { shop: mcpServer } })] : []
-    const env = { ...options.env, ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: model.origin }
+    // Should the CLI reach for any other host, the mock, as its proxy, hangs up on it.
+    const offline = { HTTPS_PROXY: model.origin, NO_PROXY: '127.0.0.1,localhost' }
+    const env = { ...offline, ...options.env, ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: model.origin }
     return [cli, [...first, ...servers, '--permission-mode', permissionMode, ...args], { cwd, env }]
   }
 

@@ -61,6 +61,8 @@ export async function createSandbox(): Promise<Sandbox> {
     TMPDIR: tmp,
     CLAUDE_CODE_TMPDIR: tmp,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    // Or the interactive CLI clones it from GitHub, through an ssh that finds the developer's keys whatever HOME says.
+    CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: '1',
     XDG_RUNTIME_DIR: tmp,
     XDG_CONFIG_HOME: join(home, '.config'),
     XDG_CACHE_HOME: join(home, '.cache'),
