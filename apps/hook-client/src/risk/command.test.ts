@@ -165,7 +165,7 @@ test('whatever follows a risky line, the command is never found clean', () => {
   )
 })
 
-test.each(['$(', '(', 'sudo ', 'eval ', '"${a:-', 'find -exec '])('a mebibyte of %j is unreadable', (unit) => {
+test.each(['$(', '(', 'sudo ', 'eval ', '"${a:-', 'find -exec ', '<<a '])('a mebibyte of %j is unreadable', (unit) => {
   expect(commandFlags(`${unit.repeat(2 ** 20 / unit.length)}a`)).toContain('unreadable')
 })
 

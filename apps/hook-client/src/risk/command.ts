@@ -9,6 +9,10 @@ const MAX_DEPTH = 200
 /** How many times over the command's length may be read again, in scripts and programs that it starts. */
 const REREADS = 4
 const SPARE_CHARACTERS = 65_536
+/** The parser scans the text once for each nested expansion or here-document, and follows this many levels. */
+const PARSER_LEVELS = 256
+/** About a second's work. Any command of up to 32 KiB stays below it. */
+const MAX_SCANNED = PARSER_LEVELS * 32_768
 
 interface Analysis {
   flags: Set<RiskFlag>
@@ -49,6 +53,8 @@ function evaluate(analysis: Analysis, source: Text, input: Text | undefined): Te
   if (source.downloaded) analysis.flags.add('download_to_shell')
   if (source.downloaded && source.value === UNKNOWN) return source
   spend(analysis, source.value.length)
+  const levels = Math.min(source.value.match(/[$<>@?*+!]\(|\$[{[]|<</g)?.length ?? 0, PARSER_LEVELS)
+  if (levels * source.value.length > MAX_SCANNED) throw new RangeError('The command has too many expansions.')
   return visit(analysis, parse(source.value), input === source ? undefined : input)
 }
 
@@ -59,8 +65,6 @@ function visit(analysis: Analysis, node: SyntaxNode, input: Text | undefined): T
     forEachChild(node, (child) => texts.push(visit(analysis, child, input)))
     return texts
   }
-  // The parser reads the inside of an expansion again when it is first asked for.
-  if (/Expansion$|Substitution$|ExtendedGlob/.test(node.type)) spend(analysis, node.end - node.pos)
   return deeper(analysis, () => {
     switch (node.type) {
       case 'Literal':

@@ -1,0 +1,47 @@
+import { spawnSync } from 'node:child_process'
+import which from 'which'
+
+export const scopes = ['user', 'project', 'local'] as const
+export type Scope = (typeof scopes)[number]
+
+/** One of our hooks in an agent's settings, which all have the shape `hooks.EVENT[].hooks[]`. */
+export interface HookEntry {
+  event: string
+  matcher?: string
+  /** What follows `nodbell`. */
+  args: string[]
+  /** The entry's further keys, in the agent's own terms, such as `timeout`. */
+  options: Record<string, unknown>
+}
+
+export interface FoundAgent {
+  path: string
+  /** Undefined when the program did not tell. */
+  version: string | undefined
+}
+
+/** All that `install` and `doctor` need from one agent. */
+export interface AgentSetup {
+  /** As `--agent` takes it. */
+  name: string
+  title: string
+  /** Whether it gets the hooks unasked, and even when its program is not found. */
+  isDefault?: boolean
+  find(): FoundAgent | undefined
+  /** Undefined where the agent has no such scope. */
+  settingsFile(scope: Scope, project: string): string | undefined
+  entries(version: string | undefined): HookEntry[]
+  /** What the user still has to do in the agent once the hooks are in place. */
+  nextStep?: string
+}
+
+/** Looks on the PATH, and then in the other places where the agent's installer puts it. */
+export function findAgent(program: string, elsewhere: string[] = []): FoundAgent | undefined {
+  const path = [program, ...elsewhere].map((name) => which.sync(name, { nothrow: true })).find(Boolean)
+  if (!path) return undefined
+  const { stdout } = spawnSync(path, ['--version'], { encoding: 'utf8', timeout: 15_000 })
+  return { path, version: stdout?.match(/\d+\.\d+\.\d+/)?.[0] }
+}
+
+export const isAtLeast = (version: string, least: string): boolean =>
+  version.localeCompare(least, 'en', { numeric: true }) >= 0
