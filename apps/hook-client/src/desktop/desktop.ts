@@ -2,13 +2,25 @@ import type { Decision, Draft } from '#protocol'
 
 /** The notifications of the machine's own screen. Neither method rejects: a failure is logged. */
 export interface Desktop {
-  /** Resolves to whether it was shown. */
-  notify(draft: Draft): Promise<boolean>
+  /** Resolves to whether it was shown within `patienceMs`, which is a second by default. It may still show later. */
+  notify(draft: Draft, patienceMs?: number): Promise<boolean>
   /** Shows a request until the signal ends it. Resolves to a pressed button's decision, or to undefined once none can come. */
   ask(draft: Draft, signal: AbortSignal): Promise<Decision | undefined>
 }
 
-/** Undefined on a headless machine. */
+/** Undefined on a headless machine. Reads the environment and nothing else. */
 export async function findDesktop(): Promise<Desktop | undefined> {
-  return undefined
+  const screen = screenOf(process.platform, process.env)
+  return screen && (await import('./screens.ts')).desktopOn(screen)
+}
+
+export type ScreenName = 'linux' | 'macos' | 'wsl'
+
+export function screenOf(platform: NodeJS.Platform, env: NodeJS.ProcessEnv): ScreenName | undefined {
+  const isRemote = Boolean(env.SSH_CONNECTION || env.SSH_TTY)
+  if (platform === 'darwin') return isRemote ? undefined : 'macos'
+  // Before the displays: WSL has them, but no notification daemon.
+  if (env.WSL_DISTRO_NAME || env.WSL_INTEROP) return isRemote ? undefined : 'wsl'
+  // An SSH login has a session bus too, and perhaps a forwarded display such as localhost:10. Neither is a screen here.
+  return env.WAYLAND_DISPLAY || /^(unix)?:\d/.test(env.DISPLAY ?? '') ? 'linux' : undefined
 }

@@ -1,0 +1,119 @@
+import { isUtf8 } from 'node:buffer'
+import * as v from 'valibot'
+import { fromUtf8 } from '#protocol'
+import { commaSeparated, type Message } from '../scripts/message.ts'
+import { type Given, isOn, priorityOf } from './parameters.ts'
+import { Refusal } from './refusal.ts'
+import { words } from './words.ts'
+
+/** What a publisher sent, in the fields that ntfy gives back. */
+export interface Published {
+  topic: string
+  sequence_id?: string | undefined
+  title?: string | undefined
+  message: string
+  priority?: number | undefined
+  tags?: string[] | undefined
+  click?: string | undefined
+  icon?: string | undefined
+  attachment?: { name: string; url: string } | undefined
+  content_type?: 'text/markdown' | undefined
+}
+
+export interface Publication {
+  published: Published
+  /** As they were written. */
+  actions: string | undefined
+  isCached: boolean
+}
+
+export const TOPIC = /^[\w-]{1,64}$/
+const WEB_URL = /^https?:\/\//
+
+/** A message that is the body of a request, or one of its parameters. Throws a `Refusal`. */
+export function fromRequest(topic: string, given: Given, body: Uint8Array): Publication {
+  if (given.filename && !given.attach) throw new Refusal('upload')
+  if (!isUtf8(body)) throw new Refusal('binary')
+  // A header cannot hold a line break.
+  return publicationOf(topic, given, fromUtf8(body).trim() || given.message?.replaceAll('\\n', '\n'))
+}
+
+const text = v.nullish(v.string())
+const Json = v.pipe(
+  v.string(),
+  v.parseJson(),
+  v.object({
+    ...v.entriesFromList(['topic', 'message', 'title', 'click', 'icon', 'attach', 'filename', 'sequence_id'], text),
+    ...v.entriesFromList(['delay', 'email', 'call', 'cache'], text),
+    priority: v.nullish(v.union([v.number(), v.string()])),
+    tags: v.nullish(v.array(v.string())),
+    markdown: v.nullish(v.boolean()),
+    actions: v.nullish(v.array(v.unknown())),
+  }),
+)
+
+/** A message that is published as JSON, whose fields win over the request's parameters. Throws a `Refusal`. */
+export function fromJson(given: Given, body: Uint8Array): Publication {
+  if (!isUtf8(body)) throw new Refusal('binary')
+  const parsed = v.safeParse(Json, fromUtf8(body), { abortEarly: true })
+  if (!parsed.success) throw new Refusal('json', v.getDotPath(parsed.issues[0])?.replace(/.+/, '($&)'))
+  const { topic, actions, ...fields } = parsed.output
+  const written = Object.entries({ ...fields, actions: actions?.length && JSON.stringify(actions) })
+    .map(([name, value]) => [name, String(value || '').trim()])
+    .filter(([, value]) => value)
+  const all: Given = { ...given, ...Object.fromEntries(written) }
+  if (all.filename && !all.attach) throw new Refusal('upload')
+  return publicationOf(topic ?? '', all, all.message)
+}
+
+function publicationOf(topic: string, given: Given, message: string | undefined): Publication {
+  if (!TOPIC.test(topic)) throw new Refusal('topic')
+  refuseWhatCannotBeDone(given)
+  const { sequence_id, title, priority, click, icon, attach, filename, actions, cache } = given
+  const tags = commaSeparated(given.tags ?? '')
+  const attachment = attach ? { name: filename ?? fileNameOf(attach), url: attach } : undefined
+  const isMarkdown = isOn(given.markdown) || /^text\/markdown\s*(;|$)/i.test(given.content_type ?? '')
+  return {
+    published: {
+      topic,
+      sequence_id,
+      title,
+      message: message ?? (attachment ? `You received a file: ${attachment.name}` : 'triggered'),
+      priority: priority ? priorityOf(priority) : undefined,
+      tags: tags.length > 0 ? tags : undefined,
+      click,
+      icon,
+      attachment,
+      content_type: isMarkdown ? 'text/markdown' : undefined,
+    },
+    actions,
+    isCached: cache === undefined || isOn(cache),
+  }
+}
+
+function refuseWhatCannotBeDone({ email, call, delay, template, unifiedpush, attach, icon }: Given): void {
+  if (email) throw new Refusal('email')
+  if (call) throw new Refusal('call')
+  if (delay) throw new Refusal('delay')
+  if (template && !/^(0|no|false)$/i.test(template)) throw new Refusal('template')
+  if (isOn(unifiedpush)) throw new Refusal('unifiedPush')
+  if (attach && !WEB_URL.test(attach)) throw new Refusal('attachUrl')
+  if (icon && !WEB_URL.test(icon)) throw new Refusal('iconUrl')
+}
+
+function fileNameOf(url: string): string {
+  return (URL.canParse(url) && new URL(url).pathname.split('/').findLast(Boolean)) || 'attachment'
+}
+
+/** What the devices get. Whatever a card has no place for follows the text, where it can still be read. */
+export function messageOf({ published, actions }: Publication): Message {
+  const { title, message, priority, tags, click, icon, attachment, sequence_id, content_type } = published
+  const notes = [
+    attachment && words.attachment(attachment.name, attachment.url),
+    icon && words.icon(icon),
+    actions && words.actions(actions),
+    sequence_id && words.sequence(sequence_id),
+  ]
+  const text = [message, ...notes].filter(Boolean).join('\n\n')
+  return { title, text, priority, tags, click, markdown: content_type && true }
+}
