@@ -4,10 +4,16 @@ import type { Command } from './command.ts'
 export const commands: Record<string, () => Promise<{ command: Command }>> = {
   pair: () => import('../pairing/pair.ts'),
   unpair: () => import('../pairing/unpair.ts'),
+  install: () => import('../install/install.ts'),
+  uninstall: () => import('../install/uninstall.ts'),
   status: () => import('../care/status.ts'),
   test: () => import('../care/ring.ts'),
   log: () => import('../care/log.ts'),
   config: () => import('../care/config.ts'),
+  send: () => import('../scripts/send.ts'),
+  ask: () => import('../scripts/ask.ts'),
+  run: () => import('../scripts/run.ts'),
+  bridge: () => import('../bridge/command.ts'),
   export: () => import('../pairing/export.ts'),
   hook: () => import('../hook/command.ts'),
 }

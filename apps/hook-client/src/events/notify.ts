@@ -19,7 +19,7 @@ export type Sent = { status: 'accepted' } | { status: 'queued'; cause: unknown }
 
 /** Shows a notice on the desktop and sends it. `desktop` means that the machine is not paired, and it was only shown there. */
 export async function notify({ machine, desktop }: Reach, draft: Draft, sending: Sending = {}): Promise<Sent> {
-  const showing = draft.urgency !== 'none' && desktop?.notify(draft)
+  const showing = draft.urgency !== 'none' && desktop?.notify(draft, machine ? undefined : sending.patienceMs)
   const [sent, shown] = await Promise.all([machine && sendNotice(machine, draft, sending), showing])
   if (!sent && !shown) throw notPaired()
   return sent ?? { status: 'desktop' }
