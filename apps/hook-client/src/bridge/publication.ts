@@ -28,17 +28,18 @@ export interface Publication {
 }
 
 export const TOPIC = /^[\w-]{1,64}$/
+const NO_MESSAGE = 'triggered'
 const WEB_URL = /^https?:\/\//
 
 /** A message that is the body of a request, or one of its parameters. Throws a `Refusal`. */
 export function fromRequest(topic: string, given: Given, body: Uint8Array): Publication {
-  if (given.filename && !given.attach) throw new Refusal('upload')
   if (!isUtf8(body)) throw new Refusal('binary')
   // A header cannot hold a line break.
   return publicationOf(topic, given, fromUtf8(body).trim() || given.message?.replaceAll('\\n', '\n'))
 }
 
 const text = v.nullish(v.string())
+const Action = v.record(v.string(), v.nullable(v.union([v.string(), v.boolean(), v.record(v.string(), v.string())])))
 const Json = v.pipe(
   v.string(),
   v.parseJson(),
@@ -48,7 +49,7 @@ const Json = v.pipe(
     priority: v.nullish(v.union([v.number(), v.string()])),
     tags: v.nullish(v.array(v.string())),
     markdown: v.nullish(v.boolean()),
-    actions: v.nullish(v.array(v.unknown())),
+    actions: v.nullish(v.array(Action)),
   }),
 )
 
@@ -62,8 +63,7 @@ export function fromJson(given: Given, body: Uint8Array): Publication {
     .map(([name, value]) => [name, String(value || '').trim()])
     .filter(([, value]) => value)
   const all: Given = { ...given, ...Object.fromEntries(written) }
-  if (all.filename && !all.attach) throw new Refusal('upload')
-  return publicationOf(topic ?? '', all, all.message)
+  return publicationOf(topic ?? '', all, all.message ?? NO_MESSAGE)
 }
 
 function publicationOf(topic: string, given: Given, message: string | undefined): Publication {
@@ -78,7 +78,7 @@ function publicationOf(topic: string, given: Given, message: string | undefined)
       topic,
       sequence_id,
       title,
-      message: message ?? (attachment ? `You received a file: ${attachment.name}` : 'triggered'),
+      message: message ?? (attachment ? `You received a file: ${attachment.name}` : NO_MESSAGE),
       priority: priority ? priorityOf(priority) : undefined,
       tags: tags.length > 0 ? tags : undefined,
       click,
@@ -91,7 +91,8 @@ function publicationOf(topic: string, given: Given, message: string | undefined)
   }
 }
 
-function refuseWhatCannotBeDone({ email, call, delay, template, unifiedpush, attach, icon }: Given): void {
+function refuseWhatCannotBeDone({ email, call, delay, template, unifiedpush, filename, attach, icon }: Given): void {
+  if (filename && !attach) throw new Refusal('upload')
   if (email) throw new Refusal('email')
   if (call) throw new Refusal('call')
   if (delay) throw new Refusal('delay')

@@ -2,6 +2,7 @@ import { words } from './words.ts'
 
 /** ntfy's code for each, or its nearest. The first three digits are the HTTP status. */
 const codes = {
+  http: 40000,
   email: 40001,
   delay: 40004,
   priority: 40007,

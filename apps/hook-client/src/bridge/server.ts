@@ -1,8 +1,9 @@
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
+import type { IncomingMessage, Server, ServerResponse } from 'node:http'
 import { hasCode, limits } from '#protocol'
 import { describe } from '../cli/problem.ts'
 import type { Message } from '../scripts/message.ts'
 import { checkAccess } from './access.ts'
+import { createHttpServer } from './http.ts'
 import { readParameters } from './parameters.ts'
 import { fromJson, fromRequest, messageOf, type Publication, TOPIC } from './publication.ts'
 import { Refusal } from './refusal.ts'
@@ -18,7 +19,7 @@ export interface Bridge {
   onRefusal(refusal: Refusal): void
 }
 
-const MOST_CONNECTIONS = 256
+const PUBLISH = /^(publish|send|trigger)$/
 
 /** ntfy's API for publishing and subscribing, under /SECRET. */
 export function createBridge({ secret, forward, onRefusal }: Bridge): Server {
@@ -55,7 +56,7 @@ export function createBridge({ secret, forward, onRefusal }: Bridge): Server {
     return undefined
   }
 
-  const server = createServer(async (request, response) => {
+  return createHttpServer(async (request, response) => {
     response.setHeader('x-content-type-options', 'nosniff').setHeader('cache-control', 'no-store')
     const answer = await route(request, response).catch((error) => {
       const refusal = refusalFor(error)
@@ -64,12 +65,8 @@ export function createBridge({ secret, forward, onRefusal }: Bridge): Server {
       return refusal
     })
     if (answer) response.setHeader('content-type', 'application/json').end(`${JSON.stringify(answer)}\n`)
-  })
-  server.maxConnections = MOST_CONNECTIONS
-  return server
+  }, onRefusal)
 }
-
-const PUBLISH = /^(publish|send|trigger)$/
 
 function refusalFor(error: unknown): Refusal {
   if (error instanceof Refusal) return error

@@ -46,10 +46,10 @@ export function createTopics(): Topics {
 
   return {
     listeners,
-    add(published, isCached) {
+    add({ sequence_id, ...published }, isCached) {
       const { id, time } = stamp()
       const expires = isCached ? time + cacheLimits.seconds : undefined
-      const entry: Entry = { id, time, expires, event: 'message', ...published }
+      const entry: Entry = { id, sequence_id, time, expires, event: 'message', ...published }
       if (isCached) {
         const size = Buffer.byteLength(JSON.stringify(entry))
         sizes.set(entry, size)

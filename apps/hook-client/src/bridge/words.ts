@@ -18,6 +18,7 @@ export const words = localized(
     actions: (actions: string) => `Actions: ${actions}`,
     sequence: (id: string) => `Sequence: ${id}`,
     refusals: {
+      http: 'The request is not valid HTTP, or its headers pass 64 KiB. Percent-encode the URL, and send long text as the body.',
       email: 'The bridge sends no e-mail. Publish without Email.',
       delay: 'The bridge cannot delay a message. Publish it when it is due, without Delay, At or In.',
       priority: 'The priority is invalid. Use 1 to 5, min, low, default, high, max or urgent.',
@@ -58,6 +59,7 @@ export const words = localized(
     actions: (actions) => `アクション: ${actions}`,
     sequence: (id) => `シーケンス: ${id}`,
     refusals: {
+      http: 'HTTP として正しくないか、ヘッダーが 64 KiB を超えています。URL はパーセントエンコードし、長いテキストは本文で送ってください。',
       email: 'ブリッジはメールを送信できません。Email を付けずに送信してください。',
       delay: 'ブリッジは遅延配信に対応していません。Delay、At、In を付けずに、届けたい時刻に送信してください。',
       priority: '優先度が正しくありません。1〜5、min、low、default、high、max、urgent のいずれかを指定してください。',

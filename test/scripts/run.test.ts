@@ -1,0 +1,98 @@
+// What passes through `nodbell run`. The sandbox has no way to ring, which must change nothing but a warning.
+import { readFile, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { afterAll, beforeAll, expect, test } from 'vitest'
+import { missing } from '../rigs/programs.ts'
+import { builtClient, createSandbox, type Sandbox } from '../rigs/sandbox.ts'
+import { openTerminal } from '../rigs/terminal.ts'
+
+let sandbox: Sandbox
+beforeAll(async () => {
+  sandbox = await createSandbox()
+  await writeFile(join(sandbox.bin, 'nodbell'), `#!/bin/sh\nexec node '${builtClient}' "$@"`, { mode: 0o755 })
+})
+afterAll(() => sandbox.stop())
+
+const shell = (script: string) => sandbox.run('bash', ['-c', script])
+const inShell = (script: string) => ['run', '--', 'sh', '-c', script]
+
+test('input, both outputs and the exit code pass through, and the failure to ring is only a warning', async () => {
+  const script = 'cat > /dev/stdout; echo oops > /dev/stderr; exit 7'
+  const { code, stdout, stderr } = await sandbox.nodbell(inShell(script), { input: 'in\x1b[1m\r\n' })
+  expect([code, stdout]).toEqual([7, 'in\x1b[1m\r\n'])
+  expect(stderr).toContain('oops\n')
+  expect(stderr).toContain('The result cannot be sent.')
+})
+
+test('bytes reach a slow reader unchanged', async () => {
+  const slowly = `node -e 'const b = Buffer.alloc(512); for (let n; (n = fs.readSync(0, b)); ) fs.writeSync(1, b, 0, n)'`
+  const script = `head -c 3000000 /dev/urandom > bytes; nodbell run -- cat bytes | ${slowly} | cmp - bytes && echo same`
+  expect((await shell(script)).stdout).toBe('same\n')
+})
+
+test.skipIf(process.platform !== 'linux')('half a gigabyte with no line break takes little memory', async () => {
+  const peak = 'grep VmHWM /proc/$PPID/status >&2'
+  const { stdout, stderr } = await shell(`nodbell run -- sh -c 'head -c 500000000 /dev/zero; ${peak}' | wc -c`)
+  expect(stdout).toBe('500000000\n')
+  expect(Number(stderr.match(/(\d+) kB/)?.[1])).toBeLessThan(200_000)
+})
+
+test.skipIf(process.platform !== 'linux')('output and errors that go to one place stay in order', async () => {
+  const { stdout } = await shell(`nodbell run -- sh -c 'for n in $(seq 200); do echo $n; echo $n >&2; done' 2>&1`)
+  expect(stdout.match(/^\d+$/gm)?.map(Number)).toEqual(Array.from({ length: 400 }, (_, index) => (index >> 1) + 1))
+})
+
+test.each(['SIGTERM', 'SIGINT', 'SIGHUP', 'SIGUSR1'] as const)('%s reaches the command', async (signal) => {
+  const run = sandbox.startNodbell(
+    inShell(`trap 'exit 42' ${signal.slice(3)}; echo ready; while :; do sleep 0.05; done`),
+  )
+  await run.waitFor('ready')
+  expect(await run.kill(signal)).toMatchObject({ code: 42 })
+})
+
+test.each(['SIGTERM', 'SIGKILL', 'SIGPIPE', 'SIGUSR1'])('death by %s is passed back', async (signal) => {
+  expect(await sandbox.nodbell(inShell(`echo last; kill -${signal.slice(3)} $$`))).toMatchObject({
+    signal,
+    stdout: 'last\n',
+  })
+})
+
+test.skipIf(process.platform !== 'linux')('a reader that leaves breaks the pipe of the command', async () => {
+  const { stdout, stderr } = await shell('set -o pipefail; nodbell run -- yes | head -n 1; echo $?')
+  expect(stdout).toBe('y\n141\n')
+  expect(stderr).not.toContain('EPIPE')
+})
+
+test('what the command leaves in the background does not hold it up, and can still write', async () => {
+  const run = sandbox.startNodbell(inShell('(until [ -e go ]; do sleep 0.05; done; echo later) & echo now'))
+  await expect.poll(() => run.running).toBe(false)
+  await writeFile(join(sandbox.project, 'go'), '')
+  expect(await run.exited).toMatchObject({ code: 0, stdout: 'now\nlater\n' })
+})
+
+test("a command that cannot start ends with a shell's codes", async () => {
+  await writeFile(join(sandbox.project, 'notes.txt'), '')
+  const [absent, plain] = await Promise.all(
+    ['no-such-program', './notes.txt'].map((name) => sandbox.nodbell(['run', '--', name])),
+  )
+  expect(absent).toMatchObject({ code: 127, stderr: expect.stringContaining('"no-such-program" was not found') })
+  expect(plain).toMatchObject({ code: 126, stderr: expect.stringContaining('EACCES') })
+})
+
+test('output passes through with no room for temporary files', async () => {
+  const env = { TMPDIR: join(sandbox.dir, 'absent') }
+  expect(await sandbox.nodbell(['run', 'echo', 'fine'], { env })).toMatchObject({ code: 0, stdout: 'fine\n' })
+})
+
+test.skipIf(missing('tmux'))('at a terminal, Ctrl-C arrives once, and --lines 0 keeps the terminal', async () => {
+  // SIGTERM is passed on after any second SIGINT would have been.
+  const counter = `let count = 0
+    process.on('SIGINT', () => ++count === 1 && setImmediate(() => process.kill(process.ppid, 'SIGTERM')))
+    process.on('SIGTERM', () => process.exit(fs.writeFileSync('count', 'SIGINT x' + count)))
+    console.log('terminal:', process.stdout.isTTY)
+    process.stdin.resume()`
+  const terminal = await openTerminal(sandbox, 'nodbell', ['run', '--lines', '0', '--', 'node', '-e', counter])
+  await terminal.waitFor('terminal: true')
+  await terminal.press('C-c')
+  await expect.poll(() => readFile(join(sandbox.project, 'count'), 'utf8')).toBe('SIGINT x1')
+})
