@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process'
 import which from 'which'
+import type { Checkup } from '../doctor/finding.ts'
 
 export const scopes = ['user', 'project', 'local'] as const
 export type Scope = (typeof scopes)[number]
@@ -33,6 +34,8 @@ export interface AgentSetup {
   entries(version: string | undefined): HookEntry[]
   /** What the user still has to do in the agent once the hooks are in place. */
   nextStep?: string
+  /** For `doctor`, beyond what it checks for every agent. */
+  checkup?(): Promise<Checkup>
 }
 
 /** Looks on the PATH, and then in the other places where the agent's installer puts it. */

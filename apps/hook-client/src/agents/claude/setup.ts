@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path'
 import { type AgentSetup, findAgent, isAtLeast } from '../setup.ts'
 
 /** Seconds. Longer than any request waits, so that the hook's own deadline comes first. */
-export const A_DAY = 86_400
+const A_DAY = 86_400
 
 /**
  * `since` is the first version known to have the event: an older one greets it with a dialog at every start.
@@ -26,6 +26,7 @@ export const claude: AgentSetup = {
   name: 'claude',
   title: 'Claude Code',
   isDefault: true,
+  checkup: async () => (await import('./checkup.ts')).checkup,
   find: () => findAgent('claude', [join(homedir(), '.local/bin/claude'), join(homedir(), '.claude/local/claude')]),
 
   settingsFile(scope, project) {
