@@ -123,7 +123,10 @@ test('a notify-send that knows no buttons still shows the request', async () => 
 
 test('send fails when the desktop does, and there is no pairing', async () => {
   await fakeProgram(sandbox, 'notify-send', 'process.exit(1)')
-  expect((await sandbox.nodbell(['send', 'hello'], { env: onScreen })).code).toBe(1)
+  expect(await sandbox.nodbell(['send', 'hello'], { env: onScreen })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('did not show'),
+  })
 })
 
 test('on macOS, the text is an argument of a fixed script', async () => {

@@ -63,6 +63,18 @@ test.skipIf(process.platform !== 'linux')('a reader that leaves breaks the pipe 
   expect(stderr).not.toContain('EPIPE')
 })
 
+test.skipIf(process.platform !== 'linux')('output that meets a full disk is a failure', async () => {
+  expect(await shell('nodbell run -- echo dump > /dev/full')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('ENOSPC'),
+  })
+})
+
+test('a warning that cannot be written leaves the exit code alone', async () => {
+  const gone = 'exec 2> >(:); wait $!'
+  expect((await shell(`${gone}; nodbell run -- sh -c 'exit 5'`)).code).toBe(5)
+})
+
 test('what the command leaves in the background does not hold it up, and can still write', async () => {
   const run = sandbox.startNodbell(inShell('(until [ -e go ]; do sleep 0.05; done; echo later) & echo now'))
   await expect.poll(() => run.running).toBe(false)

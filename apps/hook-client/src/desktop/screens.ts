@@ -1,4 +1,6 @@
+import { describe } from '../cli/problem.ts'
 import { after } from '../events/signals.ts'
+import { log } from '../home/log.ts'
 import { type Banner, type Button, bannerOf, buttonsOf } from './banner.ts'
 import type { Desktop, ScreenName } from './desktop.ts'
 import { linux } from './linux.ts'
@@ -18,11 +20,14 @@ const SHOW_MS = 1000
 export function desktopOn(name: ScreenName): Desktop {
   const { show, offer }: Screen = { linux, macos, wsl }[name]
   return {
-    notify: (draft, patienceMs = SHOW_MS) => show(bannerOf(draft), after(patienceMs, undefined)),
+    notify: async (draft, patienceMs = SHOW_MS) =>
+      (await show(bannerOf(draft), after(patienceMs, undefined)).catch(report)) ?? false,
     async ask(draft, signal) {
-      if (offer) return (await offer(bannerOf(draft), buttonsOf(draft), signal))?.decision
-      await show(bannerOf(draft), signal)
+      if (offer) return (await offer(bannerOf(draft), buttonsOf(draft), signal).catch(report))?.decision
+      await show(bannerOf(draft), signal).catch(report)
       return undefined
     },
   }
 }
+
+const report = (error: unknown): undefined => void log(describe(error))

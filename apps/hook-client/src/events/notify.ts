@@ -1,5 +1,5 @@
 import { type Draft, isPassing, NodbellError, prepareEvent, sendEvent, type Timing } from '#protocol'
-import { describe } from '../cli/problem.ts'
+import { describe, Problem } from '../cli/problem.ts'
 import { log } from '../home/log.ts'
 import type { Machine } from '../machine/machine.ts'
 import { enqueue, flush } from './queue.ts'
@@ -21,7 +21,7 @@ export type Sent = { status: 'accepted' } | { status: 'queued'; cause: unknown }
 export async function notify({ machine, desktop }: Reach, draft: Draft, sending: Sending = {}): Promise<Sent> {
   const showing = draft.urgency !== 'none' && desktop?.notify(draft, machine ? undefined : sending.patienceMs)
   const [sent, shown] = await Promise.all([machine && sendNotice(machine, draft, sending), showing])
-  if (!sent && !shown) throw notPaired()
+  if (!sent && !shown) throw shown === false && draft.urgency !== 'none' ? new Problem(words.notShown) : notPaired()
   return sent ?? { status: 'desktop' }
 }
 

@@ -8,6 +8,8 @@ export const words = localized(
     noResponse: (seconds: number) => `no response in ${seconds} s`,
     refused: (event: string, code: string) => `Refused an answer to ${event} (${code}). The request still waits.`,
     ended: (event: string, how: string) => `Event ${event} ended: ${how}.`,
+    notShown:
+      'The desktop did not show this, and the machine is not paired. Run "nodbell log" for the cause, or "nodbell pair".',
     interrupted: 'Interrupted before an answer came.',
   },
   {
@@ -18,6 +20,8 @@ export const words = localized(
     noResponse: (seconds) => `${seconds} 秒以内に応答なし`,
     refused: (event, code) => `${event} への回答を拒否しました (${code})。リクエストは待機中のままです。`,
     ended: (event, how) => `イベント ${event} が終了しました: ${how}`,
+    notShown:
+      'デスクトップに表示できず、このマシンはペアリングもされていません。「nodbell log」で原因を確認するか、「nodbell pair」を実行してください。',
     interrupted: '回答が届く前に中断されました。',
   },
 )

@@ -45,7 +45,10 @@ export async function runChild(program: string, args: string[], keep?: Keep): Pr
   }
   const durationMs = performance.now() - started
   for (const signal of PASSED_ON) process.off(signal, passOn)
-  await output?.finish()
+  const loss = await output?.finish()
+  if (loss) warn(words.run.outputLost(loss.message))
+  // On its own, the command would have met that failure itself.
+  if (loss && ending.code === 0) ending = { code: 1 }
   return { ...ending, durationMs, byKeyboard: wasTyped && ending.code !== 0 }
 }
 

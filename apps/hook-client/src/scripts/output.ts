@@ -11,8 +11,8 @@ export type Keep = (chunk: Buffer) => void
 export interface Tap {
   stdio: (number | 'pipe')[]
   follow(child: ChildProcess): void
-  /** For when the child has exited. Resolves once all that it wrote has been passed on. */
-  finish(): Promise<void>
+  /** For when the child has exited. Resolves once all that it wrote has been passed on, or to why some was lost. */
+  finish(): Promise<Error | undefined>
 }
 
 interface Pipe {
@@ -27,7 +27,7 @@ const LEFT_BYTES = 2 * 1024 * 1024
 
 export function tapOutput(keep: Keep): Tap {
   const pipes = realPipes(goToOnePlace() ? 1 : 2)
-  let finishers: (() => Promise<void>)[] = []
+  let finishers: Tap['finish'][] = []
   return {
     stdio: pipes ? [0, pipes.length - 1].map((index) => (pipes[index] as Pipe).write) : ['pipe', 'pipe'],
     follow(child) {
@@ -38,7 +38,7 @@ export function tapOutput(keep: Keep): Tap {
       ]
       finishers = sources.flatMap((source, index) => (source ? copy(source, index + 1, keep) : []))
     },
-    finish: async () => void (await Promise.all(finishers.map((finish) => finish()))),
+    finish: async () => (await Promise.all(finishers.map((finish) => finish()))).find(Boolean),
   }
 }
 
@@ -68,18 +68,23 @@ function realPipes(count: number): Pipe[] | undefined {
 }
 
 /** Starts to copy, no faster than the reader reads. Returns the step that finishes it. */
-function copy(source: Readable, descriptor: number, keep: Keep): () => Promise<void> {
+function copy(source: Readable, descriptor: number, keep: Keep): Tap['finish'] {
   const target = descriptor === 1 ? process.stdout : process.stderr
   const closed = new Promise((resolve) => source.on('close', resolve))
   const written = (): Promise<unknown> => new Promise((resolve) => target.write('', resolve))
   let allowance = 0
+  let failure: Error | undefined
   source.on('data', (chunk: Buffer) => {
     keep(chunk)
     if (!target.write(chunk) && target.writableLength > allowance) source.pause()
   })
-  // When the reader has gone, as `head` does, the child gets the broken pipe.
-  target.on('drain', () => source.resume()).on('error', () => source.destroy())
-  source.on('error', () => {})
+  source.on('error', (error) => (failure = error))
+  target.on('drain', () => source.resume())
+  target.on('error', (error: NodeJS.ErrnoException) => {
+    // When the reader has gone, as `head` does, nothing is lost, and the child gets the broken pipe.
+    if (error.code !== 'EPIPE' && error.code !== 'ECONNRESET') failure = error
+    source.destroy()
+  })
 
   return async () => {
     allowance = LEFT_BYTES
@@ -88,6 +93,7 @@ function copy(source: Readable, descriptor: number, keep: Keep): () => Promise<v
     if (!source.destroyed) await written()
     if (!source.destroyed) handOver(source, descriptor)
     await written()
+    return failure
   }
 }
 

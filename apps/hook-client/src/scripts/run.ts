@@ -26,8 +26,11 @@ export const command = defineCommand({
     if (!/^\d+$/.test(lines) || Number(lines) > MOST_LINES) throw new UsageProblem(words.run.badLines(MOST_LINES))
     const source = scriptSource('run')
     const tail = Number(lines) > 0 ? createTail(Number(lines)) : undefined
+    // A warning that nobody reads any more must not change the exit code.
+    process.stderr.on('error', () => {})
 
-    const [outcome, reach] = await Promise.all([runChild(program, args, tail?.add), findReach()])
+    const reach = await findReach()
+    const outcome = await runChild(program, args, tail?.add)
     if (reach && !outcome.byKeyboard) {
       const message = messageOf([program, ...args], title, outcome, tail?.lines() ?? [])
       await deliver(reach, draftMessage(reach, source, message)).catch(cannotRing)
@@ -67,7 +70,7 @@ function messageOf(argv: string[], title: string | undefined, outcome: Outcome, 
 const quoted = (word: string): string =>
   /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`
 
-export function formatDuration(ms: number): string {
+function formatDuration(ms: number): string {
   const { hours, minutes, seconds } = words.run
   const total = Math.round(ms / 1000)
   if (total < 10) return seconds(Math.round(ms / 100) / 10)

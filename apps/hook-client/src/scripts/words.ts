@@ -47,6 +47,7 @@ export const words = localized(
       cannotStart: (program: string, cause: string) =>
         `"${program}" cannot be run (${cause}). Check that it is an executable file.`,
       cannotRing: (cause: string) => `The result cannot be sent. ${cause}`,
+      outputLost: (cause: string) => `Some output could not be written (${cause}). Check the free disk space.`,
       succeeded: 'succeeded',
       failed: (code: number) => `failed with exit code ${code}`,
       killed: (signal: string) => `killed by ${signal}`,
@@ -101,6 +102,7 @@ export const words = localized(
       cannotStart: (program, cause) =>
         `「${program}」を実行できません (${cause})。実行可能なファイルかどうか確認してください。`,
       cannotRing: (cause) => `結果を通知できません。${cause}`,
+      outputLost: (cause) => `出力の一部を書き込めませんでした (${cause})。ディスクの空き容量を確認してください。`,
       succeeded: '成功',
       failed: (code) => `終了コード ${code} で失敗`,
       killed: (signal) => `${signal} で終了`,
