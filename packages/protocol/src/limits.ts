@@ -43,4 +43,26 @@ export const limits = {
   /** A sealed body up to this length travels with its event, which saves the app a round trip. */
   inlineBodyBytes: 12 * KiB,
   uploadEntries: 200,
+
+  /** A request is shown as unreachable this long after its machine last waited on it. */
+  leaseMs: MINUTE,
+  nonceMs: 5 * MINUTE,
+  /** A further sign-in ends the member's oldest session. */
+  sessionsPerMember: 50,
+  /** Calls of every kind by one member. */
+  callBurst: 2000,
+  callsPerSecond: 200,
+  /** Calls that need no session, from one address. */
+  addressBurst: 1000,
+  addressPerSecond: 20,
+  /** Pairings started from one address, and those that a relay holds in all. */
+  offerBurst: 250,
+  offersPerMinute: 6,
+  mailboxes: 10_000,
+  testPushBurst: 20,
+  testPushesPerMinute: 6,
+  /** Long polls held at once. */
+  pollsPerMachine: 200,
+  pollsPerDevice: 32,
+  pollsPerAddress: 100,
 } as const

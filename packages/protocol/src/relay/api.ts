@@ -20,17 +20,17 @@ export interface Route<Input = never, Output = unknown> {
 
 type Shape<Entries extends v.ObjectEntries> = v.InferOutput<v.ObjectSchema<Entries, undefined>>
 
-function route<In extends v.ObjectEntries, Out extends v.ObjectEntries>(
-  access: Route['access'],
+function route<Access extends Route['access'], In extends v.ObjectEntries, Out extends v.ObjectEntries>(
+  access: Access,
   method: Route['method'],
   path: string,
   input: In,
   output: Out,
-): Route<Shape<In>, Shape<Out>> {
+): Route<Shape<In>, Shape<Out>> & { access: Access } {
   return { access, method, path, input: v.object(input), output: v.object(output) } as unknown as Route<
     Shape<In>,
     Shape<Out>
-  >
+  > & { access: Access }
 }
 
 const short = (length: number): v.GenericSchema<string> => v.pipe(v.string(), v.maxLength(length))
@@ -195,7 +195,7 @@ export const api = {
 }
 
 export type InputOf<R> = R extends Route<infer Input, unknown> ? Input : never
-export type OutputOf<R> = R extends Route<never, infer Output> ? Output : never
+export type OutputOf<R> = R extends { output: v.GenericSchema<unknown, infer Output> } ? Output : never
 
 /** The body of every response that is not a success. */
 export const Failure = v.object({

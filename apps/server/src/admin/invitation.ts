@@ -1,0 +1,26 @@
+import { encodeQR } from 'qr'
+import { formatCode, inviteLink, limits } from '#protocol'
+import { HOUR } from '../clock.ts'
+import type { Invitation } from './tasks.ts'
+
+const NEEDS_HTTPS = `A phone needs HTTPS: over plain HTTP the app works only in a browser on this computer. To get HTTPS,
+  with no domain   run "tailscale serve --bg PORT"
+  with a domain    run "caddy reverse-proxy --from DOMAIN --to :PORT", or use docker-compose.yml
+Then start the relay with NODBELL_PUBLIC_URL set to the https:// address.
+`
+
+export function describeInvitation({ code, app }: Invitation): string {
+  const link = inviteLink(app, code)
+  return `Open this invite to make an account. It works once, within ${limits.inviteMs / HOUR} hours.
+
+${encodeQR(link, 'ascii', { ecc: 'low' }).trimEnd()}
+
+  Link: ${link}
+  Code: ${formatCode(code)}
+`
+}
+
+/** Empty when the app already has an address that a phone can use. */
+export function describeHttps(app: string): string {
+  return app.startsWith('https:') ? '' : `\n${NEEDS_HTTPS.replaceAll('PORT', new URL(app).port || '80')}`
+}

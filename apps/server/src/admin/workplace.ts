@@ -1,0 +1,45 @@
+import { join } from 'node:path'
+import type { Writable } from 'node:stream'
+import type { Database } from '../database/database.ts'
+import { openEmbedded } from '../database/embedded.ts'
+import { lockFolder, reachOwner } from '../database/lock.ts'
+import { openPostgres } from '../database/postgres.ts'
+import { openStore } from '../database/store.ts'
+import type { Settings } from '../operation/settings.ts'
+import { askOwner, type TaskName, taskListener, tasks, type Workplace } from './tasks.ts'
+
+/** Opens the database that the settings name, for as long as the work takes. `dist` is the folder of the built program. */
+export async function withDatabase<T>(
+  settings: Settings,
+  dist: string,
+  work: (place: Workplace) => Promise<T>,
+): Promise<T> {
+  const { DATABASE_URL: url, NODBELL_DATA_DIR: dataDir } = settings
+  const migrations = join(dist, 'drizzle')
+  const lock = url ? undefined : await lockFolder(dataDir)
+  let database: Database | undefined
+  const opening = (async (): Promise<Workplace> => {
+    database = await (url ? openPostgres(url, migrations) : openEmbedded(dataDir, migrations))
+    return { store: await openStore(database), settings }
+  })()
+  lock?.server.on('request', taskListener(opening))
+  try {
+    return await work(await opening)
+  } finally {
+    await database?.close()
+    await lock?.release()
+  }
+}
+
+/** Never opens a folder that a running relay holds: it asks that relay. */
+export async function runTask(
+  settings: Settings,
+  dist: string,
+  name: TaskName,
+  output: Writable,
+  argument = '',
+): Promise<void> {
+  const owner = settings.DATABASE_URL ? undefined : await reachOwner(settings.NODBELL_DATA_DIR)
+  if (owner) return askOwner(owner, name, output, argument)
+  return withDatabase(settings, dist, (place) => tasks[name](place, output, argument))
+}

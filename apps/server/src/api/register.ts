@@ -1,0 +1,67 @@
+import type { Context, Hono } from 'hono'
+import { cors } from 'hono/cors'
+import { API_ROOT, api, limits, NodbellError, type Route, VERSION } from '#protocol'
+import { SECOND } from '../clock.ts'
+import { describeFailure } from '../operation/log.ts'
+import type { Services } from '../services.ts'
+import { asCoded, failureResponse, jsonResponse } from './failures.ts'
+import type { Caller, Handlers, RouteName, Visit } from './handlers.ts'
+import { readInput } from './input.ts'
+import { rateLimit } from './rates.ts'
+import { visitOf } from './visit.ts'
+
+/** The two busiest routes learn whether their caller is still a member from queries that they make in any case. */
+const checkMembershipThemselves: RouteName[] = ['putEvent', 'waitForAnswer']
+
+/** Serves every route of the protocol's table: access, rate, size and shape are checked here, and errors are coded here. */
+export function registerApi(app: Hono, services: Services, handlers: Handlers): void {
+  const { settings, clock, sessions, rosters, metrics, log } = services
+  const spendForAddress = rateLimit(clock, 'calls from this address', limits.addressBurst, limits.addressPerSecond)
+  const spendForMember = rateLimit(clock, 'calls by this member', limits.callBurst, limits.callsPerSecond)
+
+  async function admit(c: Context, name: RouteName, { access }: Route, visit: Visit): Promise<Caller> {
+    const token = /^Bearer (\S{1,200})$/i.exec(c.req.header('authorization') ?? '')?.[1]
+    const caller = token && (await sessions.callerOf(token))
+    if (!caller) {
+      spendForAddress(visit.address())
+      throw new NodbellError('signed_out')
+    }
+    spendForMember(caller.id)
+    if (access !== 'member' && access !== caller.role) throw new NodbellError('forbidden')
+    if (!checkMembershipThemselves.includes(name)) await rosters.readAs(caller)
+    return caller
+  }
+
+  async function serve(c: Context, name: RouteName, route: Route): Promise<Response> {
+    const started = performance.now()
+    const handler = handlers[name] as (input: unknown, ...context: (Caller | Visit)[]) => Promise<unknown>
+    const visit = visitOf(c, settings.NODBELL_TRUST_PROXY)
+    let result = 'ok'
+    try {
+      if (route.access === 'anyone') spendForAddress(visit.address())
+      const context = route.access === 'anyone' ? [visit] : [await admit(c, name, route, visit), visit]
+      return jsonResponse(await handler(await readInput(c.req, name, route), ...context))
+    } catch (error) {
+      const coded = asCoded(error)
+      if (coded !== error) log('error', 'call failed', { route: name, code: coded.code, ...describeFailure(error) })
+      result = coded.code
+      return failureResponse(coded)
+    } finally {
+      metrics.add('requests_total', `route="${name}",result="${result}"`)
+      metrics.add('request_seconds_total', `route="${name}"`, (performance.now() - started) / SECOND)
+    }
+  }
+
+  const origin = settings.NODBELL_WEB_ORIGIN
+  if (origin) app.use('/api/*', cors({ origin, allowHeaders: ['authorization', 'content-type'], maxAge: 7200 }))
+  for (const [name, route] of Object.entries(api) as [RouteName, Route][]) {
+    app.on(route.method, API_ROOT + route.path, (c) => serve(c, name, route))
+  }
+}
+
+/** The answer to a path that nothing serves. */
+export function notFound(path: string): Response {
+  const version = Number(/^\/api\/v(\d+)(\/|$)/.exec(path)?.[1] ?? VERSION)
+  const code = version < VERSION ? 'client_too_old' : version > VERSION ? 'relay_too_old' : 'not_found'
+  return failureResponse(new NodbellError(code))
+}

@@ -1,0 +1,40 @@
+import { isIPv4, isIPv6 } from 'node:net'
+import type { HttpBindings } from '@hono/node-server'
+import type { Context } from 'hono'
+import type { Visit } from './handlers.ts'
+
+export function visitOf(c: Context, proxies: number): Visit {
+  const forwarded = (name: string): string | undefined =>
+    proxies > 0 ? c.req.header(`x-forwarded-${name}`)?.split(',')[0]?.trim() : undefined
+  return {
+    address() {
+      const peer = (c.env as HttpBindings | undefined)?.incoming.socket.remoteAddress
+      return addressOf(peer, c.req.header('x-forwarded-for'), proxies)
+    },
+    origin() {
+      const asked = new URL(c.req.url)
+      const named = `${forwarded('proto') === 'https' ? 'https:' : asked.protocol}//${forwarded('host') ?? asked.host}`
+      const { host, origin } = URL.parse(named) ?? asked
+      // Behind a proxy that ends TLS, only the browser knows the scheme.
+      return c.req.header('origin') === `https://${host}` ? `https://${host}` : origin
+    },
+    signal: () => c.req.raw.signal,
+  }
+}
+
+/**
+ * What rates are counted by: an IPv4 address, or the /64 of an IPv6 address, since one subscriber has all of that.
+ * Each trusted proxy appends its peer to X-Forwarded-For; whatever comes before those is the caller's own word.
+ */
+export function addressOf(peer: string | undefined, forwardedFor: string | undefined, proxies: number): string {
+  const hops = proxies > 0 && forwardedFor ? forwardedFor.split(',') : []
+  const address = (hops.slice(-proxies)[0] ?? peer ?? '').trim().replace(/^::ffff:(?=\d+\.)|%.*$/gi, '')
+  if (isIPv4(address)) return address
+  if (!isIPv6(address)) return 'unknown'
+  const [head = [], tail = []] = address.split('::').map((part) => part.split(':').filter(Boolean))
+  const groups = [...head, ...Array<string>(8 - head.length - tail.length).fill('0'), ...tail]
+  return groups
+    .slice(0, 4)
+    .map((group) => Number.parseInt(group, 16).toString(16))
+    .join(':')
+}

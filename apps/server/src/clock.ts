@@ -1,0 +1,17 @@
+export interface Clock {
+  now(): number
+  /** Returns the function that cancels it. A timer keeps no process alive. */
+  after(ms: number, ring: () => void): () => void
+}
+
+export const SECOND = 1000
+export const MINUTE = 60 * SECOND
+export const HOUR = 60 * MINUTE
+
+export const systemClock: Clock = {
+  now: Date.now,
+  after(ms, ring) {
+    const timer = setTimeout(ring, ms).unref()
+    return () => clearTimeout(timer)
+  },
+}

@@ -1,0 +1,52 @@
+interface Queued<Item, Result> {
+  item: Item
+  resolve(result: Result): void
+  reject(error: unknown): void
+}
+
+/**
+ * Group commit: one batch runs at a time, and what arrives meanwhile makes up the next. So a lone item waits for nothing.
+ * `run` returns one result for each item. `newFilter` makes a test for what may join one batch; the rest keeps its place.
+ */
+export function inBatches<Item, Result>(
+  run: (items: Item[]) => Promise<Result[]>,
+  newFilter: () => (item: Item) => boolean = () => () => true,
+): (item: Item) => Promise<Result> {
+  let queue: Queued<Item, Result>[] = []
+  let running = false
+
+  async function drain(): Promise<void> {
+    while (queue.length > 0) {
+      const fits = newFilter()
+      const [candidates, batch] = [queue, [] as typeof queue]
+      queue = []
+      for (const queued of candidates) (fits(queued.item) ? batch : queue).push(queued)
+      try {
+        const results = await run(batch.map(({ item }) => item))
+        for (const [index, { resolve }] of batch.entries()) resolve(results[index] as Result)
+      } catch (error) {
+        for (const { reject } of batch) reject(error)
+      }
+      // The embedded database never yields to the network by itself.
+      await new Promise(setImmediate)
+    }
+    running = false
+  }
+
+  return (item) =>
+    new Promise((resolve, reject) => {
+      queue.push({ item, resolve, reject })
+      if (!running) setImmediate(drain)
+      running = true
+    })
+}
+
+/** Runs work for one key in order, and for different keys side by side. */
+export function inTurns(): <T>(key: string, work: () => Promise<T>) => Promise<T> {
+  const last = new Map<string, Promise<unknown>>()
+  return (key, work) => {
+    const turn = (last.get(key) ?? Promise.resolve()).then(work, work)
+    last.set(key, turn)
+    return turn.finally(() => last.get(key) === turn && last.delete(key))
+  }
+}

@@ -1,0 +1,25 @@
+import type { PgDatabase, PgQueryResultHKT } from 'drizzle-orm/pg-core'
+
+/** The database, or a transaction in it. Within a transaction use only the transaction: the embedded database has one connection. */
+export type Queries = PgDatabase<PgQueryResultHKT>
+
+/** What differs between Postgres and the embedded database. */
+export interface Database {
+  queries: Queries
+  /** Tells the other replicas, if and when the transaction commits. */
+  notify(tx: Queries, message: string): Promise<void>
+  /** `onGap` is called whenever messages may have been missed. */
+  listen(onMessage: (message: string) => void, onGap: () => void): Promise<void>
+  /** Throws `disk_full` where the database would not survive running out of space. */
+  checkSpace(): void
+  close(): Promise<void>
+}
+
+/** Every query is written for an index. A plan made while a table was small must not go on scanning it once it is large. */
+export const plannerSettings = { enable_seqscan: 'off', jit: 'off', random_page_cost: '1.1' }
+
+/** The SQLSTATE or system error behind a failed query. Its message is never shown, since that holds the parameters. */
+export function causeOf(error: unknown): string | undefined {
+  if (!(error instanceof Error)) return undefined
+  return causeOf(error.cause) ?? ('code' in error ? String(error.code) : undefined)
+}

@@ -1,0 +1,31 @@
+import { getTableColumns, type SQL, type SQLWrapper, sql } from 'drizzle-orm'
+import type { PgTable } from 'drizzle-orm/pg-core'
+import type { Queries } from './database.ts'
+
+/** Runs a query as a prepared statement. Its text must not vary with its values: pass lists through the functions below. */
+export function prepared<Result>(query: { prepare(name: string): { execute(): Promise<Result> } }): Promise<Result> {
+  return query.prepare('statement').execute()
+}
+
+const asJson = (value: unknown): SQL => sql`${JSON.stringify(value)}::text::json`
+
+/** `column in (…)` with one parameter, however long the list. */
+export function among(column: SQLWrapper, values: Iterable<string>): SQL {
+  return sql`${column} = any(array(select json_array_elements_text(${asJson([...values])})))`
+}
+
+/** Objects as a table named `given`, with columns such as `id text, "dueAt" bigint`. */
+export function given(rows: object[], columns: string): SQL {
+  return sql`json_to_recordset(${asJson(rows)}) as given(${sql.raw(columns)})`
+}
+
+/** Inserts any number of rows with one statement of constant text. What a row leaves out is null. */
+export async function insertAll<Table extends PgTable>(
+  db: Queries,
+  table: Table,
+  rows: Table['$inferInsert'][],
+): Promise<void> {
+  if (rows.length === 0) return
+  const columns = Object.entries(getTableColumns(table)).map(([key, column]) => `"${key}" ${column.getSQLType()}`)
+  await prepared(db.insert(table).select(sql`select * from ${given(rows, columns.join(', '))}`))
+}

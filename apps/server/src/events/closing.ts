@@ -1,0 +1,65 @@
+// Ways in which events end. Each needs the lock on their account.
+import { and, eq, type SQL } from 'drizzle-orm'
+import type { EventState } from '#protocol'
+import { among, insertAll } from '../database/queries.ts'
+import { accounts, deletions, deliveries, events } from '../database/schema.ts'
+import type { Write } from '../database/store.ts'
+import { dropPushes } from '../push/deliveries.ts'
+import type { Account } from '../roster/rosters.ts'
+import { addBytes, newRevision } from './queries.ts'
+
+/** Puts events in a final state, and drops what has not rung for them. */
+export async function closeEvents(
+  write: Write,
+  account: string,
+  state: EventState,
+  which: SQL | undefined,
+): Promise<void> {
+  const closed = await write.tx
+    .update(events)
+    .set({ state, revision: newRevision() })
+    .where(and(eq(events.account, account), which))
+    .returning({ id: events.id })
+  if (closed.length === 0) return
+  const ids = closed.map(({ id }) => id)
+  await dropPushes(write.tx, account, among(deliveries.event, ids), state === 'expired')
+  for (const id of ids) write.hint(`event ${account} ${id}`)
+  write.hint(`inbox ${account}`)
+}
+
+/** Removes events with their deliveries. Resolves to their ids, and to the room that this made. */
+export async function eraseEvents(
+  { tx, hint }: Write,
+  account: string,
+  which: SQL | undefined,
+): Promise<{ ids: string[]; freed: number }> {
+  const erased = await tx
+    .delete(events)
+    .where(and(eq(events.account, account), which))
+    .returning({ id: events.id, bytes: events.bytes, request: events.request })
+  const ids = erased.map(({ id }) => id)
+  const freed = erased.reduce((sum, { bytes }) => sum + bytes, 0)
+  if (ids.length > 0) {
+    await tx.delete(deliveries).where(and(eq(deliveries.account, account), among(deliveries.event, ids)))
+    await addBytes(tx, account, -freed)
+    for (const { id, request } of erased) if (request) hint(`event ${account} ${id}`)
+    hint(`inbox ${account}`)
+  }
+  return { ids, freed }
+}
+
+/** Erases at a device's wish, and leaves a note for each: other devices then forget it, and its machine cannot send it again. */
+export async function deleteEvents(write: Write, account: Account, which: SQL | undefined, now: number): Promise<void> {
+  const { ids } = await eraseEvents(write, account.id, which)
+  const notes = ids.map((event, index) => ({
+    account: account.id,
+    event,
+    seq: account.deletions + index + 1,
+    createdAt: now,
+  }))
+  await insertAll(write.tx, deletions, notes)
+  await write.tx
+    .update(accounts)
+    .set({ deletions: account.deletions + ids.length })
+    .where(eq(accounts.id, account.id))
+}

@@ -1,0 +1,183 @@
+// Events from many machines share one transaction, whose number of statements does not grow with theirs.
+import { and, eq, gt, inArray, not, sql } from 'drizzle-orm'
+import { type api, type InputOf, limits, NodbellError } from '#protocol'
+import type { Caller } from '../api/handlers.ts'
+import { inBatches } from '../database/batches.ts'
+import type { Queries } from '../database/database.ts'
+import { given, insertAll, prepared } from '../database/queries.ts'
+import { accounts, deliveries, events, isOpenEvent } from '../database/schema.ts'
+import type { Write } from '../database/store.ts'
+import { dropPushes, type NewPush, queuePushes } from '../push/deliveries.ts'
+import { checkSealedFor } from '../roster/heads.ts'
+import { type Account, checkMember } from '../roster/rosters.ts'
+import type { Services } from '../services.ts'
+import { closeEvents } from './closing.ts'
+import { makeRoom } from './history.ts'
+import { newRevision } from './queries.ts'
+import { firstState } from './states.ts'
+
+export interface Arrival {
+  machine: Caller
+  event: InputOf<typeof api.putEvent>
+}
+
+/** What the database knows that bears on an arrival. */
+interface Precedent {
+  /** The machine that has used this id. */
+  sender: string | null
+  deleted: boolean
+  waiting: number
+}
+
+type Verdict = NodbellError | 'stored' | 'account is busy'
+
+const BATCH_EVENTS = 256
+const BATCH_BYTES = 4 * 1024 * 1024
+/** About what a row, its index entries and one device's key and delivery take. */
+const OVERHEAD_BYTES = 500
+
+/** The function that stores an event with its deliveries, and resolves once both are committed. */
+export function createIntake({ store, rosters, clock }: Services): (arrival: Arrival) => Promise<void> {
+  const joinBatch = inBatches<Arrival, Verdict>((arrivals) => {
+    store.checkSpace()
+    const ids = arrivals.map(({ machine }) => machine.account)
+    return store.write(async (write) => admit(write, await rosters.lockFree(write.tx, ids), arrivals, clock.now()))
+  }, newBatchFilter)
+
+  return async (arrival) => {
+    const { account: id } = arrival.machine
+    let verdict: Verdict | undefined = await joinBatch(arrival)
+    // A batch waits for no account, so that one with a long transaction holds up only its own events.
+    if (verdict === 'account is busy') {
+      ;[verdict] = await rosters.change(id, (write, account) =>
+        admit(write, new Map([[id, account]]), [arrival], clock.now()),
+      )
+    }
+    if (verdict instanceof NodbellError) throw verdict
+  }
+}
+
+/** One event of each machine and of each id, so that no arrival in a batch depends on another. */
+function newBatchFilter(): (arrival: Arrival) => boolean {
+  const [machines, ids] = [new Set<string>(), new Set<string>()]
+  let bytes = 0
+  return ({ machine, event }) => {
+    const isNext = !machines.has(machine.id)
+    machines.add(machine.id)
+    if (!isNext || ids.has(event.id) || ids.size >= BATCH_EVENTS || bytes >= BATCH_BYTES) return false
+    ids.add(event.id)
+    bytes += event.body.length
+    return true
+  }
+}
+
+async function admit(write: Write, locked: Map<string, Account>, arrivals: Arrival[], now: number): Promise<Verdict[]> {
+  const precedents = await readPrecedents(write.tx, arrivals)
+  const fresh: Arrival[] = []
+  const verdicts: Verdict[] = []
+  for (const [index, arrival] of arrivals.entries()) {
+    const account = locked.get(arrival.machine.account)
+    try {
+      if (account && isFresh(arrival, account, precedents[index] as Precedent)) {
+        await reserve(write, account, sizeOf(arrival))
+        fresh.push(arrival)
+      }
+      verdicts.push(account ? 'stored' : 'account is busy')
+    } catch (error) {
+      if (!(error instanceof NodbellError)) throw error
+      verdicts.push(error)
+    }
+  }
+  if (fresh.length > 0) await insert(write, fresh, now)
+  const sizes = [...locked.values()].map(({ id, bytes }) => ({ id, bytes }))
+  await prepared(
+    write.tx
+      .update(accounts)
+      .set({ bytes: sql`given.bytes` })
+      .from(given(sizes, 'id text, bytes bigint'))
+      .where(eq(accounts.id, sql`given.id`)),
+  )
+  return verdicts
+}
+
+/** False for a retry of what is stored already. Throws for an event that is refused. */
+function isFresh({ machine, event }: Arrival, account: Account, { sender, deleted, waiting }: Precedent): boolean {
+  checkMember(account, machine)
+  checkSealedFor(account.roster, event.head, event.keys, account.devices)
+  if (deleted) throw new NodbellError('event_deleted')
+  if (sender === machine.id) return false
+  if (sender) throw new NodbellError('forbidden')
+  if (event.request && waiting >= limits.waitingPerMachine) throw new NodbellError('too_many_waiting')
+  return true
+}
+
+function readPrecedents(tx: Queries, arrivals: Arrival[]): Promise<Precedent[]> {
+  const rows = arrivals.map(({ machine, event: { id, request } }, place) => ({
+    place,
+    account: machine.account,
+    machine: machine.id,
+    id,
+    request,
+  }))
+  return prepared(
+    tx
+      .select({
+        sender: sql<string | null>`(select machine from events where account = given.account and id = given.id)`,
+        deleted: sql<boolean>`coalesce((select true from deletions where account = given.account and event = given.id), false)`,
+        waiting: sql<number>`(
+          select count(*)::int from events
+          where given.request and account = given.account and machine = given.machine
+            and request and ${isOpenEvent} and state <> 'handed_back')`,
+      })
+      .from(given(rows, 'place int, account text, machine text, id text, request boolean'))
+      .orderBy(sql`place`),
+  )
+}
+
+function sizeOf({ event }: Arrival): number {
+  return event.preview.length + event.body.length + OVERHEAD_BYTES * Object.keys(event.keys).length
+}
+
+async function reserve(write: Write, account: Account, bytes: number): Promise<void> {
+  const excess = (): number => account.bytes + bytes - limits.accountBytes
+  if (excess() > 0) account.bytes -= await makeRoom(write, account.id, excess())
+  if (excess() > 0) throw new NodbellError('storage_full')
+  account.bytes += bytes
+}
+
+async function insert(write: Write, arrivals: Arrival[], createdAt: number): Promise<void> {
+  const revision = newRevision()
+  const rows: (typeof events.$inferInsert)[] = []
+  const pushes: NewPush[] = []
+  for (const arrival of arrivals) {
+    const { account, id: machine } = arrival.machine
+    const { id, thread, request, urgency, keys, preview, body, holdMs, expiresInMs, supersedes } = arrival.event
+    if (supersedes) await supersede(write, arrival, createdAt)
+    const state = firstState(arrival.event)
+    const expiresAt = createdAt + expiresInMs
+    const bytes = sizeOf(arrival)
+    // biome-ignore format: one row
+    rows.push({ account, id, machine, thread, request, urgency, state, revision, createdAt, expiresAt, bytes, keys, preview, body })
+    for (const device of urgency === 'none' ? [] : Object.keys(keys)) {
+      pushes.push({ account, device, kind: 'event', event: id, createdAt, dueAt: createdAt + holdMs, expiresAt })
+    }
+    if (state === 'waiting') write.hint('expiries', expiresAt)
+    write.hint(`inbox ${account}`)
+  }
+  await insertAll(write.tx, events, rows)
+  await queuePushes(write, pushes)
+}
+
+/** A notice that has expired has nothing left to close or to ring, so the search covers hours and not the thread's whole history. */
+async function supersede(write: Write, { machine, event }: Arrival, now: number): Promise<void> {
+  const earlier = and(
+    eq(events.account, machine.account),
+    eq(events.thread, event.thread),
+    gt(events.expiresAt, now),
+    eq(events.machine, machine.id),
+    not(events.request),
+  )
+  await closeEvents(write, machine.account, 'noted', and(earlier, isOpenEvent))
+  const ids = write.tx.select({ id: events.id }).from(events).where(earlier)
+  await dropPushes(write.tx, machine.account, inArray(deliveries.event, ids))
+}

@@ -1,0 +1,46 @@
+import { type EventState, isOpen, NodbellError, type ReceiptState, type Sealed, type Urgency } from '#protocol'
+
+/** What decides how an event may change. */
+export interface Standing {
+  request: boolean
+  urgency: Urgency
+  state: EventState
+  expiresAt: number
+  answer: Sealed | null
+  receipt: Sealed | null
+}
+
+export function firstState({ request, urgency }: Pick<Standing, 'request' | 'urgency'>): EventState {
+  return request || urgency === 'high' ? 'waiting' : 'noted'
+}
+
+/** Whether an answer is to be stored. False for a repeat of the stored one; throws for one that comes too late. */
+export function takesAnswer(event: Standing, answer: Sealed, now: number): boolean {
+  if (event.answer?.box === answer.box) return false
+  if (event.answer && (event.state === 'answered' || event.state === 'delivered')) {
+    throw new NodbellError('already_answered')
+  }
+  if (!event.request || event.state !== 'waiting' || event.expiresAt <= now) throw new NodbellError('request_closed')
+  return true
+}
+
+/** Whether a receipt puts the event in its state. One that does not is harmless, since a machine repeats itself when unsure. */
+export function takesReceipt(event: Standing, state: ReceiptState, receipt: Sealed): boolean {
+  if (!event.request && state !== 'withdrawn' && state !== 'expired') {
+    throw new NodbellError('bad_request', { detail: 'state' })
+  }
+  // A late repeat of a refusal must not clear the answer that came after it.
+  if (event.receipt?.box === receipt.box) return false
+  if (state === 'waiting') return event.state === 'answered'
+  // The relay may have got there first, and the machine's word adds the reason.
+  if (state === event.state) return state === 'expired' && !event.receipt
+  // The relay's clock ran out, but the agent was told all the same.
+  if (state === 'delivered' && event.state === 'expired') return Boolean(event.answer) || !event.receipt
+  // A notice that was never open has not been closed either, and its push may still be held.
+  return isOpen(event.state) || (state === 'withdrawn' && event.state === firstState(event))
+}
+
+/** Whether a device may mark it as seen. A request that can still be answered must be. */
+export function canDismiss({ request, state }: Standing): boolean {
+  return state === (request ? 'handed_back' : 'waiting')
+}

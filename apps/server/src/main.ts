@@ -1,0 +1,48 @@
+#!/usr/bin/env node
+import { dirname } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { version } from '../../../package.json'
+import { commandsOf } from './admin/commands.ts'
+import { describeFailure } from './operation/log.ts'
+import { Refusal } from './operation/refusal.ts'
+import { readSettings, settingsTable } from './operation/settings.ts'
+
+const commands = commandsOf(() => readSettings(process.env), dirname(fileURLToPath(import.meta.url)))
+const usageOf = ({ words, argument }: (typeof commands)[number]): string => [...words, argument ?? ''].join(' ').trim()
+
+function help(): string {
+  const row = (name: string, text: string): string => `  ${name.padEnd(22)}${text}\n`
+  return `Usage: nodbell-relay [COMMAND]
+
+${commands.map((command) => row(usageOf(command), command.help)).join('')}${row('--help, --version', 'Print this, or the version.')}
+Settings, from the environment:
+
+${Object.entries(settingsTable)
+  .map(([name, setting]) => row(name, setting.help))
+  .join('')}`
+}
+
+/** Words are matched as they stand, with no parsing of options, because an account's id may begin with a dash. */
+async function run(given: string[]): Promise<string> {
+  if (given.some((word) => ['--help', '-h'].includes(word)) || given[0] === 'help') return help()
+  if (given[0] === '--version') return `${version}\n`
+  const args = given.length === 0 ? ['serve'] : given.join(' ') === 'accounts' ? ['accounts', 'list'] : given
+  const command = commands.find(({ words }) => words.every((word, place) => args[place] === word))
+  if (!command) throw new Refusal(`"${args.join(' ')}" is not a command. Run "nodbell-relay --help" for the list.`)
+  const rest = args.slice(command.words.length)
+  if (rest.length !== (command.argument ? 1 : 0)) throw new Refusal(`Usage: nodbell-relay ${usageOf(command)}`)
+  return command.run(rest[0] ?? '')
+}
+
+function explain(error: unknown): string {
+  // The system's own errors name the file and the cause, and quote no data.
+  if (error instanceof Refusal || (error instanceof Error && 'syscall' in error)) return error.message
+  return `The command failed: ${JSON.stringify(describeFailure(error))}`
+}
+
+// The database holds the relay's keys.
+if (process.argv[2] !== 'export-web') process.umask(0o077)
+await run(process.argv.slice(2)).then(
+  (text) => (text ? process.stdout.write(text, () => process.exit(0)) : process.exit(0)),
+  (error: unknown) => process.stderr.write(`nodbell-relay: ${explain(error)}\n`, () => process.exit(1)),
+)

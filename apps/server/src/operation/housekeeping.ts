@@ -1,0 +1,27 @@
+import { and, isNull, lt } from 'drizzle-orm'
+import { limits } from '#protocol'
+import { HOUR } from '../clock.ts'
+import { deletions, deliveries, invites, leases, mailboxes, spentNonces } from '../database/schema.ts'
+import { pruneHistory } from '../events/history.ts'
+import type { Services } from '../services.ts'
+
+/** Clears away what has run out. Resolves to when it should run again. */
+export async function keepHouse(services: Services): Promise<number> {
+  const { db, hints } = services.store
+  const now = services.clock.now()
+  const longAgo = now - limits.historyMs
+  await pruneHistory(services)
+  await services.sessions.prune()
+  await db.delete(deletions).where(lt(deletions.createdAt, longAgo))
+  await db.delete(deliveries).where(and(isNull(deliveries.event), lt(deliveries.createdAt, longAgo)))
+  // Invites and mailboxes outlast their time, so that a late user is told "expired" and not "unknown".
+  await db.delete(invites).where(lt(invites.expiresAt, longAgo))
+  await db.delete(mailboxes).where(lt(mailboxes.expiresAt, now - HOUR))
+  // An hour also covers replicas whose clocks differ.
+  await db.delete(spentNonces).where(lt(spentNonces.expiresAt, now - HOUR))
+  await db.delete(leases).where(lt(leases.until, now - HOUR))
+  // In case a hint was lost on a connection that never noticed.
+  hints.tell('pushes', now)
+  hints.tell('expiries', now)
+  return now + HOUR
+}

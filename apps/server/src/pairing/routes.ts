@@ -1,0 +1,72 @@
+import { and, eq, isNull, lte } from 'drizzle-orm'
+import { limits, NodbellError } from '#protocol'
+import type { Handlers } from '../api/handlers.ts'
+import { rateLimit } from '../api/rates.ts'
+import { mailboxes } from '../database/schema.ts'
+import { readEntries } from '../roster/routes.ts'
+import type { Services } from '../services.ts'
+
+type Names = 'putOffer' | 'readOffer' | 'putWelcome' | 'waitForWelcome'
+
+export function pairingRoutes({ store, clock, polls, rosters }: Services): Handlers<Names> {
+  const { db } = store
+  const spendOffer = rateLimit(clock, 'pairings from this address', limits.offerBurst, limits.offersPerMinute / 60)
+  const isFull = async (): Promise<boolean> => (await db.$count(mailboxes)) >= limits.mailboxes
+
+  /** One that has its welcome stays readable past its time, for a newcomer that was slow to fetch it. */
+  async function find(id: string): Promise<typeof mailboxes.$inferSelect> {
+    const [mailbox] = await db.select().from(mailboxes).where(eq(mailboxes.id, id))
+    if (!mailbox) throw new NodbellError('code_unknown')
+    if (!mailbox.welcome && mailbox.expiresAt <= clock.now()) throw new NodbellError('code_expired')
+    return mailbox
+  }
+
+  return {
+    async putOffer({ id, offer }, visit) {
+      spendOffer(visit.address())
+      if (await isFull()) {
+        await db.delete(mailboxes).where(lte(mailboxes.expiresAt, clock.now()))
+        if (await isFull()) throw new NodbellError('rate_limited', { detail: 'pairings on this relay' })
+      }
+      await db
+        .insert(mailboxes)
+        .values({ id, offer, expiresAt: clock.now() + limits.pairingMs })
+        .onConflictDoNothing()
+      if ((await find(id)).offer !== offer) throw new NodbellError('code_used')
+      return {}
+    },
+
+    async readOffer({ id }) {
+      const { offer, welcome } = await find(id)
+      if (welcome) throw new NodbellError('code_used')
+      return { offer }
+    },
+
+    async putWelcome({ id, welcome }, { account }) {
+      await find(id)
+      await store.write(async ({ tx, hint }) => {
+        await tx
+          .update(mailboxes)
+          .set({ welcome, account })
+          .where(and(eq(mailboxes.id, id), isNull(mailboxes.welcome)))
+        hint(`mailbox ${id}`)
+      })
+      if ((await find(id)).account !== account) throw new NodbellError('code_used')
+      return {}
+    },
+
+    waitForWelcome: ({ id }, visit) =>
+      polls.hold<{ welcome?: string; entries?: string[] }>({
+        owner: visit.address(),
+        most: limits.pollsPerAddress,
+        topics: [`mailbox ${id}`],
+        signal: visit.signal(),
+        async look() {
+          const { welcome, account, expiresAt } = await find(id)
+          if (!welcome || !account) return { news: false, result: {}, againAt: expiresAt }
+          const { roster } = await rosters.read(account)
+          return { news: true, result: { welcome, entries: await readEntries(db, roster) } }
+        },
+      }),
+  }
+}

@@ -1,0 +1,101 @@
+import { generateRequestDetails } from 'web-push'
+import type { PushData } from '#protocol'
+import { SECOND } from '../clock.ts'
+import { inBatches } from '../database/batches.ts'
+import type { Subscription } from '../database/schema.ts'
+import { describeFailure } from '../operation/log.ts'
+import { appOrigin } from '../operation/settings.ts'
+import type { Services } from '../services.ts'
+import { createAlarm } from '../waiting/alarm.ts'
+import { claimDue, type Handled, nextDue, record } from './claims.ts'
+import { isPushService } from './endpoints.ts'
+import { pushMessage } from './message.ts'
+import { type Claim, interpret, type Result, withhold } from './rules.ts'
+import type { PushResponse, PushSender } from './sender.ts'
+import { vapidSubject, vapidTokens } from './vapid.ts'
+
+/** A push service with this many sends under way is given no more, so that one that hangs holds up only its own. */
+export const SENDS_PER_SERVICE = 64
+
+/** Sends each push when it falls due. It sleeps until then, and is woken by a hint when something is due sooner. */
+export function startOutbox(services: Services, send: PushSender): { stop(): Promise<void> } {
+  const { settings, store, clock, log, metrics, secrets } = services
+  const authorize = vapidTokens(vapidSubject(settings.NODBELL_PUBLIC_URL), clock)
+  const sending = new Map<string, number>()
+  const unfinished = new Set<Promise<void>>()
+  const busy = (): string[] => [...sending].filter(([, count]) => count >= SENDS_PER_SERVICE).map(([name]) => name)
+
+  const recordSoon = inBatches<Handled, void>(async (handled) => {
+    await store.write((write) => record(write, handled))
+    return []
+  })
+
+  const alarm = createAlarm('outbox', services, async () => {
+    for (const claim of await store.write((write) => claimDue(write, clock.now(), SENDS_PER_SERVICE, busy()))) {
+      // Whatever fails here, the claim runs out and the push is due again.
+      const work = handle(claim)
+        .catch((error: unknown) => log('warn', 'push failed', describeFailure(error)))
+        .finally(() => unfinished.delete(work))
+      unfinished.add(work)
+    }
+    return nextDue(store.db, busy())
+  })
+
+  async function handle(claim: Claim): Promise<void> {
+    const result = withhold(claim, clock.now()) ?? (await deliver(claim, claim.subscription as Subscription))
+    metrics.add('pushes_total', `outcome="${result.outcome}"`)
+    if (result.outcome === 'refused')
+      log('warn', 'push refused', { device: claim.delivery.device, reason: result.reason })
+    await recordSoon({ ...result, claim, at: clock.now() })
+  }
+
+  async function deliver(claim: Claim, subscription: Subscription): Promise<Result> {
+    const { service } = subscription
+    // The operator may have taken the service off the list since the device subscribed.
+    if (!isPushService(new URL(service), settings.NODBELL_PUSH_HOSTS)) {
+      return { outcome: 'refused', reason: 'not in NODBELL_PUSH_HOSTS' }
+    }
+    sending.set(service, (sending.get(service) ?? 0) + 1)
+    try {
+      const first = await post(claim, subscription, false)
+      const response = first.status === 413 ? await post(claim, subscription, true) : first
+      return interpret(response, claim.delivery, clock.now())
+    } finally {
+      const left = (sending.get(service) ?? 1) - 1
+      if (left > 0) sending.set(service, left)
+      else sending.delete(service)
+      if (left === SENDS_PER_SERVICE - 1) alarm.set(0)
+    }
+  }
+
+  async function post(claim: Claim, subscription: Subscription, lean: boolean): Promise<PushResponse> {
+    const { endpoint, p256dh, auth, service, origin } = subscription
+    const { delivery, event, preferences } = claim
+    const app = appOrigin(settings) ?? origin
+    const message = pushMessage(dataOf(claim), { app, language: preferences.language, lean })
+    const { headers, body } = generateRequestDetails({ endpoint, keys: { p256dh, auth } }, message, {
+      TTL: Math.max(Math.floor((delivery.expiresAt - clock.now()) / SECOND), 1),
+      // Only `high` wakes a dozing phone.
+      urgency: !event || event.request || event.urgency === 'high' ? 'high' : 'normal',
+    })
+    const Authorization = authorize((await secrets()).vapid, service)
+    return send({ endpoint, headers: { ...headers, Authorization }, body })
+  }
+
+  store.hints.on('pushes', alarm.set)
+  alarm.set(0)
+  return {
+    async stop() {
+      await alarm.stop()
+      await Promise.all(unfinished)
+    },
+  }
+}
+
+function dataOf({ delivery: { id: push, kind, seq }, event, entry }: Claim): PushData {
+  if (event) {
+    const { id, urgency, key, preview } = event
+    return { type: 'event', push, id, urgency, reminder: kind === 'reminder', key, preview }
+  }
+  return seq ? { type: 'roster', push, seq, entry: entry ?? undefined } : { type: 'test', push }
+}

@@ -1,0 +1,122 @@
+import { and, desc, eq, isNotNull, isNull, sql } from 'drizzle-orm'
+import { defaultPreferences, limits, NodbellError, type Preferences } from '#protocol'
+import type { Caller, Handlers } from '../api/handlers.ts'
+import { rateLimit } from '../api/rates.ts'
+import { MINUTE } from '../clock.ts'
+import type { Queries } from '../database/database.ts'
+import { deliveries, devices } from '../database/schema.ts'
+import type { Write } from '../database/store.ts'
+import type { Services } from '../services.ts'
+import { asDelivery, queuePushes } from './deliveries.ts'
+import { checkPushKey, parseEndpoint } from './endpoints.ts'
+import { minuteOfDay, quietUntil } from './quiet.ts'
+
+type Names =
+  'subscribe' | 'unsubscribe' | 'readPreferences' | 'putPreferences' | 'readPushStatus' | 'testPush' | 'reportShown'
+type DeviceRow = typeof devices.$inferSelect
+
+const TEST_PUSH_MS = 10 * MINUTE
+
+export function pushRoutes({ settings, store, clock, rosters }: Services): Handlers<Names> {
+  const { db } = store
+  const spendTest = rateLimit(clock, 'test pushes', limits.testPushBurst, limits.testPushesPerMinute / 60)
+
+  return {
+    async subscribe({ endpoint, p256dh, auth }, device, visit) {
+      const url = parseEndpoint(endpoint, settings.NODBELL_PUSH_HOSTS)
+      checkPushKey(p256dh)
+      const subscription = { endpoint: url.href, p256dh, auth, service: url.origin, origin: visit.origin() }
+      await rosters.changeAs(device, ({ tx }) => saveDevice(tx, device, { subscription }))
+      return {}
+    },
+
+    async unsubscribe(_, device) {
+      await rosters.changeAs(device, ({ tx }) => saveDevice(tx, device, { subscription: null }))
+      return {}
+    },
+
+    async readPreferences(_, { account, id }) {
+      return { preferences: (await readDevice(db, account, id))?.preferences ?? defaultPreferences }
+    },
+
+    async putPreferences({ preferences }, device) {
+      checkTimeZone(preferences.timeZone)
+      await rosters.changeAs(device, async (write) => {
+        await saveDevice(write.tx, device, { preferences })
+        await reschedule(write, device, preferences, clock.now())
+      })
+      return {}
+    },
+
+    async readPushStatus(_, caller) {
+      const account = await rosters.readAs(caller)
+      const statuses = account.devices.map(async (id) => {
+        const device = await readDevice(db, account.id, id)
+        const [last] = await db
+          .select()
+          .from(deliveries)
+          .where(and(eq(deliveries.account, account.id), eq(deliveries.device, id), isNotNull(deliveries.triedAt)))
+          .orderBy(desc(deliveries.triedAt))
+          .limit(1)
+        const quiet = quietUntil(device?.preferences ?? defaultPreferences, clock.now()) !== undefined
+        return { id, subscribed: Boolean(device?.subscription), quiet, last: last && asDelivery(last) }
+      })
+      return { devices: await Promise.all(statuses) }
+    },
+
+    testPush: ({ id }, caller) =>
+      rosters.changeAs(caller, async (write, { id: account }) => {
+        if (!(await readDevice(write.tx, account, id))?.subscription) throw new NodbellError('not_subscribed')
+        spendTest(id)
+        const now = clock.now()
+        const test = { account, device: id, createdAt: now, dueAt: now, expiresAt: now + TEST_PUSH_MS }
+        const [push = ''] = await queuePushes(write, [{ ...test, kind: 'test' }])
+        return { push }
+      }),
+
+    // Silent about a push that is not there: it goes with its event, which may have been deleted since.
+    async reportShown({ id }, device) {
+      const isOwn = and(eq(deliveries.account, device.account), eq(deliveries.device, device.id))
+      await db
+        .update(deliveries)
+        .set({ shownAt: clock.now() })
+        .where(and(eq(deliveries.id, id), isOwn, isNull(deliveries.shownAt)))
+      return {}
+    },
+  }
+}
+
+async function readDevice(db: Queries, account: string, id: string): Promise<DeviceRow | undefined> {
+  const [device] = await db
+    .select()
+    .from(devices)
+    .where(and(eq(devices.account, account), eq(devices.id, id)))
+  return device
+}
+
+async function saveDevice(tx: Queries, { account, id }: Caller, changes: Partial<DeviceRow>): Promise<void> {
+  await tx
+    .insert(devices)
+    .values({ account, id, ...changes })
+    .onConflictDoUpdate({ target: [devices.account, devices.id], set: changes })
+}
+
+/** New preferences apply to what is already waiting: a push put off by quiet is judged again, and a reminder moves. */
+async function reschedule({ tx, hint }: Write, device: Caller, preferences: Preferences, now: number): Promise<void> {
+  const delay = (preferences.reminderMinutes ?? 0) * MINUTE
+  const movable = sql`(outcome = 'muted' or kind = 'reminder') and attempts = 0 and due_at is not null`
+  await tx
+    .update(deliveries)
+    .set({ dueAt: sql`case when outcome = 'muted' then ${now} else created_at + ${delay} end` })
+    .where(and(eq(deliveries.account, device.account), eq(deliveries.device, device.id), movable))
+  hint('pushes', now)
+}
+
+function checkTimeZone(timeZone: string): void {
+  try {
+    if (/^[\w/+:-]+$/.test(timeZone)) return void minuteOfDay(0, timeZone)
+  } catch {
+    // Not one that this Node knows.
+  }
+  throw new NodbellError('bad_request', { detail: 'timeZone' })
+}

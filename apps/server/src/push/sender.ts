@@ -1,0 +1,60 @@
+// web-push encrypts, but does not send: its client has no total deadline, and reads a response of any size.
+import http from 'node:http'
+import https from 'node:https'
+import { type Clock, SECOND } from '../clock.ts'
+import { causeOf } from '../database/database.ts'
+
+export interface PushRequest {
+  endpoint: string
+  headers: Record<string, string | number>
+  body: Buffer
+}
+
+export interface PushResponse {
+  /** Zero when none came. */
+  status: number
+  /** A word for what went wrong, such as Apple's `BadJwtToken` or a system error. */
+  reason?: string | undefined
+  retryAfter?: string | undefined
+}
+
+/** Never rejects, follows no redirect, and settles within `PUSH_DEADLINE_MS`. */
+export type PushSender = (request: PushRequest) => Promise<PushResponse>
+
+export const PUSH_DEADLINE_MS = 10 * SECOND
+const RESPONSE_BYTES = 4096
+
+export function httpSender(clock: Clock): PushSender {
+  return ({ endpoint, headers, body }) =>
+    new Promise((resolve) => {
+      let answer: PushResponse | undefined
+      let text = ''
+      const request = (endpoint.startsWith('https:') ? https : http).request(endpoint, { method: 'POST', headers })
+      const cancel = clock.after(PUSH_DEADLINE_MS, () => abandon('timeout'))
+
+      /** A status that has arrived counts, whatever becomes of the body after it. */
+      function finish(failure?: string): void {
+        cancel()
+        resolve(
+          answer
+            ? { ...answer, reason: /"reason"\s*:\s*"(\w{1,64})"/.exec(text)?.[1] }
+            : { status: 0, reason: failure },
+        )
+      }
+      function abandon(failure?: string): void {
+        finish(failure)
+        request.destroy()
+      }
+
+      request.on('error', (error) => finish(causeOf(error) ?? 'network error'))
+      request.on('response', (response) => {
+        answer = { status: response.statusCode ?? 0, retryAfter: response.headers['retry-after'] }
+        response.on('close', finish)
+        response.on('data', (chunk: Buffer) => {
+          text += chunk.toString('latin1', 0, RESPONSE_BYTES)
+          if (text.length >= RESPONSE_BYTES) abandon()
+        })
+      })
+      request.end(body)
+    })
+}

@@ -1,0 +1,32 @@
+import { isIP } from 'node:net'
+import { getVapidHeaders, type VapidKeys } from 'web-push'
+import { type Clock, HOUR, SECOND } from '../clock.ts'
+import { createCache } from '../database/cache.ts'
+
+const LIFE_MS = 12 * HOUR
+/** Apple wants a token kept for an hour at least, and signing one costs more than encrypting a push. */
+const RENEW_MS = 6 * HOUR
+
+/** Apple refuses a subject that could not be a real contact, such as one at localhost. */
+export function vapidSubject(publicUrl: string | undefined): string {
+  const { protocol = '', hostname = '' } = URL.parse(publicUrl ?? '') ?? {}
+  const isPrivate =
+    !hostname.includes('.') || /\.(localhost|local|internal|lan|test|invalid|example|arpa)$/.test(hostname)
+  return protocol === 'https:' && !isPrivate && !isIP(hostname) ? `https://${hostname}` : 'mailto:nodbell@example.com'
+}
+
+/** The function that gives the Authorization header of RFC 8292 for a push service's origin. */
+export function vapidTokens(subject: string, clock: Clock): (keys: VapidKeys, service: string) => string {
+  const tokens = createCache<{ header: string; madeAt: number }>(1000)
+  return ({ publicKey, privateKey }, service) => {
+    const now = clock.now()
+    const key = `${publicKey} ${service}`
+    const cached = tokens.get(key)
+    if (cached && Math.abs(now - cached.madeAt) < RENEW_MS) return cached.header
+    // The library checks the expiry against the system's clock.
+    const expiry = Math.floor((Date.now() + LIFE_MS) / SECOND)
+    const header = getVapidHeaders(service, subject, publicKey, privateKey, 'aes128gcm', expiry).Authorization
+    tokens.set(key, { header, madeAt: now })
+    return header
+  }
+}

@@ -1,0 +1,35 @@
+import { and, eq } from 'drizzle-orm'
+import { devicesOf, type Roster } from '#protocol'
+import { HOUR } from '../clock.ts'
+import { among } from '../database/queries.ts'
+import { deliveries, devices, events, isOpenEvent, sessions } from '../database/schema.ts'
+import type { Write } from '../database/store.ts'
+import { closeEvents } from '../events/closing.ts'
+import { dropPushes, queuePushes } from '../push/deliveries.ts'
+
+/** A phone that is off for days should still learn that its account has a new device. */
+const ROSTER_PUSH_MS = 7 * 24 * HOUR
+
+/** What new entries set off, in the transaction that stores them. */
+export async function followChanges(write: Write, before: Roster, after: Roster, now: number): Promise<void> {
+  const { account } = after
+  const removed = before.members.map(({ id }) => id).filter((id) => id in after.removed)
+  if (removed.length > 0) await cutOff(write, account, removed)
+
+  const deviceChanges = [...after.members, ...Object.values(after.removed)]
+    .flatMap(({ role, addedAt, removedAt = 0 }) => (role === 'device' ? [addedAt, removedAt] : []))
+    .filter((seq) => seq > before.hashes.length)
+  const push = { account, kind: 'roster', createdAt: now, dueAt: now, expiresAt: now + ROSTER_PUSH_MS } as const
+  await queuePushes(
+    write,
+    deviceChanges.flatMap((seq) => devicesOf(after).map(({ id }) => ({ ...push, device: id, seq }))),
+  )
+  write.hint(`roster ${account}`)
+}
+
+async function cutOff(write: Write, account: string, members: string[]): Promise<void> {
+  await write.tx.delete(sessions).where(and(eq(sessions.account, account), among(sessions.member, members)))
+  await write.tx.delete(devices).where(and(eq(devices.account, account), among(devices.id, members)))
+  await dropPushes(write.tx, account, among(deliveries.device, members))
+  await closeEvents(write, account, 'withdrawn', and(isOpenEvent, among(events.machine, members)))
+}

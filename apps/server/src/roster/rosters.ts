@@ -1,0 +1,99 @@
+import { eq } from 'drizzle-orm'
+import { devicesOf, headOf, NodbellError, type Roster } from '#protocol'
+import type { Caller } from '../api/handlers.ts'
+import { inTurns } from '../database/batches.ts'
+import { createCache } from '../database/cache.ts'
+import type { Queries } from '../database/database.ts'
+import { among, prepared } from '../database/queries.ts'
+import { accounts, rosters } from '../database/schema.ts'
+import type { Store, Write } from '../database/store.ts'
+
+type Row = typeof accounts.$inferSelect
+
+/** An account as the database has it now. */
+export interface Account extends Row {
+  roster: Roster
+  /** The ids of its devices. */
+  devices: string[]
+}
+
+/** Each call reads the account's row. Only the roster behind its head comes from memory, so nothing here is ever stale. */
+export interface Rosters {
+  /** Throws `unknown_account`. */
+  read(id: string): Promise<Account>
+  /** As `read`, and throws unless the caller is still a member. */
+  readAs(caller: Caller): Promise<Account>
+  /** A transaction that holds the account's lock. One account takes one connection, however much it asks for at once. */
+  change<T>(id: string, work: (write: Write, account: Account) => Promise<T>): Promise<T>
+  changeAs<T>(caller: Caller, work: (write: Write, account: Account) => Promise<T>): Promise<T>
+  /** Locks those of the accounts that nobody else has locked. */
+  lockFree(tx: Queries, ids: string[]): Promise<Map<string, Account>>
+}
+
+const CACHED_ENTRIES = 100_000
+
+export function createRosters(store: Store): Rosters {
+  const cache = createCache<Roster>(CACHED_ENTRIES, ({ hashes }) => hashes.length)
+  const inTurn = inTurns()
+
+  async function withRosters(db: Queries, rows: Row[]): Promise<Account[]> {
+    const known = new Map(rows.map(({ id }) => [id, cache.get(id)]))
+    const stale = rows.filter(({ id, head }) => known.get(id)?.hashes.at(-1) !== head).map(({ id }) => id)
+    const loaded = stale.length ? await prepared(db.select().from(rosters).where(among(rosters.account, stale))) : []
+    for (const { account, json } of loaded) {
+      const roster: Roster = JSON.parse(json)
+      known.set(account, roster)
+      cache.set(account, roster)
+    }
+    return rows.flatMap((row) => {
+      const roster = known.get(row.id)
+      return roster ? [{ ...row, roster, devices: devicesOf(roster).map(({ id }) => id) }] : []
+    })
+  }
+
+  async function only(db: Queries, rows: Row[]): Promise<Account> {
+    const [account] = await withRosters(db, rows)
+    if (!account) throw new NodbellError('unknown_account')
+    return account
+  }
+
+  const read: Rosters['read'] = async (id) =>
+    only(store.db, await prepared(store.db.select().from(accounts).where(eq(accounts.id, id))))
+
+  const change: Rosters['change'] = (id, work) =>
+    inTurn(id, () =>
+      store.write(async (write) => {
+        const rows = await prepared(write.tx.select().from(accounts).where(eq(accounts.id, id)).for('no key update'))
+        return work(write, await only(write.tx, rows))
+      }),
+    )
+
+  return {
+    read,
+    readAs: async (caller) => checkMember(await read(caller.account), caller),
+    change,
+    changeAs: (caller, work) => change(caller.account, (write, account) => work(write, checkMember(account, caller))),
+    async lockFree(tx, ids) {
+      const free = tx.select().from(accounts).where(among(accounts.id, ids)).for('no key update', { skipLocked: true })
+      return new Map((await withRosters(tx, await prepared(free))).map((account) => [account.id, account]))
+    },
+  }
+}
+
+export function checkMember(account: Account, caller: Caller): Account {
+  if (account.roster.members.some(({ id }) => id === caller.id)) return account
+  // A session that is older than the roster, as after a restore: signing in again sorts that out.
+  throw new NodbellError(caller.id in account.roster.removed ? 'member_removed' : 'signed_out')
+}
+
+export async function saveRoster(tx: Queries, roster: Roster): Promise<void> {
+  const json = JSON.stringify(roster)
+  await tx
+    .insert(rosters)
+    .values({ account: roster.account, json })
+    .onConflictDoUpdate({ target: rosters.account, set: { json } })
+  await tx
+    .update(accounts)
+    .set({ head: headOf(roster).hash })
+    .where(eq(accounts.id, roster.account))
+}

@@ -1,0 +1,87 @@
+// The only module that knows Lucia.
+import { and, desc, eq, inArray, lte } from 'drizzle-orm'
+import { type Adapter, Lucia } from 'lucia'
+import { limits } from '#protocol'
+import type { Caller } from '../api/handlers.ts'
+import { HOUR } from '../clock.ts'
+import { createCache } from '../database/cache.ts'
+import type { Queries } from '../database/database.ts'
+import { prepared } from '../database/queries.ts'
+import { sessions } from '../database/schema.ts'
+import { tokenHash } from './token-hash.ts'
+
+/** A session says who calls. Whether that member is still in its roster is checked with each call, and never cached here. */
+export interface Sessions {
+  /** Resolves to the token. */
+  start(member: Caller): Promise<string>
+  callerOf(token: string): Promise<Caller | undefined>
+  prune(): Promise<void>
+}
+
+const CACHED_SESSIONS = 100_000
+/** Lucia renews a session when it validates it, which it must get to do now and then. */
+const CACHED_MS = 24 * HOUR
+
+export function createSessions(db: Queries): Sessions {
+  const lucia = new Lucia(adapter(db), { getSessionAttributes: (caller) => ({ caller: caller as Caller }) })
+  const cache = createCache<{ caller: Caller; until: number }>(CACHED_SESSIONS)
+
+  return {
+    async start(member) {
+      const { id } = await lucia.createSession(member.id, member)
+      const surplus = db
+        .select({ hash: sessions.hash })
+        .from(sessions)
+        .where(and(eq(sessions.account, member.account), eq(sessions.member, member.id)))
+        .orderBy(desc(sessions.expiresAt))
+        .offset(limits.sessionsPerMember)
+      await db.delete(sessions).where(inArray(sessions.hash, surplus))
+      return id
+    },
+
+    async callerOf(token) {
+      const hash = tokenHash(token)
+      const cached = cache.get(hash)
+      if (cached && cached.until > Date.now()) return cached.caller
+      const { session } = await lucia.validateSession(token)
+      if (!session) return undefined
+      const { caller } = session as typeof session & { caller: Caller }
+      cache.set(hash, { caller, until: Date.now() + CACHED_MS })
+      return caller
+    },
+
+    prune: () => lucia.deleteExpiredSessions(),
+  }
+}
+
+/** Lucia's session id is the token itself, and only its hash is stored. */
+function adapter(db: Queries): Adapter {
+  const byToken = (token: string): ReturnType<typeof eq> => eq(sessions.hash, tokenHash(token))
+  return {
+    async getSessionAndUser(token) {
+      const [row] = await prepared(db.select().from(sessions).where(byToken(token)))
+      if (!row) return [null, null]
+      const { account, member: id, role } = row
+      const session = { id: token, userId: id, expiresAt: new Date(row.expiresAt), attributes: { account, id, role } }
+      return [session, { id, attributes: {} }]
+    },
+    // No token can be had back from its hash.
+    getUserSessions: async () => [],
+    async setSession({ id, expiresAt, attributes }) {
+      const { account, id: member, role } = attributes as Caller
+      await db.insert(sessions).values({ hash: tokenHash(id), account, member, role, expiresAt: expiresAt.getTime() })
+    },
+    async updateSessionExpiration(token, expiresAt) {
+      await db.update(sessions).set({ expiresAt: expiresAt.getTime() }).where(byToken(token))
+    },
+    async deleteSession(token) {
+      await db.delete(sessions).where(byToken(token))
+    },
+    async deleteUserSessions(member) {
+      await db.delete(sessions).where(eq(sessions.member, member))
+    },
+    async deleteExpiredSessions() {
+      await db.delete(sessions).where(lte(sessions.expiresAt, Date.now()))
+    },
+  }
+}

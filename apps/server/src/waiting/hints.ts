@@ -1,0 +1,41 @@
+/** What may have changed. `pushes` and `expiries` come with the time at which something falls due. */
+export type Topic =
+  | `inbox ${string}`
+  | `roster ${string}`
+  | `event ${string} ${string}`
+  | `mailbox ${string}`
+  | 'pushes'
+  | 'expiries'
+  | 'secrets'
+
+type Listener = (at: number) => void
+
+/** A hint says where to look and never what is there, so one that is lost or repeated costs only time. */
+export interface Hints {
+  on(topic: Topic, listener: Listener): void
+  off(topic: Topic, listener: Listener): void
+  tell(topic: Topic, at: number): void
+  tellAll(): void
+}
+
+export function createHints(): Hints {
+  const listeners = new Map<Topic, Set<Listener>>()
+
+  function tell(topic: Topic, at: number): void {
+    for (const listener of [...(listeners.get(topic) ?? [])]) listener(at)
+  }
+
+  return {
+    on(topic, listener) {
+      listeners.set(topic, (listeners.get(topic) ?? new Set<Listener>()).add(listener))
+    },
+    off(topic, listener) {
+      const set = listeners.get(topic)
+      if (set?.delete(listener) && set.size === 0) listeners.delete(topic)
+    },
+    tell,
+    tellAll() {
+      for (const topic of [...listeners.keys()]) tell(topic, 0)
+    },
+  }
+}

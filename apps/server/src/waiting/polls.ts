@@ -1,0 +1,92 @@
+import { limits, NodbellError } from '#protocol'
+import type { Clock } from '../clock.ts'
+import type { Hints, Topic } from './hints.ts'
+
+/** One look at what a poll waits for. `againAt` is when the result changes with nothing written. */
+export interface Look<Result> {
+  result: Result
+  news: boolean
+  againAt?: number
+}
+
+export interface Poll<Result> {
+  /** Whose polls are counted together, and how many it may have. */
+  owner: string
+  most: number
+  topics: Topic[]
+  signal: AbortSignal
+  look(): Promise<Look<Result>>
+}
+
+export interface Polls {
+  /** Looks, and again after each hint, until there is news or the turn is over. Resolves to the last result. */
+  hold<Result>(poll: Poll<Result>): Promise<Result>
+  count(): number
+  /** Ends every turn now, and refuses to hold another. */
+  stop(): void
+}
+
+export function createPolls(hints: Hints, clock: Clock): Polls {
+  const perOwner = new Map<string, number>()
+  const held = new Set<() => void>()
+  let stopped = false
+
+  function tally(owner: string, change: number): void {
+    const count = (perOwner.get(owner) ?? 0) + change
+    if (count > 0) perOwner.set(owner, count)
+    else perOwner.delete(owner)
+  }
+
+  async function hold<Result>({ owner, most, topics, signal, look }: Poll<Result>): Promise<Result> {
+    if (stopped) throw new NodbellError('unavailable')
+    if ((perOwner.get(owner) ?? 0) >= most) throw new NodbellError('rate_limited', { detail: 'open polls' })
+    let stale = false
+    let over = signal.aborted
+    let resume: (() => void) | undefined
+    const wake = (): void => {
+      stale = true
+      resume?.()
+    }
+    const end = (): void => {
+      over = true
+      resume?.()
+    }
+
+    // Listening starts before the first look, so that no change falls between the two.
+    for (const topic of topics) hints.on(topic, wake)
+    signal.addEventListener('abort', end)
+    const cancelEnd = clock.after(limits.pollMs, end)
+    held.add(end)
+    tally(owner, 1)
+    try {
+      for (;;) {
+        stale = false
+        const { result, news, againAt = Infinity } = await look()
+        if (news || over) return result
+        if (stale) continue
+        const againMs = againAt - clock.now()
+        const cancelAgain = againMs < limits.pollMs ? clock.after(againMs, wake) : undefined
+        await new Promise<void>((resolve) => {
+          resume = resolve
+        })
+        cancelAgain?.()
+        if (!stale) return result
+      }
+    } finally {
+      for (const topic of topics) hints.off(topic, wake)
+      signal.removeEventListener('abort', end)
+      cancelEnd()
+      held.delete(end)
+      tally(owner, -1)
+    }
+  }
+
+  return {
+    hold,
+    count: () => held.size,
+    stop() {
+      stopped = true
+      for (const end of held) end()
+    },
+  }
+}

@@ -1,0 +1,118 @@
+// Short ways for tests to make the calls that members make.
+import { randomBytes } from 'node:crypto'
+import {
+  api,
+  type Connection,
+  connect,
+  defaultPreferences,
+  devicesOf,
+  type EventRecord,
+  headOf,
+  type InputOf,
+  limits,
+  type NodbellError,
+  type OutputOf,
+  type Preferences,
+  type PushData,
+  type Relay,
+  randomId,
+  type Sealed,
+} from '#protocol'
+import { memoryStore } from '../../../test/rigs/members.ts'
+import type { Subscription } from '../../../test/rigs/push-service.ts'
+import type { World } from './harness.ts'
+
+type EventInput = InputOf<typeof api.putEvent>
+export type Inbox = OutputOf<typeof api.readInbox>
+
+/** The relay cannot tell these from ciphertext. */
+export const noise = (bytes: number): string => randomBytes(bytes).toString('base64url')
+
+/** The code that a call was refused with, or `ok`. */
+export const outcome = (call: Promise<unknown>): Promise<string> =>
+  call.then(
+    () => 'ok',
+    (error: NodbellError) => error.code ?? Promise.reject(error),
+  )
+
+export async function sealedFor(member: Connection, ...further: string[]): Promise<Sealed & Pick<EventInput, 'head'>> {
+  const roster = await member.roster()
+  const recipients = [...devicesOf(roster).map(({ id }) => id), ...further]
+  return { head: headOf(roster), keys: Object.fromEntries(recipients.map((id) => [id, noise(113)])), box: noise(64) }
+}
+
+/** A request of high urgency at the head that the machine knows, unless `changes` say otherwise. */
+export async function eventOf(machine: Connection, changes: Partial<EventInput> = {}): Promise<EventInput> {
+  const { head, keys } = await sealedFor(machine)
+  const timing = { holdMs: 0, expiresInMs: limits.requestMs, supersedes: false }
+  const sealed = { head, keys, preview: noise(668), body: noise(540) }
+  return { id: randomId(), request: true, urgency: 'high', thread: randomId(), ...timing, ...sealed, ...changes }
+}
+
+export async function put(machine: Connection, changes: Partial<EventInput> = {}): Promise<string> {
+  const event = await eventOf(machine, changes)
+  await machine.call(api.putEvent, event)
+  return event.id
+}
+
+export const notice = { request: false, urgency: 'normal' } as const
+
+export async function reply(device: Connection, machine: Connection, id: string, box = noise(64)): Promise<string> {
+  const { head, keys } = await sealedFor(device, machine.self.id)
+  await device.call(api.putAnswer, { id, head, answer: { keys, box } })
+  return box
+}
+
+export async function receipt(
+  machine: Connection,
+  id: string,
+  state: InputOf<typeof api.putReceipt>['state'],
+  box = noise(64),
+): Promise<void> {
+  const { head, keys } = await sealedFor(machine)
+  await machine.call(api.putReceipt, { id, head, state, receipt: { keys, box } })
+}
+
+export async function wait(machine: Connection, id: string): Promise<OutputOf<typeof api.waitForAnswer>> {
+  return machine.call(api.waitForAnswer, { id, seq: headOf(await machine.roster()).seq })
+}
+
+export const look = (device: Connection): Promise<Inbox> =>
+  device.call(api.readInbox, { known: {}, seq: 0, deletions: 0, wait: false })
+
+/** The long poll of an app that has all of this inbox. */
+export function follow(device: Connection, { changed, head, deletions }: Inbox): Promise<Inbox> {
+  const known = Object.fromEntries(changed.map(({ id, tag }) => [id, tag]))
+  return device.call(api.readInbox, { known, seq: head.seq, deletions, wait: true })
+}
+
+export async function recordOf(device: Connection, id: string): Promise<EventRecord | undefined> {
+  return (await look(device)).changed.find((record) => record.id === id)
+}
+
+export const stateOf = async (device: Connection, id: string): Promise<string | undefined> =>
+  (await recordOf(device, id))?.state
+
+export async function outcomesOf(machine: Connection, id: string): Promise<string[]> {
+  return (await machine.call(api.readDeliveries, { id })).deliveries.map((delivery) => delivery.outcome)
+}
+
+/** The same member with no session, as it would reach another replica or come back after a restart. */
+export async function through(relay: Relay, member: Connection, entries: string[] = []): Promise<Connection> {
+  const roster = await member.roster()
+  const stored = entries.length > 0 ? entries : roster.hashes
+  return connect(member.self, relay, memoryStore({ self: member.self, roster, entries: stored }))
+}
+
+export async function subscribe({ push }: Pick<World, 'push'>, device: Connection): Promise<Subscription> {
+  const subscription = push.subscribe((await device.call(api.about, {})).vapidKey)
+  await device.call(api.subscribe, { endpoint: subscription.endpoint, ...subscription.keys })
+  return subscription
+}
+
+export const nextPush = async (subscription: Subscription): Promise<PushData> =>
+  JSON.parse((await subscription.nextMessage()).text).notification.data
+
+export async function prefer(device: Connection, changes: Partial<Preferences>): Promise<void> {
+  await device.call(api.putPreferences, { preferences: { ...defaultPreferences, ...changes } })
+}
