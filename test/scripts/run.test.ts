@@ -72,7 +72,7 @@ test.skipIf(process.platform !== 'linux')('output that meets a full disk is a fa
 
 test('a warning that cannot be written leaves the exit code alone', async () => {
   const gone = 'exec 2> >(:); wait $!'
-  expect((await shell(`${gone}; nodbell run -- sh -c 'exit 5'`)).code).toBe(5)
+  expect((await shell(`${gone}; nodbell run --lines 0 -- sh -c 'exit 5'`)).code).toBe(5)
 })
 
 test('what the command leaves in the background does not hold it up, and can still write', async () => {
@@ -97,13 +97,15 @@ test('output passes through with no room for temporary files', async () => {
 })
 
 test.skipIf(missing('tmux'))('at a terminal, Ctrl-C arrives once, and --lines 0 keeps the terminal', async () => {
-  // SIGTERM is passed on after any second SIGINT would have been.
+  // nodbell is held until the key has arrived, so that two signals cannot merge. SIGTERM then comes after any second one.
   const counter = `let count = 0
-    process.on('SIGINT', () => ++count === 1 && setImmediate(() => process.kill(process.ppid, 'SIGTERM')))
-    process.on('SIGTERM', () => process.exit(fs.writeFileSync('count', 'SIGINT x' + count)))
+    process.kill(process.ppid, 'SIGSTOP')
+    process.on('SIGINT', () => ++count === 1 && ['SIGCONT', 'SIGTERM'].map((name) => process.kill(process.ppid, name)))
+    process.on('SIGTERM', () => setImmediate(() => process.exit(fs.writeFileSync('count', 'SIGINT x' + count))))
     console.log('terminal:', process.stdout.isTTY)
     process.stdin.resume()`
-  const terminal = await openTerminal(sandbox, 'nodbell', ['run', '--lines', '0', '--', 'node', '-e', counter])
+  const script = 'trap : INT; nodbell run --lines 0 -- node -e "$0"; :'
+  const terminal = await openTerminal(sandbox, 'sh', ['-c', script, counter])
   await terminal.waitFor('terminal: true')
   await terminal.press('C-c')
   await expect.poll(() => readFile(join(sandbox.project, 'count'), 'utf8')).toBe('SIGINT x1')
