@@ -16,11 +16,15 @@ export const command = defineCommand({
   options: {},
   async run() {
     const machine = await loadMachine()
-    const hooks = (await installedHooks()).map(({ agent, file }): Row => [words.hooks, `${agent}: ${file}`])
+    const installed = installedHooks().flatMap(({ title, file, hooks, recipes }): Row[] => [
+      ...(hooks ? [[words.hooks, `${title}: ${file}`] as Row] : []),
+      ...(recipes.length > 0 ? [[words.recipes, `${recipes.join(', ')}: ${file}`] as Row] : []),
+    ])
     const { rows, ok } = machine
       ? await pairingRows(machine)
       : { rows: [[words.machine, notPaired().message] as Row], ok: false }
-    say(columns([...rows, ...(hooks.length > 0 ? hooks : [[words.hooks, words.noHooks] as Row])]))
+    if (!installed.some(([label]) => label === words.hooks)) installed.push([words.hooks, words.noHooks])
+    say(columns([...rows, ...installed]))
     return ok ? 0 : 1
   },
 })

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import * as v from 'valibot'
-import { decode, Entry, ExportedKeys, encode, encoded, fromUtf8, Head, Id, PasskeyPolicy, utf8 } from '#protocol'
+import { Entry, ExportedKeys, encoded, Head, Id, PasskeyPolicy } from '#protocol'
 import { Problem } from '../cli/problem.ts'
 import { readText, replaceFile } from '../home/files.ts'
 import { dataDir } from '../home/paths.ts'
@@ -55,11 +55,11 @@ export function refuseWithSecret(): void {
 }
 
 export function toSecret(pairing: Pairing): string {
-  return SECRET_PREFIX + encode(utf8(JSON.stringify({ ...pairing, host: undefined })))
+  return SECRET_PREFIX + Buffer.from(JSON.stringify({ ...pairing, host: undefined })).toString('base64url')
 }
 
 function secretText(): string {
   // A secret that was pasted may have been wrapped or quoted on the way.
   const secret = (process.env.NODBELL_SECRET ?? '').replace(/[\s"']/g, '')
-  return secret.startsWith(SECRET_PREFIX) ? fromUtf8(decode(secret.slice(SECRET_PREFIX.length))) : ''
+  return secret.startsWith(SECRET_PREFIX) ? Buffer.from(secret.slice(SECRET_PREFIX.length), 'base64url').toString() : ''
 }

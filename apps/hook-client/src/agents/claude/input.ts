@@ -23,7 +23,7 @@ export function originOf(input: HookInput, env: NodeJS.ProcessEnv): Origin {
     subagent: input.agent_id && (input.agent_type || input.agent_id),
     pid: Number(env.CLAUDE_PID) || process.ppid,
     attended: attended === '1' ? true : attended === '0' ? false : undefined,
-    // The hooks for notices are installed as ones that an interactive agent does not wait for.
-    blocking: false,
+    // The hooks for all other notices are installed as ones that an interactive agent does not wait for.
+    blocking: input.hook_event_name === 'SessionEnd',
   }
 }

@@ -1,0 +1,147 @@
+import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import fc from 'fast-check'
+import * as v from 'valibot'
+import { afterAll, describe, expect, test } from 'vitest'
+import { Body } from '#protocol'
+import { payload, payloadNames } from '../../../../../test/rigs/payloads.ts'
+import { Problem } from '../../cli/problem.ts'
+import { read } from './adapter.ts'
+
+const dir = mkdtempSync(join(tmpdir(), 'adapter-'))
+const env = { CLAUDE_CONFIG_DIR: dir, CLAUDE_PID: '7', CLAUDE_CODE_SESSION_ATTENDED: '1' }
+afterAll(() => rmSync(dir, { recursive: true }))
+
+const request = (name, changes) => read(payload(`PermissionRequest.${name}`, changes), env)
+const verdict = (occasion, decision) => JSON.parse(occasion.output(decision).stdout).hookSpecificOutput.decision
+
+describe('the card of a tool call', () => {
+  test('has every argument of a command, and flags one that leaves the sandbox', async () => {
+    const tool_input = {
+      command: 'rm -r\u200b x',
+      timeout: 5,
+      run_in_background: false,
+      dangerouslyDisableSandbox: true,
+    }
+    const { body } = await request('Bash', { tool_input })
+    expect(body.extra).toEqual({ timeout: 5, dangerouslyDisableSandbox: true })
+    expect(body.flags).toEqual(expect.arrayContaining(['hidden_characters', 'unsandboxed']))
+  })
+
+  test('has a diff against the file, in which "$&" is only text', async () => {
+    const file_path = join(dir, 'a.txt')
+    writeFileSync(file_path, 'one\nalpha\ntwo\nalpha\n')
+    const { body } = await request('Edit', {
+      tool_input: { file_path, old_string: 'alpha', new_string: '$&', replace_all: true },
+    })
+    expect(body.subject.diff).toBe('@@ -1,4 +1,4 @@\n one\n-alpha\n+$&\n two\n-alpha\n+$&')
+    expect(body).toMatchObject({ flags: ['outside_project'], extra: { replace_all: true } })
+  })
+
+  test('has the replaced text alone for a file that is not there, and all of a new file', async () => {
+    expect((await request('Edit')).body.subject.diff).toBe('@@ -1,1 +1,1 @@\n-alpha\n+alpha beta')
+    expect((await request('Write')).body.subject).toMatchObject({
+      action: 'create',
+      diff: expect.stringMatching(/@@\n\+hello$/),
+    })
+  })
+
+  test.each([
+    ['WebFetch', 'docs.example.invalid'],
+    ['mcp', 'demo'],
+    ['Read', '/home/user/other/l.sh'],
+  ])('of %s names what it reaches, with every argument', async (name, target) => {
+    expect((await request(name)).body.subject).toMatchObject({
+      kind: 'tool',
+      target,
+      arguments: payload(`PermissionRequest.${name}`).tool_input,
+    })
+  })
+
+  test('is a plain list of arguments when a known tool has changed its shape', async () => {
+    expect((await request('Bash', { tool_input: { argv: ['ls'] } })).body.subject).toMatchObject({
+      kind: 'tool',
+      arguments: { argv: ['ls'] },
+    })
+  })
+
+  test('offers each standing rule exactly, and none that it cannot show', async () => {
+    const [known] = payload('PermissionRequest.Bash.addRules').permission_suggestions
+    const occasion = await request('Bash', {
+      permission_suggestions: [{ type: 'replaceRules' }, { ...known, until: 'never' }, known],
+    })
+    expect(occasion.body.rules).toEqual([
+      { effect: 'allow', text: 'Bash(git init *)', savedIn: '.claude/settings.local.json' },
+    ])
+    expect(verdict(occasion, { kind: 'allow', rules: [0] })).toEqual({ behavior: 'allow', updatedPermissions: [known] })
+  })
+})
+
+describe('looking at the terminal', () => {
+  function transcript(name, ...calls) {
+    const path = join(dir, `${name}.jsonl`)
+    const add = (content) => appendFileSync(path, `${JSON.stringify({ type: 'user', message: { content } })}\n`)
+    for (const [id, tool] of calls)
+      add([{ type: 'tool_use', id, name: tool, input: payload(`PermissionRequest.${tool}`).tool_input }])
+    return { path, end: (id) => add([{ type: 'tool_result', tool_use_id: id }]) }
+  }
+
+  test('tells a command from an identical one that came before and one that comes after', async () => {
+    const { path, end } = transcript('serial', ['before', 'Bash'], ['this', 'Bash'], ['after', 'Bash'])
+    end('before')
+    const { look } = await request('Bash', { transcript_path: path })
+    expect(look('showing')).toBe('open')
+    end('this')
+    expect(look('showing')).toBe('ended')
+  })
+
+  test('does not guess which of two identical calls that ask side by side has ended', async () => {
+    const { path, end } = transcript('parallel', ['one', 'Read'], ['two', 'Read'])
+    const { look } = await request('Read', { transcript_path: path })
+    expect([look('showing'), end('one') ?? look('showing'), end('two') ?? look('showing')]).toEqual([
+      'open',
+      'unknown',
+      'ended',
+    ])
+  })
+
+  test("takes the end of a dialog for its own, unless its own is hidden behind another's", async () => {
+    const status = (value) => writeFileSync(join(dir, 'sessions/7.json'), JSON.stringify({ status: value }))
+    mkdirSync(join(dir, 'sessions'))
+    const [showing, hidden] = [await request('Bash'), await request('Bash.subagent')]
+    const looks = (value) => status(value) ?? [showing.look('showing'), hidden.look('hidden')]
+    expect(['busy', 'waiting', 'busy'].map(looks)).toEqual([
+      ['unknown', 'unknown'],
+      ['unknown', 'unknown'],
+      ['ended', 'unknown'],
+    ])
+  })
+})
+
+test('any field of any event can be anything, and gives a valid body or a named problem', async () => {
+  const fields = [
+    'tool_name',
+    'tool_input',
+    'permission_suggestions',
+    'requested_schema',
+    'message',
+    'background_tasks',
+    'prompt',
+    'cwd',
+  ]
+  await fc.assert(
+    fc.asyncProperty(
+      fc.constantFrom(...payloadNames),
+      fc.constantFrom(...fields),
+      fc.jsonValue(),
+      async (name, field, value) => {
+        const occasion = await read(payload(name, { [field]: value }), env).catch(
+          (error) => expect(error).toBeInstanceOf(Problem) && undefined,
+        )
+        if (occasion?.body) v.parse(Body, occasion.body)
+      },
+    ),
+    { seed: 6, numRuns: 1000 },
+  )
+})

@@ -1,0 +1,141 @@
+import { describe, expect, test } from 'vitest'
+import { startHook, waitForCard, waitForEnd } from '../rigs/machine.ts'
+import { payload } from '../rigs/payloads.ts'
+import { missing } from '../rigs/programs.ts'
+import { openTerminal } from '../rigs/terminal.ts'
+import { openDesk, printed, useServices } from './desk.ts'
+
+const services = useServices()
+const event = (name, changes) => payload(name, { session_id: 'one', ...changes })
+const rungFor = ({ messages }) => messages.map(({ text }) => JSON.parse(text).notification.data.id)
+
+/** Rings for a notice from another conversation, and waits for that: whatever was going to ring before it has. */
+async function ringsSoFar(desk, subscription) {
+  const { card } = await desk.ask(
+    event('Notification.idle_prompt', { session_id: 'other', notification_type: 'marker' }),
+  )
+  await expect.poll(() => rungFor(subscription)).toContain(card.id)
+  return rungFor(subscription).filter((id) => id !== card.id)
+}
+
+describe('one ring for one thing', () => {
+  test('a prompt fires both PermissionRequest and Notification', async () => {
+    const desk = await openDesk(services)
+    const subscription = await desk.subscribe()
+    const { card } = await desk.ask(event('PermissionRequest.Bash'))
+    await startHook(desk.sandbox, event('Notification.permission_prompt')).exited
+    expect(await ringsSoFar(desk, subscription)).toEqual([card.id])
+  })
+
+  test('a prompt that fires only Notification still rings, and closes with its turn', async () => {
+    const desk = await openDesk(services)
+    const { card } = await desk.ask(event('Notification.permission_prompt'))
+    expect(card).toMatchObject({ preview: { kind: 'attention', urgency: 'high' }, record: { state: 'waiting' } })
+    startHook(desk.sandbox, event('Stop'))
+    expect((await waitForEnd(desk.phone, card.id)).record.state).toBe('withdrawn')
+  })
+
+  test('a Stop is followed by idle_prompt', async () => {
+    const desk = await openDesk(services)
+    const subscription = await desk.subscribe()
+    const { card } = await desk.ask(event('Stop'))
+    await startHook(desk.sandbox, event('Notification.idle_prompt')).exited
+    expect(await ringsSoFar(desk, subscription)).toEqual([card.id])
+  })
+
+  test('a Stop rings only once its background agents have ended, and names a shell that still runs', async () => {
+    const desk = await openDesk(services)
+    const subscription = await desk.subscribe()
+    await startHook(desk.sandbox, event('Stop.background-subagent')).exited
+    const { card } = await desk.ask(event('Stop.background-shell'))
+    expect(card.body.subject).toMatchObject({ kind: 'finished', running: ['sleep 12'] })
+    expect(await ringsSoFar(desk, subscription)).toEqual([card.id])
+  })
+
+  test('a prompt updates the inbox without a ring, and closes what needed the user', async () => {
+    const desk = await openDesk(services)
+    const subscription = await desk.subscribe()
+    const need = await desk.ask(event('Notification.idle_prompt', { notification_type: 'agent_needs_input' }))
+    await subscription.nextMessage()
+    expect((await desk.ask(event('UserPromptSubmit'))).card.body.subject).toEqual({
+      kind: 'working',
+      prompt: 'do:bash',
+    })
+    expect((await waitForEnd(desk.phone, need.card.id)).record.state).toBe('noted')
+    expect(await ringsSoFar(desk, subscription)).toEqual([need.card.id])
+  })
+})
+
+describe('the offer to reply', () => {
+  test.each(['UserPromptSubmit', 'SessionEnd.clear'])('ends with %s', async (next) => {
+    const desk = await openDesk(services)
+    const { hook, card } = await desk.ask(event('Stop'))
+    startHook(desk.sandbox, event(next))
+    expect(await printed(hook)).toBeUndefined()
+    expect((await waitForEnd(desk.phone, card.id)).receipt).toMatchObject({ state: 'withdrawn', reason: 'moved_on' })
+  })
+
+  test('is not made when replies are off', async () => {
+    const desk = await openDesk(services)
+    await desk.sandbox.nodbell(['config', 'set', 'replies', 'off'])
+    const { hook, card } = await desk.ask(event('Stop'))
+    expect(await printed(hook)).toBeUndefined()
+    expect(card.preview).toMatchObject({ kind: 'finished', request: false })
+  })
+})
+
+describe.skipIf(missing('tmux'))('at a terminal', () => {
+  async function seated(typing) {
+    const desk = await openDesk(services)
+    await desk.sandbox.nodbell(['config', 'set', 'typing', typing])
+    const terminal = await openTerminal(desk.sandbox, 'cat')
+    const type = async () => {
+      await terminal.walkAway()
+      await terminal.press('x', 'Enter')
+    }
+    return { ...desk, terminal, type, subscription: await desk.subscribe(), env: { CLAUDE_PID: String(terminal.pid) } }
+  }
+
+  test('nothing rings while the user types, and what the terminal answers never does', async () => {
+    const desk = await seated('2m')
+    await desk.type()
+    const { hook, card } = await desk.ask(event('PermissionRequest.Bash'), desk.env)
+    expect(await ringsSoFar(desk, desk.subscription)).toEqual([])
+    await hook.kill('SIGTERM')
+    await waitForEnd(desk.phone, card.id)
+    expect(rungFor(desk.subscription)).not.toContain(card.id)
+  })
+
+  test('a held request rings once the user has gone', async () => {
+    const desk = await seated('3s')
+    await desk.type()
+    const { card } = await desk.ask(event('PermissionRequest.Bash'), desk.env)
+    await expect.poll(() => rungFor(desk.subscription)).toEqual([card.id])
+  })
+
+  test('an attached terminal with nobody typing rings at once', async () => {
+    const desk = await seated('2m')
+    await desk.terminal.walkAway()
+    const { card } = await desk.ask(event('PermissionRequest.Bash'), desk.env)
+    expect(await ringsSoFar(desk, desk.subscription)).toEqual([card.id])
+  })
+
+  test('a new prompt withdraws a held notice', async () => {
+    const desk = await seated('2m')
+    await desk.type()
+    const { card } = await desk.ask(event('StopFailure'), desk.env)
+    await desk.ask(event('UserPromptSubmit'), desk.env)
+    await waitForCard(desk.phone, ({ id, record }) => id === card.id && record.state === 'withdrawn')
+    expect(await ringsSoFar(desk, desk.subscription)).toEqual([])
+  })
+
+  test("a subagent's request is handed back at once to a user who is there, and closes when the agent has gone", async () => {
+    const desk = await seated('2m')
+    await desk.type()
+    const { hook, card } = await desk.ask(event('PermissionRequest.Bash.subagent'), desk.env)
+    expect(await printed(hook)).toBeUndefined()
+    expect((await waitForEnd(desk.phone, card.id)).record.state).toBe('handed_back')
+    await desk.terminal.stop()
+    await waitForCard(desk.phone, ({ id, record }) => id === card.id && record.state === 'withdrawn')
+  })
+})
