@@ -5,6 +5,9 @@ import type { Checkup } from '../doctor/finding.ts'
 export const scopes = ['user', 'project', 'local'] as const
 export type Scope = (typeof scopes)[number]
 
+/** Seconds. Longer than any request waits, so that the hook's own deadline comes first. */
+export const A_DAY = 86_400
+
 /** One of our hooks in an agent's settings, which all have the shape `hooks.EVENT[].hooks[]`. */
 export interface HookEntry {
   event: string
@@ -28,6 +31,8 @@ export interface AgentSetup {
   title: string
   /** Whether it gets the hooks unasked, and even when its program is not found. */
   isDefault?: boolean
+  /** Whether its settings, in a folder `.NAME`, may have comments. */
+  takesComments?: boolean
   find(): FoundAgent | undefined
   /** Undefined where the agent has no such scope. */
   settingsFile(scope: Scope, project: string): string | undefined

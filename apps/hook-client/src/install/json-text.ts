@@ -36,7 +36,8 @@ export function append(text: string, container: Node, value: unknown, key?: stri
     ? label + JSON.stringify(value)
     : `\n${label}${JSON.stringify(value, null, unit)}`.replaceAll('\n', newline + margin)
   if (last) return splice(text, endOf(last), endOf(last), `,${item}`)
-  return withInside(text, container, inline ? item : item + newline + marginAt(text, container.offset))
+  const comments = insideOf(text, container).trimEnd()
+  return withInside(text, container, comments + (inline ? item : item + newline + marginAt(text, container.offset)))
 }
 
 /** Takes out a value, with its key if it has one. It must not be the only one in its container. */

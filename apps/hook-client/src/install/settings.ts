@@ -1,6 +1,7 @@
-import { type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser'
+import { type Node, type ParseError, parseTree, printParseErrorCode, stripComments } from 'jsonc-parser'
 import * as v from 'valibot'
 import { JsonObject } from '../agents/parse.ts'
+import { setups } from '../agents/setups.ts'
 import { Problem } from '../cli/problem.ts'
 import { append, insideOf, type JsonPath, nodeAt, withInside, without } from './json-text.ts'
 import { words } from './words.ts'
@@ -23,14 +24,19 @@ export interface Draft {
   empties: Record<string, string>
 }
 
-/** Throws a `Problem` that names the line and the column. Comments are faults, as they are for the agent. */
+/** Throws a `Problem` that names the line and the column. Comments are faults where they are for the agent. */
 export function checkSettings(text: string, file: string): void {
   const refuse = (offset: number, cause: string): never => {
     const lines = text.slice(0, offset).split(/\r\n|\n|\r/)
     throw new Problem(words.invalid(file, lines.length, (lines.at(-1) as string).length + 1, cause))
   }
   const errors: ParseError[] = []
-  const root = parseTree(text, errors, { disallowComments: true })
+  let root: Node | undefined
+  try {
+    root = parseTree(text, errors, { disallowComments: true })
+  } catch {
+    refuse(0, words.tooDeep)
+  }
   const [first] = errors
   if (first) {
     const isTrailingComma =
@@ -48,7 +54,7 @@ const elements = (value: unknown): [number, Record<string, unknown>][] =>
 
 /** In the file's order. What has not the shape of a hook is passed over. */
 export function hooksIn(text: string): FoundHook[] {
-  return Object.entries(JSON.parse(text).hooks ?? {}).flatMap(([event, groups]) =>
+  return Object.entries(JSON.parse(stripComments(text)).hooks ?? {}).flatMap(([event, groups]) =>
     elements(groups).flatMap(([at, { matcher, hooks }]) =>
       elements(hooks).map(([index, hook]) => ({ event, matcher, hook, path: ['hooks', event, at, 'hooks', index] })),
     ),

@@ -30,6 +30,7 @@ export const words = localized(
     invalid: (file: string, line: number, column: number, cause: string) =>
       `${file}, line ${line}, column ${column}: ${cause}. The file was left as it is. Correct it, and try again.`,
     notJson: 'this is not valid JSON',
+    tooDeep: 'the JSON is nested too deeply',
     comment: 'JSON allows no comments',
     trailingComma: 'JSON allows no comma after the last item',
     notObject: 'the settings must be a JSON object',
@@ -69,6 +70,7 @@ export const words = localized(
     invalid: (file, line, column, cause) =>
       `${file} の ${line} 行 ${column} 列: ${cause}。ファイルは変更していません。修正してからやり直してください。`,
     notJson: '正しい JSON ではありません',
+    tooDeep: 'JSON の入れ子が深すぎます',
     comment: 'JSON にコメントは書けません',
     trailingComma: 'JSON では最後の項目の後にカンマを置けません',
     notObject: '設定は JSON のオブジェクトにしてください',

@@ -1,9 +1,6 @@
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { type AgentSetup, findAgent, isAtLeast } from '../setup.ts'
-
-/** Seconds. Longer than any request waits, so that the hook's own deadline comes first. */
-const A_DAY = 86_400
+import { A_DAY, type AgentSetup, findAgent, isAtLeast } from '../setup.ts'
 
 /**
  * `since` is the first version known to have the event: an older one greets it with a dialog at every start.
