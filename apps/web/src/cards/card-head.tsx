@@ -1,0 +1,99 @@
+import type { JSX } from 'preact'
+import type { Context, Subject } from '#protocol'
+import type { StoredEvent } from '../inbox/stored-event.ts'
+import { lookUp, t } from '../language/language.ts'
+import { ago, duration, moment } from '../language/time.ts'
+import { useSession } from '../shell/session.ts'
+import { Icon, type IconName } from '../ui/icon.tsx'
+import { Exact, Prose } from '../ui/visible.tsx'
+
+interface CardHeadProps {
+  event: StoredEvent
+  subject: Subject | undefined
+  tool: JSX.Element | false | undefined
+}
+
+export function CardHead({ event, subject, tool }: CardHeadProps): JSX.Element {
+  const { preview } = event
+  const kind = subject?.kind === 'file' ? t.fileActions[subject.action] : lookUp(t.kinds, preview.kind)
+  return (
+    <header>
+      <div class="card-title">
+        <h2 id={`head-${event.id}`}>
+          <Origin machine={event.machine} project={preview.context.project} />
+        </h2>
+        <a href={`#/event/${event.id}`} class="when">
+          <When time={preview.late ? preview.at : event.createdAt} />
+        </a>
+        {tool}
+      </div>
+      <p class="facts">
+        <strong class="kind" data-kind={preview.kind}>
+          {kind ?? t.card.other}
+        </strong>
+        {subject?.kind === 'finished' && subject.durationMs !== undefined && (
+          <Fact icon="clock" label={t.card.took} text={duration(subject.durationMs)} />
+        )}
+        <Facts context={preview.context} />
+        {preview.late && <span>{t.card.late}</span>}
+      </p>
+    </header>
+  )
+}
+
+/** The machine, by its name in the roster, and the project. */
+export function Origin({ machine, project }: { machine: string; project: string | undefined }): JSX.Element {
+  return (
+    <>
+      <bdi>{useSession().inbox.nameOf(machine)}</bdi>
+      {project && (
+        <>
+          <span class="slash"> / </span>
+          <bdi>
+            <Prose text={project} />
+          </bdi>
+        </>
+      )}
+    </>
+  )
+}
+
+export function When({ time }: { time: number }): JSX.Element {
+  return (
+    <time dateTime={new Date(time).toISOString()} title={moment(time)}>
+      {ago(time, useSession().now.value)}
+    </time>
+  )
+}
+
+export function Facts({ context }: { context: Context }): JSX.Element {
+  return (
+    <>
+      <Fact icon="agent" label={t.context.subagent} text={context.subagent} />
+      <Fact icon="branch" label={t.context.branch} text={context.branch} />
+      <Fact icon="window" label={t.context.tmux} text={context.tmux} />
+      <Fact icon="machine" label={t.context.host} text={context.host} />
+    </>
+  )
+}
+
+export function Fact({
+  icon,
+  label,
+  text,
+}: {
+  icon: IconName
+  label: string
+  text: string | undefined
+}): JSX.Element | null {
+  if (!text) return null
+  return (
+    <span class="fact" title={label}>
+      <Icon name={icon} />
+      <span class="spoken">{label} </span>
+      <bdi>
+        <Exact text={text} />
+      </bdi>
+    </span>
+  )
+}

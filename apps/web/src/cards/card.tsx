@@ -1,0 +1,94 @@
+import type { JSX } from 'preact'
+import { useLayoutEffect, useRef } from 'preact/hooks'
+import type { OpenedBody } from '#protocol'
+import { type StoredEvent, statusOf } from '../inbox/stored-event.ts'
+import { lookUp, t } from '../language/language.ts'
+import { useSession } from '../shell/session.ts'
+import { Problem } from '../ui/action.tsx'
+import { Icon } from '../ui/icon.tsx'
+import { Exact } from '../ui/visible.tsx'
+import { AnswerBar } from './answer-bar.tsx'
+import { useAnswering } from './answering.ts'
+import { useBody } from './body.ts'
+import { CardHead } from './card-head.tsx'
+import { Lines } from './lines.tsx'
+import { Outcome } from './outcome.tsx'
+import { Arguments, SubjectView } from './subject.tsx'
+
+interface CardProps {
+  event: StoredEvent
+  /** A control for the card's corner. */
+  tool?: JSX.Element | false
+}
+
+export function Card({ event, tool }: CardProps): JSX.Element {
+  const { inbox } = useSession()
+  const { opened, failure } = useBody(event)
+  const body = opened?.known ? opened.body : undefined
+  const answering = useAnswering(event, body)
+  const stated = statusOf(event, inbox.roster.value)
+  const status = stated === 'waiting' && answering.isSent ? 'sent' : stated
+  const isWaiting = status === 'waiting'
+  const { preview } = event
+
+  // A card that closes keeps its height, so that the buttons of the cards below it stay where they are.
+  const footer = useRef<HTMLElement>(null)
+  const height = useRef(0)
+  useLayoutEffect(() => {
+    if (isWaiting && preview.urgency === 'high') height.current = footer.current?.offsetHeight ?? 0
+  })
+
+  function skip(): void {
+    footer.current?.scrollIntoView({ block: 'end' })
+    footer.current?.focus({ preventScroll: true })
+  }
+
+  return (
+    <article class="card" data-status={status} data-event={event.id} aria-labelledby={`head-${event.id}`} tabIndex={-1}>
+      <CardHead event={event} subject={body?.subject} tool={tool} />
+      {preview.flags.length > 0 && (
+        <ul class="flags" aria-label={t.card.warnings}>
+          {preview.flags.map((flag) => (
+            <li key={flag}>
+              <Icon name="warning" />
+              <Exact text={lookUp(t.flags, flag) ?? flag} />
+            </li>
+          ))}
+        </ul>
+      )}
+      {isWaiting && isLong(opened) && (
+        <button type="button" class="quiet skip" onClick={skip}>
+          {t.card.skip}
+          <Icon name="down" />
+        </button>
+      )}
+      {body && <SubjectView subject={body.subject} event={event} draft={isWaiting ? answering.draft : undefined} />}
+      {body?.extra && <Arguments values={body.extra} />}
+      {opened && !opened.known && (
+        <>
+          <p class="note">{t.card.unknown}</p>
+          <Lines text={opened.raw} />
+        </>
+      )}
+      {!opened && <Lines text={preview.text} large={preview.kind === 'command'} />}
+      <Problem of={failure} lead={t.card.partial} />
+      <footer ref={footer} tabIndex={-1} style={{ minHeight: isWaiting ? '' : `${height.current}px` }}>
+        {isWaiting ? (
+          <AnswerBar event={event} opened={opened} answering={answering} />
+        ) : (
+          <Outcome event={event} status={status} body={body} />
+        )}
+        <Problem
+          of={status !== 'sent' || !answering.isSent ? answering.action.failure : undefined}
+          lead={answering.failureLead}
+        />
+      </footer>
+    </article>
+  )
+}
+
+function isLong(opened: OpenedBody | undefined): boolean {
+  if (!opened) return false
+  const text = opened.known ? JSON.stringify(opened.body.subject) : opened.raw
+  return text.length > 4000
+}

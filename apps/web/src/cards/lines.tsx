@@ -1,0 +1,53 @@
+import type { JSX } from 'preact'
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks'
+import { revealHidden } from '#protocol'
+import { Exact } from '../ui/visible.tsx'
+
+const BLOCK_LINES = 200
+const changes: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk', '\\': 'hunk' }
+
+/** Code or a diff, whole and wrapped. All of the text is in the page, but only what is near the screen is laid out. */
+export function Lines({ text, isDiff, large }: { text: string; isDiff?: boolean; large?: boolean }): JSX.Element {
+  const blocks = useMemo(() => {
+    const lines = (isDiff ? text.replace(/\n$/, '') : text).split('\n')
+    return Array.from({ length: Math.ceil(lines.length / BLOCK_LINES) }, (_, index) =>
+      lines.slice(index * BLOCK_LINES, (index + 1) * BLOCK_LINES),
+    )
+  }, [text])
+  const kind = isDiff ? 'diff' : large && text.length < 160 ? 'large' : ''
+  return (
+    <div class={`lines ${kind}`} translate={false} dir="ltr">
+      {blocks.map((lines, index) => (
+        <Block key={index} lines={lines} isDiff={!!isDiff} isFirst={index === 0} />
+      ))}
+    </div>
+  )
+}
+
+function Block({ lines, isDiff, isFirst }: { lines: string[]; isDiff: boolean; isFirst: boolean }): JSX.Element {
+  const block = useRef<HTMLDivElement>(null)
+  const [isNear, setNear] = useState(isFirst)
+  useEffect(() => {
+    if (isNear || !block.current) return
+    const observer = new IntersectionObserver((entries) => setNear(entries.some((entry) => entry.isIntersecting)), {
+      rootMargin: '100%',
+    })
+    observer.observe(block.current)
+    return () => observer.disconnect()
+  }, [isNear])
+  return (
+    <div
+      ref={block}
+      class={isFirst ? undefined : 'far'}
+      style={{ containIntrinsicBlockSize: `auto ${lines.length * 1.5}em` }}
+    >
+      {isNear
+        ? lines.map((line, index) => (
+            <div key={index} class={isDiff ? changes[line.charAt(0)] : undefined}>
+              <Exact text={line} />
+            </div>
+          ))
+        : revealHidden(lines.join('\n'))}
+    </div>
+  )
+}

@@ -1,0 +1,104 @@
+import { Marked, type MarkedToken, type Token, type Tokens } from 'marked'
+import { type ComponentChildren, h, type JSX } from 'preact'
+import { useMemo } from 'preact/hooks'
+import { Exact, Prose } from '../ui/visible.tsx'
+import { Lines } from './lines.tsx'
+import { Link } from './text.tsx'
+
+/** The lexer's time grows faster than its input on some texts, so one past this length is shown as it is. */
+const LONGEST = 128 * 1024
+
+// A link definition renders as nothing, and so could hide a sentence: it stays a paragraph.
+const marked = new Marked({ tokenizer: { def: () => undefined } })
+
+/** Markdown as elements that are built here, never from HTML. It fetches no image, and leaves out no word. */
+export function Markdown({ text }: { text: string | undefined }): JSX.Element {
+  return useMemo(() => <div class="markdown">{parse(text ?? '')}</div>, [text])
+}
+
+function parse(text: string): ComponentChildren {
+  try {
+    return text.length > LONGEST ? <Lines text={text} /> : nodes(marked.lexer(text))
+  } catch {
+    // Nested deeper than the stack allows.
+    return <Lines text={text} />
+  }
+}
+
+const nodes = (tokens: Token[]): ComponentChildren => tokens.map((token) => node(token as MarkedToken))
+
+function node(token: MarkedToken): ComponentChildren {
+  switch (token.type) {
+    case 'space':
+      return null
+    case 'heading':
+      return h(`h${Math.min(token.depth + 2, 6)}`, null, nodes(token.tokens))
+    case 'paragraph':
+      return <p>{nodes(token.tokens)}</p>
+    case 'blockquote':
+    case 'strong':
+    case 'em':
+    case 'del':
+      return h(token.type, null, nodes(token.tokens))
+    case 'br':
+    case 'hr':
+      return h(token.type, null)
+    case 'list':
+      return h(token.ordered ? 'ol' : 'ul', { start: token.start === '' ? undefined : token.start }, nodes(token.items))
+    case 'list_item':
+      return <li>{nodes(token.tokens)}</li>
+    case 'checkbox':
+      return token.checked ? '☑ ' : '☐ '
+    case 'code':
+      return (
+        <div>
+          {token.lang && (
+            <small>
+              <Exact text={token.lang} />
+            </small>
+          )}
+          <Lines text={token.text} />
+        </div>
+      )
+    case 'codespan':
+      return (
+        <code>
+          <Exact text={token.text} />
+        </code>
+      )
+    case 'link':
+    case 'image':
+      return (
+        <>
+          <Link href={token.href}>{token.text && token.text !== token.href ? nodes(token.tokens) : undefined}</Link>
+          {token.title && <Prose text={` “${token.title}”`} />}
+        </>
+      )
+    case 'table':
+      return table(token)
+    case 'text':
+      return token.tokens ? nodes(token.tokens) : <Prose text={token.text} />
+    case 'escape':
+      return token.text
+    case 'html':
+      return token.block ? <Lines text={token.raw.trimEnd()} /> : <Prose text={token.raw} />
+    default:
+      return <Prose text={token.raw} />
+  }
+}
+
+function table({ header, rows, raw }: Tokens.Table): JSX.Element {
+  const words = (text: string): string => text.replace(/[\s|:\\-]/g, '')
+  // The lexer drops the cells that a row has beyond its header's.
+  const kept = [header, ...rows].flat().map(({ text }) => text)
+  if (words(kept.join('')) !== words(raw)) return <Lines text={raw.trimEnd()} />
+  const row = (cells: Tokens.TableCell[], tag: 'th' | 'td'): JSX.Element => (
+    <tr>{cells.map(({ tokens, align }) => h(tag, { style: { textAlign: align } }, nodes(tokens)))}</tr>
+  )
+  return (
+    <table>
+      <thead>{row(header, 'th')}</thead>
+      <tbody>{rows.map((cells) => row(cells, 'td'))}</tbody>
+    </table>
+  )
+}

@@ -1,0 +1,162 @@
+import type { JSX } from 'preact'
+import type { Subject, SubjectOf } from '#protocol'
+import type { StoredEvent } from '../inbox/stored-event.ts'
+import { lookUp, t } from '../language/language.ts'
+import { lazy } from '../ui/lazy.tsx'
+import { Exact, Prose } from '../ui/visible.tsx'
+import { Fact } from './card-head.tsx'
+import type { DraftState } from './drafts.ts'
+import { Lines } from './lines.tsx'
+import { Link, Text } from './text.tsx'
+
+const Markdown = lazy(async () => (await import('./markdown.tsx')).Markdown, Text)
+const Questions = lazy(async () => (await import('./inputs.tsx')).Questions)
+const Form = lazy(async () => (await import('./inputs.tsx')).Form)
+
+interface SubjectProps {
+  subject: Subject
+  event: StoredEvent
+  /** Absent once the request can no longer be answered. */
+  draft: DraftState | undefined
+}
+
+export function SubjectView({ subject, event, draft }: SubjectProps): JSX.Element | null {
+  switch (subject.kind) {
+    case 'command':
+      return (
+        <>
+          <Lines text={subject.command} large />
+          <div class="about">
+            <Text text={subject.description} />
+            <Fact icon="folder" label={t.card.directory} text={subject.directory} />
+          </div>
+        </>
+      )
+    case 'file':
+      return <FileChange {...subject} />
+    case 'tool':
+      return (
+        <>
+          <div>
+            <Name text={subject.tool} />
+            {subject.target && <Fact icon="next" label={t.card.target} text={subject.target} />}
+          </div>
+          <Arguments values={subject.arguments} />
+        </>
+      )
+    case 'questions':
+      return <Questions id={event.id} questions={subject.questions} draft={draft} />
+    case 'plan':
+      return <Markdown text={subject.markdown} />
+    case 'form':
+      return (
+        <>
+          <Text text={subject.message} large />
+          <Fact icon="machine" label={t.card.server} text={subject.server} />
+          <Form id={event.id} fields={subject.fields} draft={draft} />
+        </>
+      )
+    case 'confirm':
+      return <Text text={subject.question} large />
+    case 'oversized':
+      return (
+        <>
+          <Name text={subject.tool} />
+          <p>{t.card.oversized((subject.bytes / 2 ** 20).toFixed(1))}</p>
+        </>
+      )
+    case 'finished':
+      return (
+        <>
+          <Markdown text={subject.message} />
+          {subject.running.length > 0 && <Arguments values={{ [t.card.running]: subject.running.join('\n') }} />}
+        </>
+      )
+    case 'failed':
+      return (
+        <>
+          <Text text={lookUp(t.failures, subject.reason) ?? subject.reason} large />
+          <Text text={subject.message} />
+        </>
+      )
+    case 'attention':
+      return <Text text={subject.message} large />
+    case 'message':
+      return <Message {...subject} />
+    case 'working':
+      return <Text text={subject.prompt} />
+    case 'ended':
+      return null
+  }
+}
+
+export function Arguments({ values }: { values: Record<string, unknown> }): JSX.Element {
+  return (
+    <dl class="arguments">
+      {Object.entries(values).map(([name, value]) => (
+        <div key={name}>
+          <dt>
+            <Exact text={name} />
+          </dt>
+          <dd>
+            <Lines text={typeof value === 'string' && value ? value : JSON.stringify(value, null, 2)} />
+          </dd>
+        </div>
+      ))}
+    </dl>
+  )
+}
+
+function Name({ text }: { text: string }): JSX.Element {
+  return (
+    <p class="name">
+      <Exact text={text} />
+    </p>
+  )
+}
+
+function FileChange({ path, diff }: SubjectOf<'file'>): JSX.Element {
+  const start = path.lastIndexOf('/') + 1
+  return (
+    <>
+      <div class="file">
+        <p class="name">
+          <small>
+            <Exact text={path.slice(0, start)} />
+          </small>
+          <Exact text={path.slice(start)} />
+        </p>
+        <p class="stat">
+          <span class="added">+{diff.match(/^\+/gm)?.length ?? 0}</span>{' '}
+          <span class="removed">−{diff.match(/^-/gm)?.length ?? 0}</span>
+        </p>
+      </div>
+      {diff && <Lines text={diff} isDiff />}
+    </>
+  )
+}
+
+function Message({ title, text, markdown, priority = 3, tags = [], click }: SubjectOf<'message'>): JSX.Element {
+  const level = lookUp(t.priorities, String(priority))
+  return (
+    <>
+      <Text text={title} large />
+      {markdown ? <Markdown text={text} /> : <Text text={text} />}
+      {click && (
+        <p>
+          <Link href={click} />
+        </p>
+      )}
+      {(level || tags.length > 0) && (
+        <ul class="tags">
+          {level && <li class={priority > 3 ? 'urgent' : undefined}>{level}</li>}
+          {tags.map((tag) => (
+            <li key={tag}>
+              <Prose text={tag} />
+            </li>
+          ))}
+        </ul>
+      )}
+    </>
+  )
+}

@@ -1,0 +1,70 @@
+import type { JSX } from 'preact'
+import { Facts, Origin, When } from '../cards/card-head.tsx'
+import { lookUp, t } from '../language/language.ts'
+import { AddButton } from '../pairing/add-button.tsx'
+import { useSession } from '../shell/session.ts'
+import { Icon } from '../ui/icon.tsx'
+import { usePaged } from '../ui/page.tsx'
+import { Prose } from '../ui/visible.tsx'
+import { byProject, type Conversation } from './conversations.ts'
+
+export function ConversationList(): JSX.Element {
+  const { inbox } = useSession()
+  const [conversations, more] = usePaged(inbox.conversations.value, 30)
+  const hasMachine = inbox.roster.value.members.some(({ role }) => role === 'machine')
+  return (
+    <nav class="conversations stack" aria-labelledby="conversations">
+      <h2 class="heading" id="conversations">
+        {t.inbox.conversations}
+      </h2>
+      {conversations.length === 0 && <p class="empty">{t.inbox.noConversations}</p>}
+      {byProject(conversations).map(({ key, machine, project, conversations: own }) => (
+        <section key={key} class="group">
+          <h3>
+            <Origin machine={machine} project={project} />
+          </h3>
+          <ul class="rows">
+            {own.map((conversation) => (
+              <Row key={conversation.key} conversation={conversation} />
+            ))}
+          </ul>
+        </section>
+      ))}
+      {more}
+      <div class="adders">
+        {hasMachine && <AddButton kind="machine" />}
+        <AddButton kind="device" />
+      </div>
+    </nav>
+  )
+}
+
+function Row({ conversation }: { conversation: Conversation }): JSX.Element {
+  const { route, choices } = useSession()
+  const { key, machine, thread, latest, context, prompt, activity } = conversation
+  const { mutedMachines, mutedThreads } = choices.preferences.value
+  const { kind, title, text } = latest.preview
+  const summary = prompt ?? ((kind === 'message' && (title || text)) || lookUp(t.kinds, kind))
+  return (
+    <li>
+      <a href={`#/conversation/${key}`} class="conversation" aria-current={route.value.id === key ? 'page' : undefined}>
+        <span class="summary">
+          <Prose text={summary ?? t.card.other} />
+        </span>
+        <When time={latest.createdAt} />
+        <span class="facts">
+          <span class="activity" data-activity={activity}>
+            {t.activities[activity]}
+          </span>
+          <Facts context={{ ...context, subagent: undefined }} />
+          {(mutedThreads.includes(thread) || mutedMachines.includes(machine)) && (
+            <span class="fact">
+              <Icon name="muted" />
+              {t.inbox.muted}
+            </span>
+          )}
+        </span>
+      </a>
+    </li>
+  )
+}

@@ -1,0 +1,99 @@
+import type { JSX } from 'preact'
+import { useEffect } from 'preact/hooks'
+import { Card } from '../cards/card.tsx'
+import { Facts, Origin, When } from '../cards/card-head.tsx'
+import { t } from '../language/language.ts'
+import { withId } from '../settings/choices.ts'
+import { go } from '../shell/routes.ts'
+import { useSession } from '../shell/session.ts'
+import { ConfirmButton, Problem, useAction } from '../ui/action.tsx'
+import { Icon } from '../ui/icon.tsx'
+import { Page, usePaged } from '../ui/page.tsx'
+import { Prose } from '../ui/visible.tsx'
+import type { StoredEvent } from './stored-event.ts'
+
+const MOST_MUTED = 500
+
+/** A conversation's history, newest first. */
+export function ConversationScreen({ id }: { id: string }): JSX.Element {
+  const { inbox, choices } = useSession()
+  const action = useAction()
+  const conversation = inbox.conversations.value.find(({ key }) => key === id)
+  const history = (conversation?.events ?? []).filter(({ preview }) => preview.kind !== 'working' || preview.text)
+  const [events, more] = usePaged(history.reverse(), 20)
+  const unread = events.filter(({ preview, seen }) => preview.urgency === 'normal' && !seen)
+  useEffect(() => {
+    for (const event of unread) void inbox.markSeen(event)
+  }, [unread[0]?.id])
+
+  if (!conversation) {
+    return (
+      <Page title={t.inbox.conversations}>
+        <p class="empty">{t.inbox.notHere.live}</p>
+      </Page>
+    )
+  }
+  const { machine, thread, context, activity } = conversation
+  const isMuted = choices.preferences.value.mutedThreads.includes(thread)
+  const mute = (): Promise<void> =>
+    choices.changePreferences(({ mutedThreads }) => ({
+      mutedThreads: withId(mutedThreads, thread, !isMuted, MOST_MUTED),
+    }))
+  const remove = (): Promise<void> => inbox.deleteConversation(conversation).then(() => go('#/'))
+  return (
+    <Page
+      title={<Origin machine={machine} project={context.project} />}
+      tools={
+        <>
+          <button
+            type="button"
+            class="round"
+            aria-label={t.inbox.mute}
+            title={t.inbox.mute}
+            aria-pressed={isMuted}
+            onClick={() => action.run(mute)}
+          >
+            <Icon name={isMuted ? 'muted' : 'bell'} />
+          </button>
+          <ConfirmButton
+            icon
+            label={t.inbox.deleteConversation}
+            title={t.inbox.deleteConversationTitle}
+            verb={t.delete}
+            work={remove}
+          >
+            <p>{t.inbox.deleteText}</p>
+          </ConfirmButton>
+        </>
+      }
+    >
+      <p class="facts inset">
+        <span class="activity" data-activity={activity}>
+          {t.activities[activity]}
+        </span>
+        <Facts context={{ ...context, subagent: undefined }} />
+      </p>
+      <Problem of={action.failure} />
+      {events.map((event) =>
+        ['working', 'ended'].includes(event.preview.kind) ? (
+          <Aside key={event.id} event={event} />
+        ) : (
+          <Card key={event.id} event={event} />
+        ),
+      )}
+      {more}
+    </Page>
+  )
+}
+
+/** A prompt, or the conversation's end. */
+function Aside({ event: { id, preview, createdAt } }: { event: StoredEvent }): JSX.Element {
+  return (
+    <a class="aside" href={`#/event/${id}`} data-kind={preview.kind}>
+      <small>
+        {preview.kind === 'ended' ? t.kinds.ended : t.kinds.working} · <When time={createdAt} />
+      </small>
+      <Prose text={preview.text} />
+    </a>
+  )
+}

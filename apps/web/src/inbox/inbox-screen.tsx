@@ -1,0 +1,101 @@
+import type { JSX } from 'preact'
+import { Card } from '../cards/card.tsx'
+import { t } from '../language/language.ts'
+import { AddButton } from '../pairing/add-button.tsx'
+import { NotificationsPrompt } from '../push/notifications-prompt.tsx'
+import { useSession } from '../shell/session.ts'
+import { Icon } from '../ui/icon.tsx'
+import { usePaged } from '../ui/page.tsx'
+import type { Conversation } from './conversations.ts'
+import { useQueue } from './queue.ts'
+import type { StoredEvent } from './stored-event.ts'
+
+const NEWS_MS = 12 * 60 * 60_000
+
+export function InboxScreen(): JSX.Element {
+  const { inbox, now, added } = useSession()
+  const [queue, moreWaiting] = usePaged(useQueue(inbox), 20)
+  const [news, moreNews] = usePaged(newsOf(inbox.conversations.value, now.value), 3)
+  const { length } = inbox.waiting.value
+  return (
+    <div class="stack">
+      <h1 class="heading" aria-live="polite">
+        {t.inbox.needsYou}
+        {length > 0 && <span class="count">{length}</span>}
+      </h1>
+      {added.value && <Added {...added.value} />}
+      {queue.map((event) => (
+        <Card key={event.id} event={event} />
+      ))}
+      {moreWaiting}
+      {queue.length === 0 && <Calm />}
+      <NotificationsPrompt isOptional />
+      {news.length > 0 && <h2 class="heading">{t.inbox.news}</h2>}
+      {news.map((event) => (
+        <Card
+          key={event.id}
+          event={event}
+          tool={
+            <button
+              type="button"
+              class="round"
+              aria-label={t.inbox.markRead}
+              title={t.inbox.markRead}
+              onClick={() => inbox.markSeen(event)}
+            >
+              <Icon name="close" />
+            </button>
+          }
+        />
+      ))}
+      {moreNews}
+    </div>
+  )
+}
+
+/** Each conversation's last word, if it rang lately and has not been read. */
+function newsOf(conversations: Conversation[], now: number): StoredEvent[] {
+  return conversations
+    .flatMap(({ events }) => events.findLast(({ preview }) => preview.kind !== 'ended') ?? [])
+    .filter(({ preview, seen, createdAt }) => preview.urgency === 'normal' && !seen && now - createdAt < NEWS_MS)
+    .sort((a, b) => b.createdAt - a.createdAt)
+}
+
+function Calm(): JSX.Element {
+  const { inbox, feed } = useSession()
+  const hasMachine = inbox.roster.value.members.some(({ role }) => role === 'machine')
+  const [title, text] = !hasMachine ? t.inbox.noMachine : feed.link.value === 'offline' ? t.inbox.stale : t.inbox.calm
+  return (
+    <div class="panel calm">
+      <span class="disc">
+        <Icon name={!hasMachine ? 'machine' : feed.link.value === 'offline' ? 'clock' : 'check'} />
+      </span>
+      <p>
+        <strong>{title}</strong>
+        <small>{text}</small>
+      </p>
+      {!hasMachine && <AddButton kind="machine" isPrimary />}
+    </div>
+  )
+}
+
+function Added({ name, check }: { name: string; check: string }): JSX.Element {
+  const { added } = useSession()
+  return (
+    <section class="panel stack tight" data-pairing aria-label={t.pairing.check}>
+      <h2>{t.pairing.added(name)}</h2>
+      <p class="code" data-check>
+        {check}
+      </p>
+      <small>{t.pairing.compare}</small>
+      <button
+        type="button"
+        onClick={() => {
+          added.value = undefined
+        }}
+      >
+        {t.done}
+      </button>
+    </section>
+  )
+}

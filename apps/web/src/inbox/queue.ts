@@ -1,0 +1,42 @@
+import { useEffect, useRef, useState } from 'preact/hooks'
+import type { Inbox } from './inbox.ts'
+import { type StoredEvent, statusOf } from './stored-event.ts'
+
+/** How long a card that has closed stays, to say how it ended. */
+const LINGER_MS = 10_000
+
+/**
+ * The cards on top of the inbox, in places that hold still: a new one joins at the end, and one that has closed leaves
+ * only when no open one is below it, or when nobody is looking.
+ */
+export function useQueue(inbox: Inbox): StoredEvent[] {
+  const order = useRef<string[]>([])
+  const [, redraw] = useState({})
+  const waiting = inbox.waiting.value.map(({ id }) => id)
+  order.current = [...new Set([...order.current, ...waiting])]
+  // A dismissed card leaves at once: the finger that could be misled has just pressed it.
+  const cards = order.current
+    .flatMap((id) => inbox.events.value.get(id) ?? [])
+    .filter(({ seen, state }) => !(seen && state === 'noted'))
+  const open = cards
+    .filter((event) => waiting.includes(event.id) || statusOf(event, inbox.roster.value) === 'sent')
+    .map(({ id }) => id)
+
+  useEffect(() => {
+    function keep(ids: string[]): void {
+      order.current = ids
+      redraw({})
+    }
+    const timer = setTimeout(
+      () => keep(order.current.slice(0, order.current.indexOf(open.at(-1) ?? '') + 1)),
+      LINGER_MS,
+    )
+    const sweep = (): void => keep(open)
+    document.addEventListener('visibilitychange', sweep)
+    return () => {
+      clearTimeout(timer)
+      document.removeEventListener('visibilitychange', sweep)
+    }
+  }, [open.join()])
+  return cards
+}

@@ -1,0 +1,68 @@
+import type { JSX } from 'preact'
+import { useEffect, useRef, useState } from 'preact/hooks'
+import { pause } from '#protocol'
+import { Origin, When } from '../cards/card-head.tsx'
+import { lookUp, t } from '../language/language.ts'
+import { useSession } from '../shell/session.ts'
+import { Page, usePaged } from '../ui/page.tsx'
+import { Prose } from '../ui/visible.tsx'
+import { search } from './search.ts'
+import type { StoredEvent } from './stored-event.ts'
+
+export function SearchScreen(): JSX.Element {
+  const { device, inbox } = useSession()
+  // Kept in the history entry, so that Back from a result returns to the search.
+  const [query, setQuery] = useState<string>(history.state?.query ?? '')
+  const [found, setFound] = useState<StoredEvent[]>()
+  const [results, more] = usePaged(found ?? [], 50)
+  const input = useRef<HTMLInputElement>(null)
+  useEffect(() => input.current?.focus(), [])
+  useEffect(() => {
+    const typing = new AbortController()
+    pause(120, typing.signal)
+      .then(async () => {
+        history.replaceState({ query }, '')
+        const events = query.trim() ? await search(device.database, inbox, query, typing.signal) : undefined
+        if (!typing.signal.aborted) setFound(events)
+      })
+      .catch(() => {})
+    return () => typing.abort()
+  }, [query, inbox.events.value.size])
+
+  return (
+    <Page title={t.search.title}>
+      <input
+        ref={input}
+        type="search"
+        aria-label={t.search.title}
+        placeholder={t.search.placeholder}
+        value={query}
+        onInput={(event) => setQuery(event.currentTarget.value)}
+      />
+      <small class="inset" role="status">
+        {found ? t.search.found(found.length) : t.search.hint}
+      </small>
+      {results.length > 0 && (
+        <ul class="rows">
+          {results.map(({ id, machine, preview, createdAt }) => (
+            <li key={id}>
+              <a class="conversation" href={`#/event/${id}`}>
+                <span class="summary">
+                  <Prose text={[preview.title, preview.text].filter(Boolean).join(' · ')} />
+                </span>
+                <When time={createdAt} />
+                <span class="facts">
+                  <span>
+                    <Origin machine={machine} project={preview.context.project} />
+                  </span>
+                  <span>{lookUp(t.kinds, preview.kind)}</span>
+                </span>
+              </a>
+            </li>
+          ))}
+        </ul>
+      )}
+      {more}
+    </Page>
+  )
+}

@@ -1,0 +1,65 @@
+import type { Bytes, Decision, EventRecord, Preview, Receipt, Roster } from '#protocol'
+
+/** An event after verification. `state`, `reachable`, `tag` and `createdAt` are the relay's word; the rest is signed. */
+export interface StoredEvent extends Pick<EventRecord, 'id' | 'state' | 'reachable' | 'tag' | 'createdAt'> {
+  machine: string
+  preview: Preview
+  contentKey: Bytes
+  answer?: { device: string; decision: Decision; at: number; hash: string } | undefined
+  receipt?: Receipt | undefined
+  /** The user has read it on this device. */
+  seen?: boolean | undefined
+}
+
+export type Status =
+  /** A request that can be answered. */
+  | 'waiting'
+  /** A notice that needs the user. */
+  | 'attention'
+  | 'handed_back'
+  /** The relay has an answer, and the machine has not said that it got it. */
+  | 'sent'
+  | 'delivered'
+  | 'withdrawn'
+  | 'expired'
+  /** Its machine has left the account. */
+  | 'removed'
+  /** It ended, and nothing that is signed says how. */
+  | 'closed'
+  | 'notice'
+
+const firmness = { waiting: 0, handed_back: 1, withdrawn: 2, expired: 2, delivered: 3 }
+const firmnessOf = (receipt?: Receipt): number => (receipt ? firmness[receipt.state] : 0)
+
+/** The newer copy of an event, except that the relay cannot take back what a machine has signed. */
+export function merge(stored: StoredEvent | undefined, fresh: StoredEvent): StoredEvent {
+  if (!stored) return fresh
+  if (stored.machine !== fresh.machine || stored.preview.body !== fresh.preview.body) return stored
+  const receipt = firmnessOf(fresh.receipt) >= firmnessOf(stored.receipt) ? fresh.receipt : stored.receipt
+  const keepsAnswer = receipt?.answer !== undefined && receipt.answer === stored.answer?.hash
+  return { ...fresh, receipt, answer: keepsAnswer ? stored.answer : fresh.answer, seen: stored.seen }
+}
+
+export function statusOf({ state, preview, machine, answer, receipt }: StoredEvent, roster: Roster): Status {
+  if (receipt?.state === 'delivered') return answer && answer.hash === receipt.answer ? 'delivered' : 'closed'
+  if (receipt?.state === 'withdrawn' || receipt?.state === 'expired') return receipt.state
+  const isRemoved = Object.hasOwn(roster.removed, machine)
+  if (!preview.request) return state === 'waiting' && preview.urgency === 'high' && !isRemoved ? 'attention' : 'notice'
+  if (state === 'expired') return 'expired'
+  if (state === 'withdrawn' || state === 'noted') return 'closed'
+  if (isRemoved) return 'removed'
+  if (state === 'handed_back' || receipt?.state === 'handed_back') return 'handed_back'
+  if (state === 'waiting') return 'waiting'
+  return answer ? 'sent' : 'closed'
+}
+
+/** What the badge counts, and what the inbox puts on top. A finished turn can be replied to, but needs nobody. */
+export function needsUser(event: StoredEvent, roster: Roster): boolean {
+  return event.preview.urgency === 'high' && ['waiting', 'attention', 'handed_back'].includes(statusOf(event, roster))
+}
+
+/** Whether its notification has become pointless. */
+export function isSettled(event: StoredEvent, roster: Roster): boolean {
+  if (event.preview.urgency === 'high') return !needsUser(event, roster)
+  return !!event.seen || !['waiting', 'notice', 'expired'].includes(statusOf(event, roster))
+}

@@ -1,0 +1,28 @@
+import { t } from './language.ts'
+
+const MINUTE = 60_000
+const HOUR = 60 * MINUTE
+const DAY = 24 * HOUR
+
+export function ago(time: number, now: number): string {
+  const passed = now - time
+  if (passed < MINUTE) return t.time.now
+  if (passed < HOUR) return t.time.ago(t.time.minutes(Math.floor(passed / MINUTE)))
+  if (passed < DAY) return t.time.ago(t.time.hours(Math.floor(passed / HOUR)))
+  return t.time.ago(t.time.days(Math.floor(passed / DAY)))
+}
+
+export function duration(ms: number): string {
+  if (ms < 10_000) return t.time.seconds(Math.round(ms / 100) / 10)
+  const seconds = Math.round(ms / 1000)
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60]
+  const parts = [hours && t.time.hours(hours), minutes && t.time.minutes(minutes)]
+  return [...parts, !hours && seconds % 60 && t.time.seconds(seconds % 60)].filter(Boolean).join(' ')
+}
+
+/** The time of day, with the date unless it is today. */
+export function moment(time: number): string {
+  const date = new Date(time)
+  const day = date.toDateString() === new Date().toDateString() ? {} : ({ month: 'short', day: 'numeric' } as const)
+  return date.toLocaleString(t.language, { ...day, hour: 'numeric', minute: '2-digit' })
+}

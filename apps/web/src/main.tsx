@@ -1,0 +1,52 @@
+import './styles/base.css'
+import './styles/controls.css'
+import './styles/layout.css'
+import './styles/cards.css'
+import { type JSX, render } from 'preact'
+import { openDatabase, read, write } from './device/database.ts'
+import { openDevice, relayAt } from './device/device.ts'
+import { readKeys } from './device/keys.ts'
+import { explain, loadLanguage, t } from './language/language.ts'
+import { App } from './shell/app.tsx'
+import { SessionContext, startSession } from './shell/session.ts'
+import { watchUpdates } from './shell/updates.ts'
+import { Splash } from './ui/splash.tsx'
+
+const isUpdated = watchUpdates()
+
+async function firstScreen(): Promise<JSX.Element> {
+  if (!isSecureContext) {
+    await loadLanguage()
+    return <Splash title={t.trouble.insecure} text={t.trouble.insecureText} />
+  }
+  const database = await openDatabase()
+  await loadLanguage((await read(database, 'settings'))?.language)
+  const named = document.querySelector<HTMLMetaElement>('meta[name="nodbell-relay"]')?.content
+  const relay = relayAt(new URL(named || location.origin).origin)
+
+  const device = await openDevice(database, relay, () => readKeys(database))
+  if (!device) {
+    const { FirstRun } = await import('./first-run/first-run.tsx')
+    return <FirstRun database={database} relay={relay} onJoined={start} />
+  }
+  void write(database, 'relay', relay.origin)
+  return (
+    <SessionContext.Provider value={await startSession(device)}>
+      <App isUpdated={isUpdated} />
+    </SessionContext.Provider>
+  )
+}
+
+async function start(): Promise<void> {
+  const screen = await firstScreen().catch((error) => (
+    <Splash title={t.trouble.cannotStart} text={explain(error)}>
+      <button type="button" class="primary" onClick={() => location.reload()}>
+        {t.retry}
+      </button>
+    </Splash>
+  ))
+  document.documentElement.lang = t.language
+  render(screen, document.body)
+}
+
+void start()

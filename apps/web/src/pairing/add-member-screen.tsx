@@ -1,0 +1,91 @@
+import type { JSX } from 'preact'
+import { useState } from 'preact/hooks'
+import { admit, findNewcomer, type Newcomer, type Role } from '#protocol'
+import { t } from '../language/language.ts'
+import { go } from '../shell/routes.ts'
+import { useSession } from '../shell/session.ts'
+import { Problem, useAction } from '../ui/action.tsx'
+import { CodeField } from '../ui/code-field.tsx'
+import { Copyable } from '../ui/copyable.tsx'
+import { Icon } from '../ui/icon.tsx'
+import { lazy } from '../ui/lazy.tsx'
+import { Page } from '../ui/page.tsx'
+
+const Scanner = lazy(async () => (await import('./scanner.tsx')).Scanner)
+
+export function AddMemberScreen({ kind }: { kind: Role }): JSX.Element {
+  const { device, inbox, added } = useSession()
+  const [code, setCode] = useState('')
+  const [isScanning, setScanning] = useState(false)
+  const [newcomer, setNewcomer] = useState<Newcomer>()
+  const action = useAction()
+
+  const find = async (typed: string): Promise<void> => setNewcomer(await findNewcomer(device, typed, kind))
+
+  function onScan(scanned: string): void {
+    setScanning(false)
+    setCode(scanned)
+    void action.run(() => find(scanned))
+  }
+
+  async function confirm(found: Newcomer): Promise<void> {
+    const { check } = await admit(device, found)
+    await inbox.setRoster(await device.roster())
+    added.value = { name: found.offer.name, check }
+    go('#/')
+  }
+
+  if (newcomer) {
+    return (
+      <Page title={t.pairing.add[kind]}>
+        <form class="panel stack newcomer" data-pairing onSubmit={action.submit(() => confirm(newcomer))}>
+          <span class="disc">
+            <Icon name={kind} />
+          </span>
+          <h2>{newcomer.offer.name}</h2>
+          <p>{t.pairing.grants[kind]}</p>
+          <Problem of={action.failure} />
+          <div class="pair">
+            <button type="button" onClick={() => setNewcomer(undefined)}>
+              {t.cancel}
+            </button>
+            <button type="submit" class="primary" disabled={action.isBusy}>
+              {t.pairing.confirm}
+            </button>
+          </div>
+        </form>
+      </Page>
+    )
+  }
+  return (
+    <Page title={t.pairing.add[kind]}>
+      <ol class="steps panel" data-pairing>
+        <li>
+          {t.pairing.first[kind]}
+          <Copyable
+            text={
+              kind === 'machine'
+                ? `nodbell pair ${device.relay.origin}#${device.self.account}`
+                : new URL('.', location.href).href
+            }
+          />
+        </li>
+        <li>
+          {t.pairing.second}
+          <form class="stack" onSubmit={action.submit(() => find(code))}>
+            {isScanning && <Scanner onCode={onScan} />}
+            <button type="button" onClick={() => setScanning(!isScanning)}>
+              <Icon name="camera" />
+              {isScanning ? t.pairing.stopScan : t.pairing.scan}
+            </button>
+            <CodeField label={t.pairing.code} value={code} onChange={setCode} />
+            <Problem of={action.failure} />
+            <button type="submit" class="primary" disabled={action.isBusy}>
+              {t.pairing.continue}
+            </button>
+          </form>
+        </li>
+      </ol>
+    </Page>
+  )
+}

@@ -1,0 +1,101 @@
+import type { JSX } from 'preact'
+import { api } from '#protocol'
+import { offersAllow } from '../device/platform.ts'
+import { type Language, t } from '../language/language.ts'
+import { PasskeySettings } from '../passkeys/passkey-settings.tsx'
+import { NotificationsPrompt } from '../push/notifications-prompt.tsx'
+import { startOver, useSession } from '../shell/session.ts'
+import { ConfirmButton, useAction } from '../ui/action.tsx'
+import { Icon } from '../ui/icon.tsx'
+import { Page } from '../ui/page.tsx'
+import { Section, Select, Switch } from './controls.tsx'
+import { MuteSettings, QuietSettings } from './quiet.tsx'
+
+export function SettingsScreen(): JSX.Element {
+  const { device, choices, notifications } = useSession()
+  const action = useAction()
+  const settings = choices.settings.value
+  const [trustTitle, trustText] =
+    device.relay.origin === location.origin ? t.settings.sameOrigin : t.settings.otherOrigin
+
+  async function setLanguage(language: Language | undefined): Promise<void> {
+    await choices.changeSettings({ language })
+    location.reload()
+  }
+
+  async function deleteAccount(): Promise<void> {
+    await device.call(api.deleteAccount, {})
+    await startOver(device.database)
+  }
+
+  return (
+    <Page title={t.settings.title}>
+      <NotificationsPrompt />
+      <Section title={t.settings.notifications} failure={action.failure}>
+        {notifications.state.value === 'on' && (
+          <Switch label={t.settings.ring} value onChange={() => action.run(notifications.turnOff)} />
+        )}
+        <Switch
+          label={t.settings.hideDetails}
+          hint={t.settings.hideDetailsHint}
+          value={!!settings.hideDetails}
+          onChange={(hideDetails) => choices.changeSettings({ hideDetails })}
+        />
+        <Switch
+          label={t.settings.allowButton}
+          hint={t.settings.allowButtonHint}
+          value={offersAllow(settings)}
+          disabled={settings.hideDetails}
+          onChange={(allowOnNotifications) => choices.changeSettings({ allowOnNotifications })}
+        />
+        <a href="#/push">
+          <span>{t.health.title}</span>
+          <Icon name="next" />
+        </a>
+      </Section>
+      <QuietSettings />
+      <MuteSettings />
+      <PasskeySettings />
+      <Section title={t.settings.app}>
+        <Select<Language | undefined>
+          label={t.settings.language}
+          value={settings.language}
+          options={[
+            [undefined, t.settings.automatic],
+            ['en', 'English'],
+            ['ja', '日本語'],
+          ]}
+          onChange={setLanguage}
+        />
+        <div class="row keyboard">
+          <p>
+            {t.settings.keyboard}
+            <small>{t.settings.keyboardHint}</small>
+          </p>
+        </div>
+      </Section>
+      <Section title={t.settings.account}>
+        <div class="row">
+          <p>
+            {t.settings.relay}
+            <small>{device.relay.origin}</small>
+          </p>
+        </div>
+        <div class="row">
+          <p>
+            {trustTitle}
+            <small>{trustText}</small>
+          </p>
+        </div>
+        <ConfirmButton
+          label={t.settings.deleteAccount}
+          title={t.settings.deleteAccountTitle}
+          verb={t.delete}
+          work={deleteAccount}
+        >
+          <p>{t.settings.deleteAccountText}</p>
+        </ConfirmButton>
+      </Section>
+    </Page>
+  )
+}

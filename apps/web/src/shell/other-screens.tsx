@@ -1,0 +1,29 @@
+import '../styles/settings.css'
+import type { JSX } from 'preact'
+import { ConversationScreen } from '../inbox/conversation-screen.tsx'
+import { SearchScreen } from '../inbox/search-screen.tsx'
+import { MembersScreen } from '../members/members-screen.tsx'
+import { AddMemberScreen } from '../pairing/add-member-screen.tsx'
+import { HealthScreen } from '../push/health-screen.tsx'
+import { SettingsScreen } from '../settings/settings-screen.tsx'
+import type { Route } from './routes.ts'
+
+/** The screens that no notification leads to, which the first load leaves out. */
+export function OtherScreen({ screen, id }: Route): JSX.Element {
+  switch (screen) {
+    case 'conversation':
+      return <ConversationScreen id={id} />
+    case 'search':
+      return <SearchScreen />
+    case 'members':
+      return <MembersScreen />
+    case 'add-machine':
+      return <AddMemberScreen kind="machine" />
+    case 'add-device':
+      return <AddMemberScreen kind="device" />
+    case 'push':
+      return <HealthScreen />
+    default:
+      return <SettingsScreen />
+  }
+}

@@ -1,0 +1,98 @@
+import { effect, type ReadonlySignal, type Signal, signal, untracked } from '@preact/signals'
+import { createContext } from 'preact'
+import { useContext } from 'preact/hooks'
+import { type Database, erase } from '../device/database.ts'
+import type { Device } from '../device/device.ts'
+import { storedCursor } from '../inbox/catch-up.ts'
+import { type Feed, startFeed } from '../inbox/feed.ts'
+import { type Inbox, openInbox } from '../inbox/inbox.ts'
+import { type Notifications, watchNotifications } from '../push/notifications.ts'
+import { closeSettled, type NotificationData, setBadge } from '../push/tidy.ts'
+import { type Choices, loadChoices } from '../settings/choices.ts'
+import { go, type Route, watchRoute } from './routes.ts'
+
+/** All that the screens of a paired device share. */
+export interface Session {
+  device: Device
+  inbox: Inbox
+  feed: Feed
+  choices: Choices
+  notifications: Notifications
+  route: ReadonlySignal<Route>
+  /** The time, to the half minute. */
+  now: ReadonlySignal<number>
+  /** The member that this device has just added, until the user has compared the check characters. */
+  added: Signal<{ name: string; check: string } | undefined>
+}
+
+export const SessionContext = createContext<Session | undefined>(undefined)
+export const useSession = (): Session => useContext(SessionContext) as Session
+
+/** Resolves as soon as the stored state can be shown: it waits for no network. */
+export async function startSession(device: Device): Promise<Session> {
+  // The cursor is read before the events, so that what the worker stores in between is asked for again.
+  const cursor = await storedCursor(device)
+  const [inbox, choices] = await Promise.all([openInbox(device), loadChoices(device)])
+  const route = watchRoute()
+  if (route.value.screen === 'event') await inbox.recall(route.value.id)
+  const feed = startFeed(device, inbox, cursor)
+  const notifications = watchNotifications(device, choices)
+  const now = signal(Date.now())
+
+  // Both fail only while the relay is out of reach, and run again when it is back.
+  const checkIn = (): void => void Promise.allSettled([notifications.repair(), choices.changePreferences()])
+  effect(() => {
+    if (feed.link.value === 'live') untracked(checkIn)
+  })
+
+  function wake(): void {
+    now.value = Date.now()
+    feed.wake()
+  }
+  addEventListener('online', wake)
+  addEventListener('offline', wake)
+  document.addEventListener('visibilitychange', () => {
+    if (document.hidden) return
+    wake()
+    checkIn()
+  })
+  navigator.serviceWorker?.addEventListener('message', async ({ data }: MessageEvent<NotificationData>) => {
+    if (data.id) await inbox.recall(data.id)
+    if (data.route) go(data.route)
+    wake()
+  })
+  setInterval(() => {
+    now.value = Date.now()
+  }, 30_000)
+  setTimeout(inbox.loadRest, 100)
+  mirrorOutside(inbox)
+
+  return { device, inbox, feed, choices, notifications, route, now, added: signal() }
+}
+
+/** Keeps the badge, the tab's title and the notifications in step with the inbox. */
+function mirrorOutside(inbox: Inbox): void {
+  let before = inbox.events.value
+  effect(() => {
+    const { length } = inbox.waiting.value
+    setBadge(length)
+    document.title = length > 0 ? `(${length}) nodbell` : 'nodbell'
+    const events = inbox.events.value
+    const deleted = [...before.keys()].filter((id) => !events.has(id))
+    before = events
+    navigator.serviceWorker?.ready
+      .then((registration) => closeSettled(registration, inbox.roster.value, (id) => events.get(id), { deleted }))
+      .catch(() => {})
+  })
+}
+
+/** Erases this device's keys and history, and returns to the first run. */
+export async function startOver(database: Database): Promise<void> {
+  await erase(database)
+  localStorage.clear()
+  setBadge(0)
+  const registration = await navigator.serviceWorker?.getRegistration()
+  for (const notification of (await registration?.getNotifications?.()) ?? []) notification.close()
+  if (!location.hash.startsWith('#invite=')) history.replaceState(null, '', location.pathname)
+  location.reload()
+}

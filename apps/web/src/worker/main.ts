@@ -1,0 +1,21 @@
+import { onPress } from './press.ts'
+import { onPush, onSubscriptionChange } from './push.ts'
+import { dropOldShells, fromShell, precache, type Shell } from './shell.ts'
+
+declare const self: ServiceWorkerGlobalScope
+/** Filled in by the build. */
+declare const SHELL: Shell
+
+const { registration } = self
+
+self.addEventListener('install', (event) =>
+  event.waitUntil(precache(SHELL, registration.scope).then(() => self.skipWaiting())),
+)
+self.addEventListener('activate', (event) => event.waitUntil(dropOldShells(SHELL).then(() => self.clients.claim())))
+self.addEventListener('fetch', (event) => {
+  const response = fromShell(SHELL, registration.scope, event.request)
+  if (response) event.respondWith(response)
+})
+self.addEventListener('push', (event) => event.waitUntil(onPush(self, event)))
+self.addEventListener('notificationclick', (event) => event.waitUntil(onPress(self, event)))
+self.addEventListener('pushsubscriptionchange', (event) => event.waitUntil(onSubscriptionChange(self)))

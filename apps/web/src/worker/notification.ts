@@ -1,0 +1,56 @@
+import { type Preview, revealHidden } from '#protocol'
+import { lookUp, t } from '../language/language.ts'
+import { splitProse } from '../ui/prose.ts'
+
+/** A notification, before the platform's own fields are added. */
+export interface Note {
+  title: string
+  body: string
+  route: string
+  tag?: string
+  /** The event that it is about. */
+  id?: string
+  actions?: { action: 'allow' | 'deny'; title: string }[]
+  requireInteraction?: boolean
+}
+
+export interface Display {
+  hideDetails: boolean
+  offersAllow: boolean
+  isReminder: boolean
+}
+
+/** Kinds whose text is code, in which even a wide space must be spelled out. */
+const exactKinds = ['command', 'file', 'tool']
+
+export function eventNote(id: string, machine: string, preview: Preview, display: Display): Note {
+  const { kind, request, urgency, context, flags, title, text } = preview
+  const canDeny = request && kind !== 'finished'
+  const canAllow = canDeny && preview.oneTap && display.offersAllow && !display.hideDetails
+  const [no, yes] = kind === 'confirm' ? [t.answer.no, t.answer.yes] : [t.answer.deny, t.answer.allow]
+  const note: Omit<Note, 'title' | 'body'> = {
+    id,
+    tag: id,
+    route: `#/event/${id}`,
+    requireInteraction: urgency === 'high',
+    actions: [
+      ...(canAllow ? [{ action: 'allow', title: yes } as const] : []),
+      ...(canDeny ? [{ action: 'deny', title: no } as const] : []),
+    ],
+  }
+  const lead = display.isReminder ? `${t.push.reminder} · ` : ''
+  if (display.hideDetails)
+    return { ...note, title: `${lead}nodbell`, body: urgency === 'high' ? t.push.needsYou : t.push.news }
+
+  const heading = kind === 'failed' ? (lookUp(t.failures, title) ?? title) : title
+  const said = [heading, text].filter(Boolean).join(kind === 'message' ? '\n' : ': ')
+  // A command stands alone, so that the narrowest lock screen has the whole line for it.
+  const label = ['command', 'confirm', 'message'].includes(kind) ? undefined : lookUp(t.kinds, kind)
+  const warnings = flags.length > 0 && `⚠ ${flags.map((flag) => lookUp(t.flags, flag) ?? flag).join(' · ')}`
+  const body = [warnings, [label, said].filter(Boolean).join(' · ')].filter(Boolean).join('\n')
+  return {
+    ...note,
+    title: lead + revealHidden([machine, context.project].filter(Boolean).join(' / ')),
+    body: exactKinds.includes(kind) || preview.oneTap ? revealHidden(body) : splitProse(body).join(''),
+  }
+}
