@@ -1,7 +1,8 @@
 // Builds dist/. With arguments (client, relay, web), only those parts.
 import { cp, rm } from 'node:fs/promises'
-import { type BuildOptions, build as bundle } from 'esbuild'
-import { build as vite } from 'vite'
+import { type BuildOptions, build as esbuild } from 'esbuild'
+import { type Rolldown, build as vite } from 'vite'
+import { writeLicenses } from './licenses.ts'
 
 const forNode: BuildOptions = {
   bundle: true,
@@ -12,10 +13,14 @@ const forNode: BuildOptions = {
   logLevel: 'warning',
 }
 
+async function bundle(part: string, options: BuildOptions): Promise<void> {
+  const { metafile } = await esbuild({ ...forNode, ...options, metafile: true })
+  await writeLicenses(part, Object.keys(metafile.inputs))
+}
+
 const parts: Record<string, () => Promise<unknown>> = {
   client: () =>
-    bundle({
-      ...forNode,
+    bundle('client', {
       entryPoints: ['apps/hook-client/src/main.ts'],
       outfile: 'dist/nodbell.cjs',
       format: 'cjs',
@@ -23,8 +28,7 @@ const parts: Record<string, () => Promise<unknown>> = {
     }),
 
   async relay() {
-    await bundle({
-      ...forNode,
+    await bundle('relay', {
       entryPoints: ['apps/server/src/main.ts'],
       outfile: 'dist/nodbell-relay.js',
       format: 'esm',
@@ -37,7 +41,13 @@ const parts: Record<string, () => Promise<unknown>> = {
     await cp('drizzle', 'dist/drizzle', { recursive: true })
   },
 
-  web: () => vite({ root: 'apps/web', logLevel: 'warn' }),
+  async web() {
+    const { output } = (await vite({ root: 'apps/web', logLevel: 'warn' })) as Rolldown.RolldownOutput
+    await writeLicenses(
+      'web',
+      output.flatMap((file) => (file.type === 'chunk' ? file.moduleIds : [])),
+    )
+  },
 }
 
 const wanted = process.argv.slice(2)

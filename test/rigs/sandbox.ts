@@ -49,7 +49,7 @@ export async function createSandbox(): Promise<Sandbox> {
   const nodbellHome = join(home, '.nodbell')
   for (const folder of [claudeConfig, project, bin, tmp]) await mkdir(folder, { recursive: true, mode: 0o700 })
   await symlink(process.execPath, join(bin, 'node'))
-  await symlink(join(repository, 'node_modules/.bin/claude'), join(bin, 'claude'))
+  await symlink(join(repository, 'test/rigs/agents/node_modules/.bin/claude'), join(bin, 'claude'))
 
   const env = {
     PATH: `${bin}:/usr/bin:/bin`,
