@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, onTestFinished } from 'vitest'
-import { createSandbox, type RunOptions } from '../rigs/sandbox.ts'
+import { createSandbox, type RunOptions, type Sandbox } from '../rigs/sandbox.ts'
 
-/** Makes the file, and its folders. Resolves to its path. */
+/** Makes the file, and its folders. Returns its path. */
 export function put(path: string, content = '', mode = 0o644): string {
   mkdirSync(dirname(path), { recursive: true })
   writeFileSync(path, content, { mode })
@@ -35,3 +35,15 @@ export async function openWorkshop() {
     },
   }
 }
+
+/** The doctor's exit code, and its findings other than `ok`. */
+export async function diagnose(sandbox: Sandbox, options?: RunOptions) {
+  const { code, stdout } = await sandbox.nodbell(['doctor', '--json'], options)
+  return { code, troubles: JSON.parse(stdout).findings.filter(({ status }: { status: string }) => status !== 'ok') }
+}
+
+export const finding = (status: string, check: string, text: string) => ({
+  status,
+  check,
+  message: expect.stringContaining(text),
+})

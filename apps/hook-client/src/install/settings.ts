@@ -1,3 +1,4 @@
+import { basename, dirname } from 'node:path'
 import { type Node, type ParseError, parseTree, printParseErrorCode, stripComments } from 'jsonc-parser'
 import * as v from 'valibot'
 import { JsonObject } from '../agents/parse.ts'
@@ -24,6 +25,9 @@ export interface Draft {
   empties: Record<string, string>
 }
 
+const takesComments = (file: string): boolean =>
+  setups.some((setup) => setup.takesComments && basename(dirname(file)) === `.${setup.name}`)
+
 /** Throws a `Problem` that names the line and the column. Comments are faults where they are for the agent. */
 export function checkSettings(text: string, file: string): void {
   const refuse = (offset: number, cause: string): never => {
@@ -33,7 +37,7 @@ export function checkSettings(text: string, file: string): void {
   const errors: ParseError[] = []
   let root: Node | undefined
   try {
-    root = parseTree(text, errors, { disallowComments: true })
+    root = parseTree(text, errors, { disallowComments: !takesComments(file) })
   } catch {
     refuse(0, words.tooDeep)
   }

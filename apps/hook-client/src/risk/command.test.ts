@@ -14,6 +14,9 @@ const cases = {
     rm -r -f build
     rm build --recursive
     rm --rec build
+    F=-rf; rm $F build
+    bash <<EOF⏎echo \$(rm -rf build)⏎EOF
+    bash <<-EOF⏎echo $A \$(rm -rf build)⏎EOF
     \rm -fR build
     "r"m '-r' build
     $'\x72m' -r build
@@ -61,6 +64,7 @@ const cases = {
     git push origin main --force-with-lease=main
     git -C app -c a=b --no-pager push -uf origin main
     git push origin +main
+    export HOW='--force'; git push "$HOW"
     git push --mirror`,
   discards_work: lines`
     git reset --hard HEAD~1
@@ -112,6 +116,9 @@ const cases = {
     rm -f a.txt "$file"
     rm -- -r
     command -v sudo
+    source .venv/bin/activate && pytest -q 2>&1 | tail -5
+    for f in *.ts; do echo "$f: $(wc -l < "$f")"; done
+    python3 - <<'EOF'⏎print('rm -rf')⏎EOF
     git push -u origin main
     git push --follow-tags
     git clean -nd

@@ -17,6 +17,8 @@ const MAX_SCANNED = PARSER_LEVELS * 32_768
 interface Analysis {
   flags: Set<RiskFlag>
   downloads: Set<string>
+  /** Variables that were given options to hold, as in `F=-rf; rm $F a`. */
+  options: Map<string, string>
   /** Characters that may still be read. */
   budget: number
   depth: number
@@ -28,7 +30,7 @@ interface Analysis {
  */
 export function commandFlags(command: string): RiskFlag[] {
   const budget = command.length * REREADS + SPARE_CHARACTERS
-  const analysis: Analysis = { flags: new Set(), downloads: new Set(), budget, depth: 0 }
+  const analysis: Analysis = { flags: new Set(), downloads: new Set(), options: new Map(), budget, depth: 0 }
   try {
     evaluate(analysis, plain(command), undefined)
   } catch {
@@ -73,12 +75,25 @@ function visit(analysis: Analysis, node: SyntaxNode, input: Text | undefined): T
         return plain(node.value)
       case 'Glob':
       case 'BraceExpansion':
-      case 'Assignment':
         return { ...derived(children()), value: node.text }
+      case 'Assignment': {
+        const held = /^[("']*(-[\w -]{1,40})/.exec(node.text.slice(node.text.indexOf('=') + 1))?.[1]
+        if (held) analysis.options.set(node.name, held)
+        return { ...derived(children()), value: node.text }
+      }
+      case 'SimpleExpansion':
+      case 'ParameterExpansion': {
+        const held = analysis.options.get(/\w+/.exec(node.text)?.[0] ?? '')
+        // The variable may have changed since, so it still counts as unknown too.
+        return { ...derived(children()), value: held ? `${held} ${UNKNOWN}` : UNKNOWN }
+      }
       case 'Word':
         return node.parts ? joined(children()) : plain(node.value)
-      case 'HereDocBody':
-        return node.parts ? joined(children()) : plain(node.text)
+      case 'HereDoc': {
+        const { body, delimiter } = node
+        if (body.parts) return joined(body.parts.map((part) => visit(analysis, part, input)))
+        return plain(delimiter?.quoted ? body.text : body.text.replace(/\\([$`\\])/g, '$1'))
+      }
       case 'DoubleQuoted':
       case 'LocaleString':
       case 'Statement':
@@ -116,7 +131,7 @@ function visitCommand(analysis: Analysis, command: Command, piped: Text | undefi
 function redirect(analysis: Analysis, redirects: readonly Redirection[], piped: Text | undefined): Text | undefined {
   let input = piped
   for (const item of redirects) {
-    const word = item.type === 'HereDoc' ? item.body : item.target
+    const word = item.type === 'HereDoc' ? item : item.target
     const text = word ? visit(analysis, word, piped) : plain('')
     if (item.type !== 'Redirect') input = text
     else {

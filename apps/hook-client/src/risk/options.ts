@@ -29,7 +29,7 @@ export function readOptions(args: readonly Text[], { valued = '', ordered = fals
     const { value } = word
     if (value === '--') break
     if (value.startsWith('--')) {
-      const [name = ''] = value.split('=', 1)
+      const [name = ''] = value.split(/[= ]/, 1)
       const separate = name === value && takesValue.has(name)
       given.set(name, separate ? next() : { ...word, value: value.slice(name.length + 1) })
     } else if (value.startsWith('-') && value !== '-') {
