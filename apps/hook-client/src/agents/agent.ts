@@ -1,7 +1,10 @@
 import type { Body, Decision, Urgency } from '#protocol'
 
-/** All that the hook needs from one agent: its JSON in, and an `Occasion` out, or nothing if that calls for none. */
-export type Adapter = (input: unknown, env: NodeJS.ProcessEnv) => Promise<Occasion | undefined>
+/**
+ * All that the hook needs from one agent: its JSON in, and an `Occasion` out, or nothing if that calls for none.
+ * `pid` is the agent's process, given where that is not this one's parent.
+ */
+export type Adapter = (input: unknown, env: NodeJS.ProcessEnv, pid?: number) => Promise<Occasion | undefined>
 
 /** The conversation that called the hook. */
 export interface Origin {
@@ -13,6 +16,8 @@ export interface Origin {
   subagent?: string | undefined
   /** The agent's process. Its standard input is the terminal, and its end is the end of all its requests. */
   pid: number
+  /** Where `pid` is a server that several terminals share: the processes whose terminals may show the conversation. */
+  terminals?: number[] | undefined
   /** Whether a person runs it. Undefined when the agent does not say. */
   attended: boolean | undefined
   /** Whether the agent waits for this hook. If so, a notice is sent from another process, so as not to hold it up. */
@@ -50,6 +55,8 @@ export type Occasion = { origin: Origin } & (
       /** The terminal shows a prompt that the hook cannot answer. It rings unless a request has rung for it. */
       type: 'prompt'
       body: Body
+      /** No request can have rung for it, and it takes the place of the conversation's prompt before it. */
+      isNew?: boolean
       look(): Sighting
     }
   | {

@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from 'node:fs'
+import { resolve } from 'node:path'
 import { type Body, hasHidden, type RiskFlag } from '#protocol'
 
 type Extra = Record<string, unknown>
@@ -33,6 +34,23 @@ export async function fileBody(path: string, root: string, change: FileChange, e
   return { subject: { kind: 'file', action, path, diff }, extra, flags: await fileFlags(path, root) }
 }
 
+/** For a tool that has no card of its own. */
+export async function otherToolBody(
+  tool: string,
+  input: Record<string, unknown>,
+  cwd: string,
+  root: string,
+): Promise<Body> {
+  const server = /^mcp__(.+?)__/.exec(tool)?.[1]
+  const { url, file_path, notebook_path, path } = input
+  const host = typeof url === 'string' && URL.canParse(url) ? new URL(url).host : undefined
+  // An MCP server's paths are its own, and need not be on this machine.
+  const file = server ? undefined : [file_path, notebook_path, path].find((value) => typeof value === 'string')
+  const flags =
+    file === undefined ? hiddenIn(typeof url === 'string' ? url : '') : await fileFlags(resolve(cwd, file), root)
+  return { subject: { kind: 'tool', tool, target: server ?? host ?? file, arguments: input }, flags }
+}
+
 export async function fileFlags(path: string, root: string): Promise<RiskFlag[]> {
   return [...(await import('../risk/path.ts')).pathFlags(path, root), ...hiddenIn(path)]
 }
@@ -58,7 +76,7 @@ function edited(
   return [text, everywhere ? text.replaceAll(replace, () => by) : text.replace(replace, () => by)]
 }
 
-async function unifiedDiff(before: string, after: string): Promise<string> {
+export async function unifiedDiff(before: string, after: string): Promise<string> {
   const { structuredPatch } = await import('diff')
   const marked = (mark: string, text: string): string[] =>
     text

@@ -10,12 +10,14 @@ export interface Source {
   root?: string
   agent?: string | undefined
   subagent?: string | undefined
+  /** Given where the hook runs in a shared server, whose environment names the tmux window that started it. */
+  terminals?: number[] | undefined
 }
 
 /** A new event, with what tells the user where it comes from. A request carries the machine's passkey policy. */
 export function draftEvent(
   { machine }: Pick<Reach, 'machine'>,
-  { conversation, root, agent, subagent }: Source,
+  { conversation, root, agent, subagent, terminals }: Source,
   kind: 'request' | 'notice',
   urgency: Urgency,
   body: Body,
@@ -30,7 +32,7 @@ export function draftEvent(
     context: {
       project: root && (basename(root) || root),
       branch: root && gitBranch(root),
-      tmux: tmuxWindow(),
+      tmux: terminals ? undefined : tmuxWindow(),
       host: machine?.host,
       agent,
       subagent,

@@ -1,5 +1,6 @@
-import { readlinkSync, statSync } from 'node:fs'
+import { statSync } from 'node:fs'
 import { api, limits, pause } from '#protocol'
+import { terminalOf } from '../agents/processes.ts'
 import type { Machine } from '../machine/machine.ts'
 
 /** Whether someone is at a terminal. Only recent typing counts: an attached session proves nothing. */
@@ -12,11 +13,14 @@ export interface Presence {
 
 export const nobody: Presence = { lastKey: () => undefined, holdMs: () => 0 }
 
-/** Watches the terminal that a process reads from, whose access time follows the keys, through SSH and tmux too. */
-export function presenceAt(pid: number, typingMs: number): Presence {
-  const terminal = terminalOf(pid)
-  if (!terminal) return nobody
-  const lastKey = (): number | undefined => statSync(terminal, { throwIfNoEntry: false })?.atimeMs
+/** Watches the terminals that processes read from, whose access time follows the keys, through SSH and tmux too. */
+export function presenceAt(pids: number | number[], typingMs: number): Presence {
+  const terminals = [pids].flat().flatMap((pid) => terminalOf(pid) ?? [])
+  if (terminals.length === 0) return nobody
+  function lastKey(): number | undefined {
+    const times = terminals.flatMap((terminal) => statSync(terminal, { throwIfNoEntry: false })?.atimeMs ?? [])
+    return times.length > 0 ? Math.max(...times) : undefined
+  }
   return {
     lastKey,
     holdMs() {
@@ -24,21 +28,6 @@ export function presenceAt(pid: number, typingMs: number): Presence {
       // A key from the future means that the clock was changed. When unsure, ring.
       return idleMs < -1000 ? 0 : Math.round(Math.min(typingMs, Math.max(0, typingMs - idleMs)))
     },
-  }
-}
-
-function terminalOf(pid: number): string | undefined {
-  try {
-    const path =
-      process.platform === 'linux'
-        ? readlinkSync(`/proc/${pid}/fd/0`)
-        : `/dev/${process
-            .getBuiltinModule('node:child_process')
-            .execFileSync('/bin/ps', ['-o', 'tty=', '-p', String(pid)], { encoding: 'utf8' })
-            .trim()}`
-    return /^\/dev\/(pts\/|tty\w)/.test(path) ? path : undefined
-  } catch {
-    return undefined
   }
 }
 

@@ -3,6 +3,7 @@ import { type Body, type Draft, Id, type Urgency } from '#protocol'
 import type { Origin, Output } from '../agents/agent.ts'
 import { detach } from '../events/detach.ts'
 import { draftEvent } from '../events/draft.ts'
+import { type Presence, presenceAt } from '../events/presence.ts'
 import type { Reach } from '../events/reach.ts'
 
 /** What a hook that has to exit tells the process that carries on for it. */
@@ -23,6 +24,9 @@ export interface Call {
 export function draftFor({ reach, origin, at }: Call, kind: 'request' | 'notice', urgency: Urgency, body: Body): Draft {
   return { ...draftEvent(reach, origin, kind, urgency, body), at }
 }
+
+export const presenceFor = ({ origin, reach }: Call): Presence =>
+  presenceAt(origin.terminals ?? origin.pid, reach.config.typing)
 
 export function handOver({ agent, input, at, origin }: Call, request?: string): void {
   const handover: v.InferOutput<typeof Handover> = { pid: origin.pid, at, request }

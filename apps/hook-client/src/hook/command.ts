@@ -30,10 +30,10 @@ export const command = defineCommand({
     const input = await readInput(limits.hookInputBytes)
     const json = v.safeParse(v.pipe(v.string(), v.parseJson()), input)
     if (!json.success) throw new Problem(input.trim() ? words.notJson : words.noInput)
-    const occasion = await (await load()).read(json.output, process.env)
+    const taken = handover === undefined ? undefined : v.parse(Handover, JSON.parse(handover))
+    const occasion = await (await load()).read(json.output, process.env, taken?.pid)
     if (!occasion) return 0
 
-    const taken = handover === undefined ? undefined : v.parse(Handover, JSON.parse(handover))
     const origin = taken ? { ...occasion.origin, pid: taken.pid, blocking: false } : occasion.origin
     const call: Call = {
       agent,

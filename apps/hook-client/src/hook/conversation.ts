@@ -20,9 +20,13 @@ export interface Conversation {
   /** Notes that a notice needs the user, so that the conversation's next step closes it. */
   leaveNeed(): void
   takeNeed(): boolean
-  /** Runs `work`, during which other hooks see that one of the conversation's prompts has rung. */
-  whileRinging<T>(work: () => Promise<T>): Promise<T>
+  /** Runs `work`, during which other hooks see that one of the conversation's prompts has rung, as this event. */
+  whileRinging<T>(event: string, work: () => Promise<T>): Promise<T>
   isRinging(): boolean
+  /** The events whose hooks were killed while they rang. Each is returned once. */
+  takeAbandoned(): string[]
+  /** Notes that this hook's prompt is the one showing. Returns a check for whether a later one has replaced it. */
+  showPrompt(): () => boolean
 }
 
 export function conversationOf({ origin, at }: Call): Conversation {
@@ -31,6 +35,8 @@ export function conversationOf({ origin, at }: Call): Conversation {
   const [turnFile, needFile, ringing] = [join(directory, 'turn'), join(directory, 'need'), join(directory, 'ringing')]
   const read = (): Turn | undefined =>
     v.parse(v.fallback(v.optional(v.pipe(v.string(), v.parseJson(), Turn)), undefined), readText(turnFile))
+  // A time far ahead is from before the clock was put back, and not from a later hook.
+  const isLater = (time: number): boolean => time > at && time <= Date.now()
 
   return {
     since() {
@@ -40,9 +46,7 @@ export function conversationOf({ origin, at }: Call): Conversation {
     enter(phase) {
       const before = read()
       if (!before) forgetOld(all)
-      // A time far ahead is from before the clock was put back, and not from a later hook.
-      const isOvertaken = before && before.at > at && before.at <= Date.now()
-      if (!isOvertaken) replaceFile(turnFile, JSON.stringify({ phase, at } satisfies Turn))
+      if (!before || !isLater(before.at)) replaceFile(turnFile, JSON.stringify({ phase, at } satisfies Turn))
       return before
     },
     leaveNeed: () => replaceFile(needFile, ''),
@@ -51,9 +55,9 @@ export function conversationOf({ origin, at }: Call): Conversation {
       if (exists) rmSync(needFile, { force: true })
       return exists
     },
-    async whileRinging(work) {
+    async whileRinging(event, work) {
       const mark = join(ringing, String(process.pid))
-      replaceFile(mark, '')
+      replaceFile(mark, event)
       try {
         return await work()
       } finally {
@@ -61,6 +65,20 @@ export function conversationOf({ origin, at }: Call): Conversation {
       }
     },
     isRinging: () => list(ringing).some((pid) => isAlive(Number(pid))),
+    takeAbandoned: () =>
+      list(ringing)
+        .filter((pid) => /^\d+$/.test(pid) && !isAlive(Number(pid)))
+        .flatMap((pid) => {
+          const event = readText(join(ringing, pid))
+          rmSync(join(ringing, pid), { force: true })
+          return event || []
+        }),
+    showPrompt() {
+      const file = join(directory, 'prompt')
+      const isReplaced = (): boolean => isLater(Number(readText(file)))
+      if (!isReplaced()) replaceFile(file, String(at))
+      return isReplaced
+    },
   }
 }
 

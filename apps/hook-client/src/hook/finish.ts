@@ -3,11 +3,10 @@ import type { Occasion } from '../agents/agent.ts'
 import { describe } from '../cli/problem.ts'
 import { ask } from '../events/ask.ts'
 import { sendNotice } from '../events/notify.ts'
-import { presenceAt } from '../events/presence.ts'
 import type { Ending } from '../events/queue.ts'
 import { settle } from '../events/settle.ts'
 import { log } from '../home/log.ts'
-import { type Call, draftFor, tellAgent } from './call.ts'
+import { type Call, draftFor, presenceFor, tellAgent } from './call.ts'
 import { conversationOf } from './conversation.ts'
 import { ringNotice } from './notice.ts'
 import { endings, isEnding, watch } from './watch.ts'
@@ -33,7 +32,7 @@ export async function finish(call: Call, { message, running, reply }: Occasion &
   let isSent = false
   let ending: Ending
   try {
-    const asking = { presence: presenceAt(origin.pid, reach.config.typing), supersedes, onSent: () => (isSent = true) }
+    const asking = { presence: presenceFor(call), supersedes, onSent: () => (isSent = true) }
     const answered = await ask(reach, draft, asking, signal)
     ending = check() ?? answered.ending
     if (ending === answered.ending && answered.decision.kind === 'reply') tellAgent(reply(answered.decision.text))

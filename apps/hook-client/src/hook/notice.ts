@@ -1,8 +1,8 @@
 import type { Draft } from '#protocol'
 import { notify, sendNotice } from '../events/notify.ts'
-import { holdWhileTyping, nobody, presenceAt } from '../events/presence.ts'
+import { holdWhileTyping, nobody } from '../events/presence.ts'
 import { settle } from '../events/settle.ts'
-import type { Call } from './call.ts'
+import { type Call, presenceFor } from './call.ts'
 import { conversationOf } from './conversation.ts'
 import { endings, isEnding, watch } from './watch.ts'
 
@@ -10,7 +10,7 @@ import { endings, isEnding, watch } from './watch.ts'
 export async function ringNotice(call: Call, draft: Draft, supersedes = false): Promise<void> {
   const { reach, origin } = call
   const conversation = conversationOf(call)
-  const presence = origin.attended === false ? nobody : presenceAt(origin.pid, reach.config.typing)
+  const presence = origin.attended === false ? nobody : presenceFor(call)
   if (draft.urgency === 'high') conversation.leaveNeed()
   if (presence.holdMs() === 0) return void (await notify(reach, draft, { supersedes }))
 

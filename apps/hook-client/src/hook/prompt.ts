@@ -3,12 +3,12 @@ import type { Occasion, Sighting } from '../agents/agent.ts'
 import { describe } from '../cli/problem.ts'
 import { prepareRequest } from '../events/ask.ts'
 import { publish } from '../events/phone.ts'
-import { holdWhileTyping, presenceAt } from '../events/presence.ts'
+import { holdWhileTyping } from '../events/presence.ts'
 import type { Ending } from '../events/queue.ts'
 import { settle } from '../events/settle.ts'
 import { aborted } from '../events/signals.ts'
 import { log } from '../home/log.ts'
-import { type Call, draftFor } from './call.ts'
+import { type Call, draftFor, presenceFor } from './call.ts'
 import { conversationOf } from './conversation.ts'
 import { endings, isEnding, watch } from './watch.ts'
 
@@ -29,8 +29,13 @@ export function promptEnding(call: Call, prompt: Visible, isHidden = false): () 
 
 /** Rings for a prompt that no request has rung for. */
 export async function ringForPrompt(call: Call, prompt: Occasion & { type: 'prompt' }): Promise<void> {
-  if (conversationOf(call).isRinging() || prompt.look() === 'ended') return
-  await ringUntilItEnds(call, prompt, draftFor(call, 'notice', 'high', prompt.body))
+  const conversation = conversationOf(call)
+  if ((!prompt.isNew && conversation.isRinging()) || prompt.look() === 'ended') return
+  const isReplaced = prompt.isNew ? conversation.showPrompt() : () => false
+  // A card that shows what is asked is a request, which is handed back as soon as it is sent.
+  const kind = prompt.body.subject.kind === 'attention' ? 'notice' : 'request'
+  const draft = { ...draftFor(call, kind, 'high', prompt.body), root: undefined }
+  await ringUntilItEnds(call, { look: () => (isReplaced() ? 'ended' : prompt.look()) }, draft)
 }
 
 /** Carries on for a hook that stepped aside: the card says to answer in the terminal, and closes with the prompt. */
@@ -39,8 +44,8 @@ export async function watchHandedBack(call: Call, request: Occasion & { type: 'r
 }
 
 async function ringUntilItEnds(call: Call, prompt: Visible, draft: Draft): Promise<void> {
-  const { machine, desktop, config } = call.reach
-  const presence = presenceAt(call.origin.pid, config.typing)
+  const { machine, desktop } = call.reach
+  const presence = presenceFor(call)
   const ended = promptEnding(call, prompt)
   const { signal } = watch(
     call.origin.pid,
@@ -49,7 +54,7 @@ async function ringUntilItEnds(call: Call, prompt: Visible, draft: Draft): Promi
   )
   let isSent = false
 
-  await conversationOf(call).whileRinging(async () => {
+  await conversationOf(call).whileRinging(draft.id, async () => {
     try {
       if (machine) {
         const waiting = {

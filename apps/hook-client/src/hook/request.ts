@@ -2,12 +2,12 @@ import { type Decision, limits } from '#protocol'
 import type { Occasion } from '../agents/agent.ts'
 import { describe } from '../cli/problem.ts'
 import { ask } from '../events/ask.ts'
-import { type Presence, presenceAt } from '../events/presence.ts'
+import type { Presence } from '../events/presence.ts'
 import type { Ending } from '../events/queue.ts'
 import { settle } from '../events/settle.ts'
 import { aborted } from '../events/signals.ts'
 import { log } from '../home/log.ts'
-import { type Call, draftFor, handOver, tellAgent } from './call.ts'
+import { type Call, draftFor, handOver, presenceFor, tellAgent } from './call.ts'
 import { conversationOf } from './conversation.ts'
 import { ringNotice } from './notice.ts'
 import { promptEnding } from './prompt.ts'
@@ -25,11 +25,11 @@ const BLIND_MS = 2 * 60_000
 export async function askForAgent(call: Call, request: Request): Promise<void> {
   const { reach, origin } = call
   if (origin.attended === false && !reach.config['wait-unattended']) {
-    return ringNotice(call, draftFor(call, 'notice', 'normal', request.body))
+    return origin.blocking ? handOver(call) : ringNotice(call, draftFor(call, 'notice', 'normal', request.body))
   }
 
   const draft = draftFor(call, 'request', 'high', request.body)
-  const presence = presenceAt(origin.pid, reach.config.typing)
+  const presence = presenceFor(call)
   const hidesPrompt = request.hidesPrompt && origin.attended !== false
   if (hidesPrompt && presence.holdMs() > 0) return handOver(call, draft.id)
 
@@ -40,7 +40,7 @@ export async function askForAgent(call: Call, request: Request): Promise<void> {
     // The first look finds the call in the transcript, which it can do only while the call is open.
     watching.check()
   }
-  const ending = await conversationOf(call).whileRinging(async (): Promise<Ending> => {
+  const ending = await conversationOf(call).whileRinging(draft.id, async (): Promise<Ending> => {
     try {
       const asking = { presence, patienceMs: hidesPrompt ? HIDDEN_PATIENCE_MS : undefined, onSent }
       const reply = await ask(reach, draft, asking, watching.signal)

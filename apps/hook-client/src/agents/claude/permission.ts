@@ -3,6 +3,7 @@ import type { Decision } from '#protocol'
 import { readText } from '../../home/files.ts'
 import type { Occasion, Origin, Sighting } from '../agent.ts'
 import { JsonObject, parseInput } from '../parse.ts'
+import { denial, permissionOutput } from '../verdict.ts'
 import type { HookInput } from './input.ts'
 import { type Offer, offersOf } from './rules.ts'
 import { callWatcher, dialogWatcher } from './sighting.ts'
@@ -59,11 +60,7 @@ export async function readPermissionRequest(
         return planNow() === input.plan ? sighting : 'changed'
       },
       again: () => requestFor({ ...asked, tool_input: { ...input, plan: planNow() } }),
-      output: (decision) => ({
-        stdout: JSON.stringify({
-          hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: verdict(decision, tool, input, offers) },
-        }),
-      }),
+      output: (decision) => permissionOutput(verdict(decision, tool, input, offers)),
     }
   }
   return requestFor(asked)
@@ -90,11 +87,7 @@ function verdict(decision: Decision, tool: string, input: Record<string, unknown
       return { behavior: 'allow', updatedInput: { ...input, answers } }
     }
     case 'deny':
-      return {
-        behavior: 'deny',
-        message: decision.reason || 'The user denied this, through nodbell.',
-        interrupt: decision.stop || undefined,
-      }
+      return { ...denial(decision.reason), interrupt: decision.stop || undefined }
     default:
       throw new Error(`A permission request takes no decision of the kind ${decision.kind}`)
   }

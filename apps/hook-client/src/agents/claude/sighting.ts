@@ -4,12 +4,12 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import type { Sighting } from '../agent.ts'
+import { reachFor } from '../transcript.ts'
 import type { HookInput } from './input.ts'
 import { follow } from './transcript.ts'
 
 /** Tools whose calls ask one after the other. Others may ask side by side. */
 const SERIAL = ['Bash', 'Edit', 'Write', 'NotebookEdit', 'AskUserQuestion', 'ExitPlanMode']
-const LOOK_BACK_BYTES = 1024 * 1024
 
 export const claudeHome = (env: NodeJS.ProcessEnv): string => env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude')
 
@@ -36,7 +36,7 @@ function sessionStatus(pid: number, env: NodeJS.ProcessEnv): unknown {
 
 /** Follows one tool call in the transcript. The hook is not told the call's id, so it finds the call by its name and input. */
 export function callWatcher(hook: HookInput, tool: string, input: Record<string, unknown>): () => Sighting {
-  const rows = follow(transcriptOf(hook), LOOK_BACK_BYTES + 2 * Buffer.byteLength(JSON.stringify(input)))
+  const rows = follow(transcriptOf(hook), reachFor(input))
   const pending = new Map<string, unknown>()
   let candidates: string[] = []
 

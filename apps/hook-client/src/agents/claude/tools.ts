@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import * as v from 'valibot'
 import type { Body } from '#protocol'
-import { commandBody, fileBody, fileFlags, hiddenIn } from '../../events/bodies.ts'
+import { commandBody, fileBody, otherToolBody } from '../../events/bodies.ts'
 
 const text = v.optional(v.string())
 const Bash = v.object({ command: v.string(), description: text })
@@ -45,16 +45,5 @@ export async function toolBody(tool: string, input: Record<string, unknown>, cwd
     }))
     return { subject: { kind: 'questions', questions }, extra: rest(Questions) }
   }
-  return otherTool(tool, input, cwd, root)
-}
-
-async function otherTool(tool: string, input: Record<string, unknown>, cwd: string, root: string): Promise<Body> {
-  const server = /^mcp__(.+?)__/.exec(tool)?.[1]
-  const { url, file_path, notebook_path, path } = input
-  const host = typeof url === 'string' && URL.canParse(url) ? new URL(url).host : undefined
-  // An MCP server's paths are its own, and need not be on this machine.
-  const file = server ? undefined : [file_path, notebook_path, path].find((value) => typeof value === 'string')
-  const flags =
-    file === undefined ? hiddenIn(typeof url === 'string' ? url : '') : await fileFlags(resolve(cwd, file), root)
-  return { subject: { kind: 'tool', tool, target: server ?? host ?? file, arguments: input }, flags }
+  return otherToolBody(tool, input, cwd, root)
 }

@@ -1,7 +1,5 @@
-// The transcript's format is no documented promise. What is read here is a hint, and whatever does not fit is skipped.
-import { closeSync, openSync, readSync, statSync } from 'node:fs'
 import * as v from 'valibot'
-import { limits } from '#protocol'
+import { followRows } from '../transcript.ts'
 
 const text = v.optional(v.string())
 const Block = v.object({
@@ -21,24 +19,7 @@ const Row = v.object({
 })
 export type Row = v.InferOutput<typeof Row>
 
-/** Returns a function that gives the rows added since it was last called, starting `back` bytes before the end. */
-export function follow(path: string | undefined, back: number): () => Row[] {
-  let offset: number | undefined
-  return () => {
-    try {
-      const { size } = statSync(path as string)
-      offset ??= Math.max(0, size - back)
-      if (size <= offset) return []
-      const added = readRange(path as string, offset, Math.min(size - offset, 4 * limits.hookInputBytes))
-      // The last line may be only half written.
-      const whole = added.subarray(0, added.lastIndexOf('\n') + 1)
-      offset += whole.length
-      return whole.toString().split('\n').flatMap(parseRow)
-    } catch {
-      return []
-    }
-  }
-}
+export const follow = (path: string | undefined, back: number): (() => Row[]) => followRows(Row, path, back)
 
 /** The API error that the conversation ended on, if it did. */
 export function finalError(path: string | undefined): { reason: string; message: string } | undefined {
@@ -47,20 +28,5 @@ export function finalError(path: string | undefined): { reason: string; message:
   return {
     reason: typeof last.error === 'string' ? last.error : 'unknown',
     message: last.message?.content[0]?.text ?? '',
-  }
-}
-
-function parseRow(line: string): Row[] {
-  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), Row), line)
-  return parsed.success ? [parsed.output] : []
-}
-
-function readRange(path: string, position: number, length: number): Buffer {
-  const buffer = Buffer.allocUnsafe(length)
-  const file = openSync(path, 'r')
-  try {
-    return buffer.subarray(0, readSync(file, buffer, 0, length, position))
-  } finally {
-    closeSync(file)
   }
 }

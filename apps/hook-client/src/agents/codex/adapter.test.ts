@@ -1,0 +1,95 @@
+import { appendFileSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { afterAll, describe, expect, test } from 'vitest'
+import { read } from './adapter.ts'
+import { patchBody } from './patch.ts'
+
+const root = realpathSync(mkdtempSync(join(tmpdir(), 'nodbell-codex-')))
+afterAll(() => rmSync(root, { recursive: true }))
+writeFileSync(join(root, 'old.txt'), 'bye\n')
+
+const captured = (name) => JSON.parse(readFileSync(`test/fixtures/codex/${name}.json`, 'utf8'))
+const occasion = (name, changes = {}) => read({ ...captured(name), ...changes }, {})
+const card = (...lines) => patchBody(['*** Begin Patch', ...lines, '*** End Patch'].join('\n'), root, root)
+
+test.each([
+  ['UserPromptSubmit', { type: 'working', prompt: 'Do task 1.' }],
+  ['Stop', { type: 'finished', message: 'Hi' }],
+  ['Interrupt', { type: 'ended' }],
+  ['SessionEnd', { type: 'ended' }],
+  ['PreToolUse.request_user_input', { type: 'prompt', body: { subject: { kind: 'questions' } } }],
+  ['PermissionRequest.Bash', { type: 'request', hidesPrompt: true, body: { subject: { command: 'touch x' } } }],
+  ['PermissionRequest.mcp', { type: 'request', body: { subject: { target: 'shop', arguments: { order: '7' } } } }],
+  ['PermissionRequest.apply_patch', { body: { subject: { kind: 'file', path: 'a.txt' }, flags: ['unreadable'] } }],
+])('%s is read without its transcript', async (name, wanted) => {
+  expect(await occasion(name)).toMatchObject({ ...wanted, origin: { agent: 'Codex CLI', blocking: true } })
+})
+
+test("a subagent's turn is no news, and its request names it", async () => {
+  const subagent = { agent_id: 'id', agent_type: 'explorer' }
+  expect(await occasion('UserPromptSubmit', subagent)).toBeUndefined()
+  expect((await occasion('PermissionRequest.Bash', subagent)).origin.subagent).toBe('explorer')
+})
+
+test('an edited command is never passed on as a plain allow', async () => {
+  const { output } = await occasion('PermissionRequest.Bash')
+  expect(() => output({ kind: 'allow', command: 'touch y' })).toThrow()
+})
+
+test("the project is the conversation's directory, and the prompt ends with its own call", async () => {
+  const transcript_path = join(root, 'rollout.jsonl')
+  const add = (type, payload) => appendFileSync(transcript_path, `${JSON.stringify({ type, payload })}\n`)
+  add('session_meta', { cwd: root })
+  add('response_item', { type: 'message', content: 'long ago '.repeat(200_000) })
+  for (const cmd of ['ls', 'touch x'])
+    add('response_item', { type: 'function_call', call_id: cmd, arguments: JSON.stringify({ cmd }) })
+  const { origin, body, look } = await occasion('PermissionRequest.Bash', { transcript_path, cwd: '/etc' })
+  expect([origin.root, body.subject.directory]).toEqual([root, '/etc'])
+  add('response_item', { type: 'function_call_output', call_id: 'ls' })
+  expect(look('showing')).toBe('unknown')
+  add('response_item', { type: 'function_call_output', call_id: 'touch x' })
+  expect(look('showing')).toBe('ended')
+})
+
+describe('a patch', () => {
+  test('of several files names each, and shows what a deletion loses', async () => {
+    const { subject } = await patchBody(
+      captured('PermissionRequest.apply_patch.several').tool_input.command,
+      root,
+      root,
+    )
+    expect(JSON.parse(JSON.stringify(subject).replaceAll(`${root}/`, ''))).toEqual({
+      kind: 'file',
+      action: 'edit',
+      path: 'n.txt, old.txt, a.txt, b.txt',
+      diff: [
+        '@@ Create n.txt\n@@ -1,0 +1,1 @@\n+hello',
+        '@@ Delete old.txt\n@@ -1,1 +1,0 @@\n-bye',
+        '@@ Move a.txt to b.txt\n@@ one\n-2\n+two',
+      ].join('\n'),
+    })
+  })
+
+  test('that adds a file which exists is shown as overwriting it', async () => {
+    const { subject } = await card('*** Add File: old.txt', '+hello')
+    expect(subject).toMatchObject({ action: 'overwrite', diff: expect.stringContaining('-bye\n+hello') })
+  })
+
+  test('is flagged for any of its paths, also the one that a file moves to', async () => {
+    const { flags } = await card('*** Add File: .env', '+A=1', '*** Update File: old.txt', '*** Move to: ../out.txt')
+    expect(flags).toEqual(['secrets', 'outside_project'])
+  })
+
+  test.each([
+    ['an indented header', ['*** Update File: a.txt', '-a', ' *** Delete File: b.txt']],
+    ['an unknown header', ['*** Environment ID: remote', '*** Add File: a.txt', '+a']],
+    ['an unmarked line', ['*** Add File: a.txt', 'a']],
+    ['no file', []],
+  ])('with %s is shown as it is, and flagged', async (_, lines) => {
+    expect(await card(...lines)).toMatchObject({
+      subject: { kind: 'tool', arguments: { patch: expect.stringContaining(lines.join('\n')) } },
+      flags: ['unreadable'],
+    })
+  })
+})

@@ -1,0 +1,50 @@
+import * as v from 'valibot'
+import type { Origin } from '../agent.ts'
+import { commandLineOf, directoryOf, processesNamed, terminalOf } from '../processes.ts'
+
+const text = v.optional(v.string())
+
+/** What every hook event of Codex has. */
+export const HookInput = v.object({
+  hook_event_name: v.string(),
+  session_id: v.string(),
+  /** In a request for a command, it is the command's directory, which the model chooses. */
+  cwd: v.string(),
+  transcript_path: v.nullish(v.string()),
+  agent_id: text,
+  agent_type: text,
+})
+export type HookInput = v.InferOutput<typeof HookInput>
+
+const SERVER = 'app-server'
+const UNATTENDED = ['exec', 'e', 'review']
+
+const subcommandIn = (words: string[] = []): string | undefined =>
+  words.find((word) => word === SERVER || UNATTENDED.includes(word))
+
+export function originOf(input: HookInput, pid: number, root = input.cwd): Origin {
+  const words = commandLineOf(pid)
+  const subcommand = subcommandIn(words)
+  const terminals = subcommand === SERVER ? terminalsFor(root) : undefined
+  return {
+    agent: 'Codex CLI',
+    conversation: input.session_id,
+    root,
+    subagent: input.agent_id && (input.agent_type || input.agent_id),
+    pid,
+    terminals,
+    // With no terminal, the server's client may be an editor or a script.
+    attended: terminals ? terminals.length > 0 || undefined : words !== undefined && subcommand === undefined,
+    blocking: true,
+  }
+}
+
+/**
+ * Codex's conversations run in one shared server, which does not say which terminal shows which. Those open in the
+ * project are taken, or else all: a wrong guess only gives the prompt back to the terminal.
+ */
+function terminalsFor(root: string): number[] {
+  const all = processesNamed('codex').filter((pid) => terminalOf(pid) && !subcommandIn(commandLineOf(pid)))
+  const here = all.filter((pid) => directoryOf(pid) === root)
+  return here.length > 0 ? here : all
+}

@@ -1,0 +1,81 @@
+// Codex's patch format: between "*** Begin Patch" and "*** End Patch", each file has a header and lines like a diff's.
+import { isAbsolute, resolve } from 'node:path'
+import type { Body, SubjectOf } from '#protocol'
+import { fileBody, fileFlags } from '../../events/bodies.ts'
+
+interface Change {
+  action: string
+  path: string
+  movedTo?: string
+  lines: string[]
+}
+
+const LINES: Record<string, RegExp> = {
+  Add: /^\+/,
+  // Codex may take a line for a header whatever its indent, so context that looks like one cannot be told from one.
+  Update: /^(?:@@|[+-]|$| (?!\s*\*\*\*))/,
+}
+
+/** Undefined for anything that Codex might read in another way. */
+function parsePatch(patch: string): Change[] | undefined {
+  const lines = patch.trim().split(/\r?\n/)
+  if (lines.shift() !== '*** Begin Patch' || lines.pop() !== '*** End Patch') return undefined
+  const changes: Change[] = []
+  for (const line of lines) {
+    const [, action, path] = /^\*\*\* (Add|Update|Delete) File: (\S(?:.*\S)?)$/.exec(line) ?? []
+    const movedTo = /^\*\*\* Move to: (\S(?:.*\S)?)$/.exec(line)?.[1]
+    const last = changes.at(-1)
+    if (action && path) changes.push({ action, path, lines: [] })
+    else if (movedTo && last?.action === 'Update' && !last.movedTo && last.lines.length === 0) last.movedTo = movedTo
+    else if (line === '*** End of File' && last?.action === 'Update') last.lines.push('\\ End of file')
+    else if (last && LINES[last.action]?.test(line)) last.lines.push(line || ' ')
+    else return undefined
+  }
+  return changes.length > 0 ? changes : undefined
+}
+
+/**
+ * The patch as one diff. Where it does more than write one file, each file's part has a heading.
+ * `base` is the directory that its paths start from. If that is not known, they stay as written, with a flag.
+ */
+export async function patchBody(patch: string, base: string | undefined, root: string): Promise<Body> {
+  const place = (path: string): string => (base ? resolve(base, path) : path)
+  const changes = parsePatch(patch)?.map((change) => ({
+    ...change,
+    path: place(change.path),
+    movedTo: change.movedTo && place(change.movedTo),
+  }))
+  if (!changes) return { subject: { kind: 'tool', tool: 'apply_patch', arguments: { patch } }, flags: ['unreadable'] }
+
+  const paths = [...new Set(changes.flatMap(({ path, movedTo }) => (movedTo ? [path, movedTo] : [path])))]
+  const flags = new Set((await Promise.all(paths.map((path) => fileFlags(path, root)))).flat())
+  if (!paths.every(isAbsolute)) flags.add('unreadable')
+  const parts = await Promise.all(changes.map((change) => partFor(change, root)))
+  const [only] = parts
+  const subject: SubjectOf<'file'> =
+    only && parts.length === 1 && !only.needsHeading
+      ? { kind: 'file', action: only.action, path: paths.join(), diff: only.diff }
+      : {
+          kind: 'file',
+          action: 'edit',
+          path: paths.join(', '),
+          diff: parts.map(({ heading, diff }) => `@@ ${heading}${diff && '\n'}${diff}`).join('\n'),
+        }
+  return { subject, flags: [...flags] }
+}
+
+type Part = Pick<SubjectOf<'file'>, 'action' | 'diff'> & { heading: string; needsHeading?: boolean }
+
+async function partFor({ action, path, movedTo, lines }: Change, root: string): Promise<Part> {
+  const written = (lines[0]?.startsWith('@@') || lines.length === 0 ? lines : ['@@', ...lines]).join('\n')
+  if (movedTo) return { action: 'edit', diff: written, heading: `Move ${path} to ${movedTo}`, needsHeading: true }
+  if (action === 'Update') return { action: 'edit', diff: written, heading: `Edit ${path}` }
+
+  // Against the file as it is, because "Add" also replaces one that exists, and "Delete" does not say what is lost.
+  const content = lines.map((line) => `${line.slice(1)}\n`).join('')
+  const whole = isAbsolute(path)
+    ? ((await fileBody(path, root, { content })).subject as SubjectOf<'file'>)
+    : ({ action: 'create', diff: written } as const)
+  if (action === 'Delete') return { ...whole, heading: `Delete ${path}`, needsHeading: true }
+  return { ...whole, heading: `${whole.action === 'overwrite' ? 'Overwrite' : 'Create'} ${path}` }
+}

@@ -1,0 +1,61 @@
+import { basename } from 'node:path'
+import * as v from 'valibot'
+import type { Adapter, Origin } from '../agent.ts'
+import { parseInput, unknownEvent } from '../parse.ts'
+import { commandLineOf, terminalOf } from '../processes.ts'
+import { finalError } from './transcript.ts'
+
+const text = v.optional(v.string(), '')
+const HookInput = v.object({
+  hook_event_name: v.string(),
+  session_id: v.string(),
+  cwd: v.string(),
+  transcript_path: text,
+})
+
+/** What Gemini CLI sends in place of an empty message. */
+const NO_MESSAGE = '[no response text]'
+
+export const read: Adapter = async (json, _env, pid = process.ppid) => {
+  const { hook_event_name: event, session_id, cwd, transcript_path: transcript } = parseInput(HookInput, json)
+  const origin: Origin = {
+    agent: 'Gemini CLI',
+    // The session's id can change in the middle of a turn, and the transcript's name does not.
+    conversation: basename(transcript, '.jsonl') || session_id,
+    root: cwd,
+    pid,
+    attended: isAttended(pid),
+    blocking: true,
+  }
+
+  switch (event) {
+    case 'Notification': {
+      const { Notification, readPrompt } = await import('./prompt.ts')
+      const notification = parseInput(Notification, json)
+      if (notification.notification_type === 'ToolPermission') return readPrompt(notification, transcript, origin)
+      const subject = { kind: 'message', text: notification.message || notification.notification_type } as const
+      return { origin, type: 'notice', urgency: 'normal', body: { subject } }
+    }
+    case 'BeforeAgent':
+      return { origin, type: 'working', prompt: parseInput(v.object({ prompt: text }), json).prompt }
+    case 'AfterAgent': {
+      const response = parseInput(v.object({ prompt_response: text }), json).prompt_response
+      const error = finalError(transcript)
+      if (error === undefined)
+        return { origin, type: 'finished', message: response === NO_MESSAGE ? '' : response, running: [] }
+      const subject = { kind: 'failed', reason: 'unknown', message: error } as const
+      return { origin, type: 'notice', urgency: 'normal', body: { subject } }
+    }
+    case 'SessionEnd':
+      return { origin, type: 'ended' }
+    default:
+      throw unknownEvent(event)
+  }
+}
+
+function isAttended(pid: number): boolean | undefined {
+  const words = commandLineOf(pid) ?? []
+  // An editor drives it.
+  if (words.some((word) => /^--(experimental-)?acp$/.test(word))) return undefined
+  return terminalOf(pid) !== undefined && !words.some((word) => /^(-p|--prompt)(=|$)/.test(word))
+}

@@ -1,0 +1,79 @@
+// Gemini CLI tells a hook that it is about to ask, takes no answer from it, and does not say when it has one.
+import { resolve } from 'node:path'
+import * as v from 'valibot'
+import type { Body } from '#protocol'
+import { commandBody, fileFlags, otherToolBody, unifiedDiff } from '../../events/bodies.ts'
+import type { Occasion, Origin } from '../agent.ts'
+import { JsonObject } from '../parse.ts'
+import { childrenOf, commandLineOf } from '../processes.ts'
+import { questionsToRead } from '../questions.ts'
+import { currentCalls, type ToolCall } from './transcript.ts'
+
+const Exec = v.object({ type: v.literal('exec'), command: v.string() })
+const Edit = v.object({
+  type: v.literal('edit'),
+  filePath: v.string(),
+  originalContent: v.nullish(v.string()),
+  newContent: v.string(),
+})
+const Mcp = v.object({ type: v.literal('mcp'), serverName: v.string(), toolName: v.string() })
+const Info = v.object({ type: v.literal('info'), title: v.string(), prompt: v.string() })
+
+export const Notification = v.object({
+  notification_type: v.string(),
+  message: v.optional(v.string(), ''),
+  details: v.optional(JsonObject, {}),
+})
+type Notification = v.InferOutput<typeof Notification>
+
+export async function readPrompt(asked: Notification, transcript: string, origin: Origin): Promise<Occasion> {
+  const { calls, haveEnded } = currentCalls(transcript, asked.details)
+  const hasStarted = v.is(Exec, asked.details) ? commandWatcher(origin.pid, asked.details.command) : () => false
+  return {
+    // It asks only where somebody can answer.
+    origin: { ...origin, attended: true },
+    type: 'prompt',
+    isNew: true,
+    body: await bodyFor(asked, calls, origin.root),
+    look: () => (haveEnded() || hasStarted() ? 'ended' : 'unknown'),
+  }
+}
+
+/** A command that is allowed may run for minutes before the transcript says so, but its shell shows at once. */
+function commandWatcher(pid: number, command: string): () => boolean {
+  const before = childrenOf(pid)
+  return () =>
+    childrenOf(pid).some((child) => !before.includes(child) && commandLineOf(child)?.join(' ').includes(command.trim()))
+}
+
+async function bodyFor({ message, details }: Notification, calls: ToolCall[], root: string): Promise<Body> {
+  /** The notification leaves out the call's arguments. They are taken from the transcript if just one call fits. */
+  function argumentsOf(fits: (call: ToolCall) => boolean): Record<string, unknown> {
+    const [call, another] = calls.filter(fits)
+    return call && !another ? call.args : {}
+  }
+  const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined)
+  const title = textOf(details.title) ?? message
+
+  if (details.type === 'ask_user')
+    return questionsToRead(
+      argumentsOf(({ name }) => name === 'ask_user'),
+      title,
+    )
+  if (v.is(Exec, details)) {
+    const { description, dir_path } = argumentsOf(({ args }) => args.command === details.command)
+    return commandBody(details.command, textOf(description), resolve(root, textOf(dir_path) ?? ''))
+  }
+  if (v.is(Edit, details)) {
+    const path = resolve(root, details.filePath)
+    const diff = await unifiedDiff(details.originalContent ?? '', details.newContent)
+    const action = details.originalContent ? 'edit' : 'create'
+    return { subject: { kind: 'file', action, path, diff }, flags: await fileFlags(path, root) }
+  }
+  if (v.is(Mcp, details)) {
+    const { serverName, toolName } = details
+    const input = argumentsOf(({ name }) => name === `mcp_${serverName}_${toolName}`)
+    return otherToolBody(`mcp__${serverName}__${toolName}`, input, root, root)
+  }
+  return { subject: { kind: 'attention', message: v.is(Info, details) ? `${title}: ${details.prompt}` : title } }
+}

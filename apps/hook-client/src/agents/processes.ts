@@ -1,0 +1,51 @@
+// What an agent does not tell its hooks about itself, read from the system: from /proc on Linux, and from ps elsewhere.
+import { readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs'
+import { basename } from 'node:path'
+
+const hasProc = process.platform === 'linux'
+
+/** A process can end between any two looks at it. */
+function ifThere<T>(look: () => T): T | undefined {
+  try {
+    return look()
+  } catch {
+    return undefined
+  }
+}
+
+const ps = (...args: string[]): string =>
+  process.getBuiltinModule('node:child_process').execFileSync('/bin/ps', args, { encoding: 'utf8' }).trim()
+
+/** Undefined once the process has ended. Without /proc, an argument with spaces counts as several. */
+export function commandLineOf(pid: number): string[] | undefined {
+  const words = ifThere(() =>
+    hasProc ? readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0') : ps('-o', 'args=', '-p', `${pid}`).split(' '),
+  )
+  return words?.[0] ? words : undefined
+}
+
+/** The terminal that the process reads from. */
+export function terminalOf(pid: number): string | undefined {
+  const path = ifThere(() => (hasProc ? readlinkSync(`/proc/${pid}/fd/0`) : `/dev/${ps('-o', 'tty=', '-p', `${pid}`)}`))
+  return path && /^\/dev\/(pts\/|tty\w)/.test(path) ? path : undefined
+}
+
+/** Only /proc tells. */
+export const directoryOf = (pid: number): string | undefined => ifThere(() => readlinkSync(`/proc/${pid}/cwd`))
+
+/** Those that its main thread started. Only /proc tells, and cheaply enough to ask several times a second. */
+export function childrenOf(pid: number): number[] {
+  return (ifThere(() => readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g)) ?? []).map(Number)
+}
+
+/** This user's processes whose program's name begins so. */
+export function processesNamed(name: string): number[] {
+  const uid = process.getuid?.()
+  if (!hasProc) {
+    const rows = ifThere(() => [...ps('-x', '-o', 'pid=,comm=').matchAll(/^ *(\d+) (.+)$/gm)]) ?? []
+    return rows.filter(([, , path = '']) => basename(path).startsWith(name)).map(([, pid]) => Number(pid))
+  }
+  const isWanted = (pid: number): boolean =>
+    readFileSync(`/proc/${pid}/comm`, 'utf8').startsWith(name) && statSync(`/proc/${pid}`).uid === uid
+  return (ifThere(() => readdirSync('/proc')) ?? []).map(Number).filter((pid) => pid && ifThere(() => isWanted(pid)))
+}
