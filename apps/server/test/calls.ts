@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto'
 import {
   api,
   type Connection,
+  call,
   connect,
   defaultPreferences,
   devicesOf,
@@ -14,6 +15,7 @@ import {
   type OutputOf,
   type Preferences,
   type PushData,
+  proveMembership,
   type Relay,
   randomId,
   type Sealed,
@@ -97,11 +99,17 @@ export async function outcomesOf(machine: Connection, id: string): Promise<strin
   return (await machine.call(api.readDeliveries, { id })).deliveries.map((delivery) => delivery.outcome)
 }
 
-/** The same member with no session, as it would reach another replica or come back after a restart. */
-export async function through(relay: Relay, member: Connection, entries: string[] = []): Promise<Connection> {
-  const roster = await member.roster()
-  const stored = entries.length > 0 ? entries : roster.hashes
-  return connect(member.self, relay, memoryStore({ self: member.self, roster, entries: stored }))
+/** The same member with no session yet, calling another replica. */
+export async function through(relay: Relay, member: Connection): Promise<Connection> {
+  const { entries } = await member.call(api.readRoster, { after: 0 })
+  return connect(member.self, relay, memoryStore({ self: member.self, roster: await member.sync(), entries }))
+}
+
+/** Signs in by hand. Resolves to the token. */
+export async function signIn(member: Connection, relay = member.relay, origin = relay.origin): Promise<string> {
+  const { nonce } = await call(relay, api.nonce, {})
+  const proof = await proveMembership(member.self, await member.roster(), { nonce, origin })
+  return (await call(relay, api.signIn, { proof })).token
 }
 
 export async function subscribe({ push }: Pick<World, 'push'>, device: Connection): Promise<Subscription> {

@@ -41,7 +41,7 @@ export type World = Replica & {
   replica(env?: NodeJS.ProcessEnv, web?: string): Promise<Replica>
   invite(): Promise<string>
   /** A new account with one device and one machine. */
-  account(): Promise<{ phone: Connection; machine: Connection }>
+  account(relay?: Relay): Promise<{ phone: Connection; machine: Connection }>
   /** Only on Postgres. */
   postgres: Postgres
 }
@@ -131,8 +131,8 @@ async function createWorld(site: Site, cleanUps: (() => Promise<void>)[]): Promi
       if (database) cleanUps.push(database.close)
       return replica
     },
-    async account() {
-      const phone = await firstDevice(first.relay, await invite())
+    async account(relay = first.relay) {
+      const phone = await firstDevice(relay, await invite())
       return { phone, machine: await addMember(phone, 'machine') }
     },
   }

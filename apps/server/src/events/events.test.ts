@@ -30,7 +30,7 @@ onBothDatabases((world) => {
       const { id } = event.draft
       const waiting = wait(machine, id)
       await world.holding(1)
-      await answer(phone, id, { verdict: 'allow' })
+      await answer(phone, id, { kind: 'allow' })
       const { state, answer: sealed } = await waiting
       expect(state).toBe('answered')
       expect((await openAnswer(machine.self, await machine.roster(), event, sealed)).device.id).toBe(phone.self.id)
@@ -161,6 +161,7 @@ onBothDatabases((world) => {
       statements.mockRestore()
       expect(texts.map((text) => text.slice(0, 15))).toEqual(Array(4).fill('update "leases"'))
       expect((await look(phone)).changed.every(({ reachable }) => reachable)).toBe(true)
+      await world.holding(20)
     })
 
     test('is found answered even if the hint was lost', async () => {
