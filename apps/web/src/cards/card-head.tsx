@@ -16,11 +16,18 @@ interface CardHeadProps {
 export function CardHead({ event, subject, tool }: CardHeadProps): JSX.Element {
   const { preview } = event
   const kind = subject?.kind === 'file' ? t.fileActions[subject.action] : lookUp(t.kinds, preview.kind)
+  const label = (
+    <strong class="kind" data-kind={preview.kind}>
+      {kind ?? t.card.other}
+    </strong>
+  )
+  // A conversation's screen says once where all of its cards come from.
+  const isNested = useSession().route.value.screen === 'conversation'
   return (
     <header>
       <div class="card-title">
         <h2 id={`head-${event.id}`}>
-          <Origin machine={event.machine} project={preview.context.project} />
+          {isNested ? label : <Origin machine={event.machine} project={preview.context.project} />}
         </h2>
         <a href={`#/event/${event.id}`} class="when">
           <When time={preview.late ? preview.at : event.createdAt} />
@@ -28,13 +35,11 @@ export function CardHead({ event, subject, tool }: CardHeadProps): JSX.Element {
         {tool}
       </div>
       <p class="facts">
-        <strong class="kind" data-kind={preview.kind}>
-          {kind ?? t.card.other}
-        </strong>
+        {!isNested && label}
         {subject?.kind === 'finished' && subject.durationMs !== undefined && (
           <Fact icon="clock" label={t.card.took} text={duration(subject.durationMs)} />
         )}
-        <Facts context={preview.context} />
+        <Facts context={isNested ? { subagent: preview.context.subagent } : preview.context} />
         {preview.late && <span>{t.card.late}</span>}
       </p>
     </header>

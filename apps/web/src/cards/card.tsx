@@ -30,6 +30,7 @@ export function Card({ event, tool }: CardProps): JSX.Element {
   const status = stated === 'waiting' && answering.isSent ? 'sent' : stated
   const isWaiting = status === 'waiting'
   const { preview } = event
+  const unsent = ['withdrawn', 'expired', 'handed_back', 'closed'].includes(status) && answering.draft[0].text
 
   // A card that closes keeps its height, so that the buttons of the cards below it stay where they are.
   const footer = useRef<HTMLElement>(null)
@@ -44,44 +45,51 @@ export function Card({ event, tool }: CardProps): JSX.Element {
   }
 
   return (
-    <article class="card" data-status={status} data-event={event.id} aria-labelledby={`head-${event.id}`} tabIndex={-1}>
+    <article
+      class="card"
+      data-status={status}
+      data-event={event.id}
+      data-urgent={preview.request && preview.urgency === 'high'}
+      aria-labelledby={`head-${event.id}`}
+      tabIndex={-1}
+    >
       <CardHead event={event} subject={body?.subject} tool={tool} />
-      {preview.flags.length > 0 && (
-        <ul class="flags" aria-label={t.card.warnings}>
-          {preview.flags.map((flag) => (
-            <li key={flag}>
-              <Icon name="warning" />
-              <Exact text={lookUp(t.flags, flag) ?? flag} />
-            </li>
-          ))}
-        </ul>
-      )}
-      {isWaiting && isLong(opened) && (
-        <button type="button" class="quiet skip" onClick={skip}>
-          {t.card.skip}
-          <Icon name="down" />
-        </button>
-      )}
-      {body && <SubjectView subject={body.subject} event={event} draft={isWaiting ? answering.draft : undefined} />}
-      {body?.extra && <Arguments values={body.extra} />}
-      {opened && !opened.known && (
-        <>
-          <p class="note">{t.card.unknown}</p>
-          <Lines text={opened.raw} />
-        </>
-      )}
-      {!opened && <Lines text={preview.text} large={preview.kind === 'command'} />}
-      <Problem of={failure} lead={t.card.partial} />
+      <div class="subject">
+        {preview.flags.length > 0 && (
+          <ul class="flags" aria-label={t.card.warnings}>
+            {preview.flags.map((flag) => (
+              <li key={flag}>
+                <Icon name="warning" />
+                <Exact text={lookUp(t.flags, flag) ?? flag} />
+              </li>
+            ))}
+          </ul>
+        )}
+        {isWaiting && isLong(opened) && (
+          <button type="button" class="quiet skip" onClick={skip}>
+            {t.card.skip}
+            <Icon name="down" />
+          </button>
+        )}
+        {body && <SubjectView subject={body.subject} event={event} draft={isWaiting ? answering.draft : undefined} />}
+        {body?.extra && <Arguments values={body.extra} />}
+        {opened && !opened.known && (
+          <>
+            <p class="note">{t.card.unknown}</p>
+            <Lines text={opened.raw} />
+          </>
+        )}
+        {!opened && <Lines text={preview.text} large={preview.kind === 'command'} />}
+        <Problem of={failure} lead={t.card.partial} />
+      </div>
       <footer ref={footer} tabIndex={-1} style={{ minHeight: isWaiting ? '' : `${height.current}px` }}>
         {isWaiting ? (
           <AnswerBar event={event} opened={opened} answering={answering} />
         ) : (
           <Outcome event={event} status={status} body={body} />
         )}
-        <Problem
-          of={status !== 'sent' || !answering.isSent ? answering.action.failure : undefined}
-          lead={answering.failureLead}
-        />
+        <Problem of={answering.action.failure} lead={answering.failureLead} />
+        {unsent && <Arguments values={{ [t.answer.unsent]: unsent }} />}
       </footer>
     </article>
   )

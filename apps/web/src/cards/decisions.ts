@@ -22,7 +22,7 @@ export function mainDecision({ subject, rules = [] }: Body, draft: Draft): Decis
     case 'questions':
       return { kind: 'choose', answers: subject.questions.map((question, index) => answerTo(question, index, draft)) }
     case 'form':
-      return { kind: 'fill', values: subject.fields.map((field, index) => valueOf(field, index, draft)) }
+      return { kind: 'fill', values: subject.fields.map((field, index) => valueFor(field, index, draft)) }
     case 'finished':
       return { kind: 'reply', text: draft.text ?? '' }
     default:
@@ -52,7 +52,7 @@ export function typedOf(field: Field, index: number, draft: Draft): string {
   return draft.typed?.[index] ?? [field.default ?? ''].flat().join('\n')
 }
 
-export function valueOf(field: Field, index: number, draft: Draft): FieldValue | null {
+export function valueFor(field: Field, index: number, draft: Draft): FieldValue | null {
   const picked = pickedOf(field, index, draft)
   const chosen = choicesOf(field)?.filter((_, at) => picked.includes(at))
   const typed = typedOf(field, index, draft)

@@ -2,7 +2,7 @@ import type { JSX } from 'preact'
 import { type Field, fillsField, type Question } from '#protocol'
 import { t } from '../language/language.ts'
 import { Prose } from '../ui/visible.tsx'
-import { choicesOf, pickedOf, typedOf, valueOf } from './decisions.ts'
+import { choicesOf, pickedOf, typedOf, valueFor } from './decisions.ts'
 import type { DraftState } from './drafts.ts'
 import { Lines } from './lines.tsx'
 import { toggled } from './options.tsx'
@@ -73,7 +73,7 @@ function FormField({ id, field, index, draft: state }: InputsProps & { field: Fi
   const { type, min, max } = field
   const choices = choicesOf(field)
   const picked = pickedOf(field, index, draft)
-  const value = valueOf(field, index, draft)
+  const value = valueFor(field, index, draft)
   const isWrong = value !== null && !fillsField(field, value) && !!(draft.typed?.[index] ?? draft.picked?.[index])
   const labels = type === 'boolean' ? [t.answer.yes, t.answer.no] : field.options?.map(({ label }) => label)
   const hints = [

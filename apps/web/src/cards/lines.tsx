@@ -3,6 +3,8 @@ import { useEffect, useMemo, useRef, useState } from 'preact/hooks'
 import { revealHidden } from '#protocol'
 import { Exact } from '../ui/visible.tsx'
 
+type Look = 'diff' | 'large' | ''
+
 const BLOCK_LINES = 200
 const changes: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk', '\\': 'hunk' }
 
@@ -14,17 +16,17 @@ export function Lines({ text, isDiff, large }: { text: string; isDiff?: boolean;
       lines.slice(index * BLOCK_LINES, (index + 1) * BLOCK_LINES),
     )
   }, [text])
-  const kind = isDiff ? 'diff' : large && text.length < 160 ? 'large' : ''
+  const look = isDiff ? 'diff' : large && text.length < 160 ? 'large' : ''
   return (
-    <div class={`lines ${kind}`} translate={false} dir="ltr">
+    <div class={`lines ${look}`} translate={false} dir="ltr">
       {blocks.map((lines, index) => (
-        <Block key={index} lines={lines} isDiff={!!isDiff} isFirst={index === 0} />
+        <Block key={index} lines={lines} look={look} isFirst={index === 0} />
       ))}
     </div>
   )
 }
 
-function Block({ lines, isDiff, isFirst }: { lines: string[]; isDiff: boolean; isFirst: boolean }): JSX.Element {
+function Block({ lines, look, isFirst }: { lines: string[]; look: Look; isFirst: boolean }): JSX.Element {
   const block = useRef<HTMLDivElement>(null)
   const [isNear, setNear] = useState(isFirst)
   useEffect(() => {
@@ -43,11 +45,20 @@ function Block({ lines, isDiff, isFirst }: { lines: string[]; isDiff: boolean; i
     >
       {isNear
         ? lines.map((line, index) => (
-            <div key={index} class={isDiff ? changes[line.charAt(0)] : undefined}>
-              <Exact text={line} />
+            <div key={index} class={look === 'diff' ? changes[line.charAt(0)] : undefined}>
+              {look === 'large' ? words(line) : <Exact text={line} />}
             </div>
           ))
         : revealHidden(lines.join('\n'))}
     </div>
   )
+}
+
+/** Each word in a box of its own, since a browser would break `--force` after its dashes. */
+function words(line: string): JSX.Element[] {
+  return line.split(/( +)/).map((part, index) => (
+    <span key={index} class={index % 2 ? undefined : 'word'}>
+      <Exact text={part} />
+    </span>
+  ))
 }

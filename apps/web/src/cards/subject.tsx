@@ -13,6 +13,12 @@ const Markdown = lazy(async () => (await import('./markdown.tsx')).Markdown, Tex
 const Questions = lazy(async () => (await import('./inputs.tsx')).Questions)
 const Form = lazy(async () => (await import('./inputs.tsx')).Form)
 
+/** Resolves once a subject of this kind can be shown whole. Markdown can do without its part, as plain text. */
+export async function loadView(kind: string): Promise<void> {
+  if (kind === 'questions' || kind === 'form') await Promise.all([Questions.load(), Form.load()])
+  if (kind === 'plan' || kind === 'finished') await Markdown.load().catch(() => {})
+}
+
 interface SubjectProps {
   subject: Subject
   event: StoredEvent
@@ -37,9 +43,9 @@ export function SubjectView({ subject, event, draft }: SubjectProps): JSX.Elemen
     case 'tool':
       return (
         <>
-          <div>
+          <div class="reach">
             <Name text={subject.tool} />
-            {subject.target && <Fact icon="next" label={t.card.target} text={subject.target} />}
+            {subject.target && <Fact icon="globe" label={t.card.target} text={subject.target} />}
           </div>
           <Arguments values={subject.arguments} />
         </>
@@ -51,8 +57,10 @@ export function SubjectView({ subject, event, draft }: SubjectProps): JSX.Elemen
     case 'form':
       return (
         <>
-          <Text text={subject.message} large />
-          <Fact icon="machine" label={t.card.server} text={subject.server} />
+          <div class="reach">
+            <Text text={subject.message} large />
+            <Fact icon="globe" label={t.card.server} text={subject.server} />
+          </div>
           <Form id={event.id} fields={subject.fields} draft={draft} />
         </>
       )

@@ -11,7 +11,7 @@ import { byProject, type Conversation } from './conversations.ts'
 export function ConversationList(): JSX.Element {
   const { inbox } = useSession()
   const [conversations, more] = usePaged(inbox.conversations.value, 30)
-  const hasMachine = inbox.roster.value.members.some(({ role }) => role === 'machine')
+  const hasMachine = inbox.hasMachine.value
   return (
     <nav class="conversations stack" aria-labelledby="conversations">
       <h2 class="heading" id="conversations">

@@ -31,7 +31,15 @@ export function startFeed(device: Device, inbox: Inbox, start: Cursor): Feed {
   const link = signal<Feed['link']['value']>('connecting')
   const failure = signal<unknown>()
   let turn = new AbortController()
-  let filling: Promise<unknown> | undefined
+  let isFilling = false
+
+  async function fillGaps(): Promise<void> {
+    if (isFilling) return
+    isFilling = true
+    // A gap that fails to fill stays stored, and the next turn tries again.
+    await backfill(device, inbox.show).catch(() => {})
+    isFilling = false
+  }
 
   async function follow(): Promise<never> {
     let cursor = start
@@ -45,12 +53,7 @@ export function startFeed(device: Device, inbox: Inbox, start: Cursor): Feed {
         inbox.show(news.changed, news.deleted)
         link.value = 'live'
         failure.value = undefined
-        // A gap that fails to fill stays stored, and the next turn tries again.
-        filling ??= backfill(device, inbox.show)
-          .catch(() => {})
-          .finally(() => {
-            filling = undefined
-          })
+        void fillGaps()
         // A relay that answers at once with nothing must not make this spin.
         if (wait && news.changed.length === 0) await pause(200, turn.signal).catch(() => {})
         cursor = news.cursor

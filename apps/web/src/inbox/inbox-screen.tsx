@@ -6,6 +6,7 @@ import { NotificationsPrompt } from '../push/notifications-prompt.tsx'
 import { useSession } from '../shell/session.ts'
 import { Icon } from '../ui/icon.tsx'
 import { usePaged } from '../ui/page.tsx'
+import { Tile } from '../ui/tile.tsx'
 import type { Conversation } from './conversations.ts'
 import { useQueue } from './queue.ts'
 import type { StoredEvent } from './stored-event.ts'
@@ -17,10 +18,11 @@ export function InboxScreen(): JSX.Element {
   const [queue, moreWaiting] = usePaged(useQueue(inbox), 20)
   const [news, moreNews] = usePaged(newsOf(inbox.conversations.value, now.value), 3)
   const { length } = inbox.waiting.value
+  const isSetUp = inbox.hasMachine.value
   return (
     <div class="stack">
       <h1 class="heading" aria-live="polite">
-        {t.inbox.needsYou}
+        {isSetUp ? t.inbox.needsYou : t.inbox.setUp}
         {length > 0 && <span class="count">{length}</span>}
       </h1>
       {added.value && <Added {...added.value} />}
@@ -28,8 +30,13 @@ export function InboxScreen(): JSX.Element {
         <Card key={event.id} event={event} />
       ))}
       {moreWaiting}
-      {queue.length === 0 && <Calm />}
+      {queue.length === 0 && isSetUp && <Calm />}
       <NotificationsPrompt isOptional />
+      {!isSetUp && (
+        <Tile icon="machine" words={t.inbox.noMachine}>
+          <AddButton kind="machine" isPrimary />
+        </Tile>
+      )}
       {news.length > 0 && <h2 class="heading">{t.inbox.news}</h2>}
       {news.map((event) => (
         <Card
@@ -61,22 +68,10 @@ function newsOf(conversations: Conversation[], now: number): StoredEvent[] {
     .sort((a, b) => b.createdAt - a.createdAt)
 }
 
+/** "All clear" is said only on the relay's word. */
 function Calm(): JSX.Element {
-  const { inbox, feed } = useSession()
-  const hasMachine = inbox.roster.value.members.some(({ role }) => role === 'machine')
-  const [title, text] = !hasMachine ? t.inbox.noMachine : feed.link.value === 'offline' ? t.inbox.stale : t.inbox.calm
-  return (
-    <div class="panel calm">
-      <span class="disc">
-        <Icon name={!hasMachine ? 'machine' : feed.link.value === 'offline' ? 'clock' : 'check'} />
-      </span>
-      <p>
-        <strong>{title}</strong>
-        <small>{text}</small>
-      </p>
-      {!hasMachine && <AddButton kind="machine" isPrimary />}
-    </div>
-  )
+  const link = useSession().feed.link.value
+  return <Tile icon={link === 'live' ? 'check' : 'clock'} words={t.inbox.calm[link]} />
 }
 
 function Added({ name, check }: { name: string; check: string }): JSX.Element {

@@ -13,6 +13,7 @@ export interface Inbox {
   conversations: ReadonlySignal<Conversation[]>
   /** What needs the user, oldest first. */
   waiting: ReadonlySignal<StoredEvent[]>
+  hasMachine: ReadonlySignal<boolean>
   nameOf(member: string): string
   setRoster(roster: Roster): Promise<void>
   show(changed: StoredEvent[], deleted?: string[]): void
@@ -56,6 +57,7 @@ export async function openInbox(device: Device): Promise<Inbox> {
         .filter((event) => needsUser(event, roster.value))
         .sort((a, b) => a.createdAt - b.createdAt),
     ),
+    hasMachine: computed(() => roster.value.members.some(({ role }) => role === 'machine')),
     nameOf: (member) => names.value.get(member) ?? '',
 
     async setRoster(next) {

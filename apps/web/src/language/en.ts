@@ -107,8 +107,12 @@ export const en = {
     markRead: 'Mark as read',
     conversations: 'Conversations',
     noConversations: 'Start your agent on a paired machine, and its conversation appears here.',
-    calm: pair('All clear', 'No agent is waiting for you.'),
-    stale: pair('The relay is out of reach', 'This is what the device had. It reconnects by itself.'),
+    setUp: 'Set up',
+    calm: {
+      live: pair('All clear', 'No agent is waiting for you.'),
+      connecting: pair('Checking…', 'Asking the relay what is new.'),
+      offline: pair('The relay is out of reach', 'This is what the device had. It reconnects by itself.'),
+    },
     noMachine: pair('Connect your first machine', 'Pair the computer where your agent works. It takes one command.'),
     offline: 'Offline',
     muted: 'Muted',
@@ -221,6 +225,7 @@ export const en = {
     sendReply: 'Send reply',
     pickSeveral: 'Pick one or more',
     ownWords: 'Your own answer',
+    unsent: 'What you had typed',
     notSent: 'Your answer was not sent.',
   },
   rules: {

@@ -13,7 +13,7 @@ export function ago(time: number, now: number): string {
 }
 
 export function duration(ms: number): string {
-  if (ms < 10_000) return t.time.seconds(Math.round(ms / 100) / 10)
+  if (ms < 10_000) return t.time.seconds(Number((ms / 1000).toFixed(ms < 1000 ? 2 : 1)))
   const seconds = Math.round(ms / 1000)
   const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60]
   const parts = [hours && t.time.hours(hours), minutes && t.time.minutes(minutes)]

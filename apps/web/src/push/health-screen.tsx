@@ -5,8 +5,8 @@ import { t } from '../language/language.ts'
 import { duration, moment } from '../language/time.ts'
 import { useSession } from '../shell/session.ts'
 import { Problem, useAction } from '../ui/action.tsx'
-import { Icon } from '../ui/icon.tsx'
 import { Page } from '../ui/page.tsx'
+import { Tile } from '../ui/tile.tsx'
 import { NotificationsPrompt } from './notifications-prompt.tsx'
 
 type DeviceStatus = OutputOf<typeof api.readPushStatus>['devices'][number]
@@ -42,18 +42,13 @@ export function HealthScreen(): JSX.Element {
 function DeviceHealth({ id, subscribed, quiet, last }: DeviceStatus): JSX.Element {
   const { device, inbox } = useSession()
   const action = useAction()
-  const state = !subscribed ? t.health.off : quiet ? t.health.quiet : t.health.on
+  const name = inbox.nameOf(id)
+  const facts = [
+    id === device.self.id && t.members.self,
+    !subscribed ? t.health.off : quiet ? t.health.quiet : t.health.on,
+  ]
   return (
-    <section class="panel stack" aria-label={inbox.nameOf(id)}>
-      <div class="row bare">
-        <span class="disc">
-          <Icon name={subscribed && !quiet ? 'bell' : 'muted'} />
-        </span>
-        <p>
-          <strong>{inbox.nameOf(id)}</strong>
-          <small>{[id === device.self.id && t.members.self, state].filter(Boolean).join(' · ')}</small>
-        </p>
-      </div>
+    <Tile icon={subscribed && !quiet ? 'bell' : 'muted'} words={[name, facts.filter(Boolean).join(' · ')]} label={name}>
       {last && <LastPush {...last} />}
       <Problem of={action.failure} />
       <button
@@ -63,7 +58,7 @@ function DeviceHealth({ id, subscribed, quiet, last }: DeviceStatus): JSX.Elemen
       >
         {t.health.test}
       </button>
-    </section>
+    </Tile>
   )
 }
 

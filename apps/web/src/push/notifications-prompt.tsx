@@ -2,7 +2,7 @@ import type { JSX } from 'preact'
 import { t } from '../language/language.ts'
 import { useSession } from '../shell/session.ts'
 import { Problem, useAction } from '../ui/action.tsx'
-import { Icon } from '../ui/icon.tsx'
+import { Tile } from '../ui/tile.tsx'
 
 /** Says why this device would not ring, and offers the way on. An optional one stays away once it was declined. */
 export function NotificationsPrompt({ isOptional }: { isOptional?: boolean }): JSX.Element | null {
@@ -11,16 +11,8 @@ export function NotificationsPrompt({ isOptional }: { isOptional?: boolean }): J
   const state = notifications.state.value
   if (state === 'on' || state === 'checking' || (isOptional && choices.settings.value.notifications === false))
     return null
-  const [title, text] = t.push.states[state]
   return (
-    <section class="panel calm" aria-label={t.settings.notifications}>
-      <span class="disc">
-        <Icon name={state === 'off' ? 'bell' : 'muted'} />
-      </span>
-      <p>
-        <strong>{title}</strong>
-        <small>{text}</small>
-      </p>
+    <Tile icon={state === 'off' ? 'bell' : 'muted'} words={t.push.states[state]} label={t.settings.notifications}>
       <Problem of={action.failure ?? (state === 'broken' && !action.isBusy && notifications.failure.value)} />
       {state !== 'unsupported' && (
         <button type="button" class="primary" disabled={action.isBusy} onClick={() => action.run(notifications.turnOn)}>
@@ -32,6 +24,6 @@ export function NotificationsPrompt({ isOptional }: { isOptional?: boolean }): J
           {t.push.notNow}
         </button>
       )}
-    </section>
+    </Tile>
   )
 }

@@ -49,7 +49,7 @@ export function watchNotifications(device: Device, choices: Choices): Notificati
   /** A subscription that the push service has called gone may still look alive to the browser. */
   async function isDead(): Promise<boolean> {
     const own = (await device.call(api.readPushStatus, {})).devices.find(({ id }) => id === device.self.id)
-    return own?.subscribed === false
+    return own?.subscribed === false && own.last?.outcome === 'gone'
   }
 
   function isPermitted(): boolean {
@@ -77,7 +77,7 @@ export function watchNotifications(device: Device, choices: Choices): Notificati
       const isWanted = isPermitted() && choices.settings.value.notifications
       if (!isWanted && state.value !== 'denied') state.value = 'off'
       await fetchKey()
-      if (isWanted) await connect(await isDead())
+      if (isWanted) await navigator.locks.request('subscription', async () => connect(await isDead()))
     },
   }
 }

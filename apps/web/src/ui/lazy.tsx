@@ -3,16 +3,17 @@ import type { ComponentType, JSX } from 'preact'
 
 /** A component that is fetched when first shown. `Meanwhile` stands in until then, and if it cannot be fetched. */
 export function lazy<Props extends object>(
-  load: () => Promise<ComponentType<Props>>,
+  fetchIt: () => Promise<ComponentType<Props>>,
   Meanwhile?: ComponentType<Props>,
-): ComponentType<Props> {
+): ComponentType<Props> & { load(): Promise<void> } {
   const loaded = signal<ComponentType<Props>>()
-  const fetchIt = async (): Promise<void> => {
-    loaded.value = await load().catch(() => undefined)
+  async function load(): Promise<void> {
+    loaded.value = await fetchIt()
   }
-  return (props: Props): JSX.Element | null => {
-    if (!loaded.value) void fetchIt()
+  function Lazy(props: Props): JSX.Element | null {
+    if (!loaded.value) load().catch(() => {})
     const Shown = loaded.value ?? Meanwhile
     return Shown ? <Shown {...props} /> : null
   }
+  return Object.assign(Lazy, { load })
 }

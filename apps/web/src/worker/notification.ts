@@ -43,7 +43,9 @@ export function eventNote(id: string, machine: string, preview: Preview, display
     return { ...note, title: `${lead}nodbell`, body: urgency === 'high' ? t.push.needsYou : t.push.news }
 
   const heading = kind === 'failed' ? (lookUp(t.failures, title) ?? title) : title
-  const said = [heading, text].filter(Boolean).join(kind === 'message' ? '\n' : ': ')
+  // Markdown's marks are only noise on a lock screen.
+  const words = kind === 'plan' || kind === 'finished' ? text.replace(/^#+ |\*\*|`/gm, '') : text
+  const said = [heading, words].filter(Boolean).join(kind === 'message' ? '\n' : ': ')
   // A command stands alone, so that the narrowest lock screen has the whole line for it.
   const label = ['command', 'confirm', 'message'].includes(kind) ? undefined : lookUp(t.kinds, kind)
   const warnings = flags.length > 0 && `⚠ ${flags.map((flag) => lookUp(t.flags, flag) ?? flag).join(' · ')}`

@@ -39,7 +39,7 @@ export async function onSubscriptionChange({ registration }: ServiceWorkerGlobal
 /** Safari hands a declarative push over as a notification, and other browsers as its JSON. */
 function dataOf(event: PushEvent & { notification?: Notification }): PushData | undefined {
   try {
-    return v.parse(PushData, (event.notification ?? event.data?.json().notification).data)
+    return v.parse(PushData, event.notification?.data ?? event.data?.json().notification.data)
   } catch {
     return undefined
   }
