@@ -1,3 +1,4 @@
+import { stripComments } from 'jsonc-parser'
 import type { AgentSetup } from '../agents/setup.ts'
 import { describe } from '../cli/problem.ts'
 import { ownerOf, toHook } from '../install/command-line.ts'
@@ -15,7 +16,7 @@ export async function checkAgent(setup: AgentSetup): Promise<Finding[]> {
   const files = placesOf(setup).flatMap((place) => {
     try {
       const { text } = readSettings(place.file)
-      return [{ ...place, settings: JSON.parse(text), hooks: hooksIn(text) }]
+      return [{ ...place, settings: JSON.parse(stripComments(text)), hooks: hooksIn(text) }]
     } catch (error) {
       findings.push(fault('settings', describe(error)))
       return []
