@@ -29,6 +29,7 @@ test('settings with comments get the hooks, gemini -p rings when it ends, and un
   const installed = readFileSync(gemini.settingsFile, 'utf8')
   expect(installed).toMatch(/\/\/ Mine.*\/\/ "BeforeTool": \[\]/s)
   expect(installed.match(/^ *"\w*(Tool|Model)\w*": \[/gm)).toBeNull()
+  expect((await sandbox.nodbell(['doctor'])).stdout).toMatch(/✓ hooks .*\.gemini\/settings\.json/)
   expect((await sandbox.nodbell(['status'])).stdout).toMatch(/Gemini CLI.*\.gemini\/settings\.json/)
 
   expect(await gemini.print(model.script('That is all.'))).toMatchObject({ code: 0, stdout: 'That is all.\n' })
