@@ -11,6 +11,7 @@ import {
   openReceipt,
   type Receipt,
 } from '#protocol'
+import type { App } from './app.ts'
 import { inbox } from './members.ts'
 import type { Payload } from './payloads.ts'
 import type { LiveProcess } from './process.ts'
@@ -37,6 +38,15 @@ export async function pairMachine(sandbox: Sandbox, device: Connection, options:
   const { code, stderr } = await pair.exited
   if (code !== 0) throw new Error(`nodbell pair failed: ${stderr}`)
   return member.id
+}
+
+/** As the README has it: `nodbell pair URL`, the code into the app, and yes to the check characters. Installs the hooks. */
+export async function pairInApp(sandbox: Sandbox, app: Pick<App, 'addMachine'>, origin: string): Promise<void> {
+  const pair = sandbox.startNodbell(['pair', origin, '--name', 'build-box'])
+  await pair.waitFor(await app.addMachine(await pair.waitFor(CODE)))
+  pair.stdin.end('y\n')
+  const { code, stderr } = await pair.exited
+  if (code !== 0) throw new Error(`nodbell pair failed: ${stderr}`)
 }
 
 /** Calls the hook as an interactive agent would, with this process standing in for the agent. */
