@@ -30,7 +30,7 @@ export function CardHead({ event, subject, tool }: CardHeadProps): JSX.Element {
           {isNested ? label : <Origin machine={event.machine} project={preview.context.project} />}
         </h2>
         <a href={`#/event/${event.id}`} class="when">
-          <When time={preview.late ? preview.at : event.createdAt} />
+          <When of={event} />
         </a>
         {tool}
       </div>
@@ -63,7 +63,9 @@ export function Origin({ machine, project }: { machine: string; project: string 
   )
 }
 
-export function When({ time }: { time: number }): JSX.Element {
+/** The signed time, so that the relay cannot pass an old event off as new, unless the machine's clock is ahead. */
+export function When({ of }: { of: StoredEvent }): JSX.Element {
+  const time = Math.min(of.preview.at, of.createdAt)
   return (
     <time dateTime={new Date(time).toISOString()} title={moment(time)}>
       {ago(time, useSession().now.value)}

@@ -39,6 +39,11 @@ export function Card({ event, tool }: CardProps): JSX.Element {
     if (isWaiting && preview.urgency === 'high') height.current = footer.current?.offsetHeight ?? 0
   })
 
+  // The button that was pressed is about to go, and the keyboard's place must not go with it.
+  useLayoutEffect(() => {
+    if (answering.action.isBusy) footer.current?.focus({ preventScroll: true })
+  }, [answering.action.isBusy])
+
   function skip(): void {
     footer.current?.scrollIntoView({ block: 'end' })
     footer.current?.focus({ preventScroll: true })

@@ -8,6 +8,9 @@ type Look = 'diff' | 'large' | ''
 const BLOCK_LINES = 200
 const changes: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk', '\\': 'hunk' }
 
+/** An `@@` line without numbers may be all that says that a file is deleted or moved. */
+const roleOf = (line: string): string | undefined => (/^@@ [^-]/.test(line) ? 'caption' : changes[line.charAt(0)])
+
 /** Code or a diff, whole and wrapped. All of the text is in the page, but only what is near the screen is laid out. */
 export function Lines({ text, isDiff, large }: { text: string; isDiff?: boolean; large?: boolean }): JSX.Element {
   const blocks = useMemo(() => {
@@ -45,7 +48,7 @@ function Block({ lines, look, isFirst }: { lines: string[]; look: Look; isFirst:
     >
       {isNear
         ? lines.map((line, index) => (
-            <div key={index} class={look === 'diff' ? changes[line.charAt(0)] : undefined}>
+            <div key={index} class={look === 'diff' ? roleOf(line) : undefined}>
               {look === 'large' ? words(line) : <Exact text={line} />}
             </div>
           ))

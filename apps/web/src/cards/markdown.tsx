@@ -3,10 +3,8 @@ import { type ComponentChildren, h, type JSX } from 'preact'
 import { useMemo } from 'preact/hooks'
 import { Exact, Prose } from '../ui/visible.tsx'
 import { Lines } from './lines.tsx'
+import { isQuickToParse } from './markdown-cost.ts'
 import { Link } from './text.tsx'
-
-/** The lexer's time grows faster than its input on some texts, so one past this length is shown as it is. */
-const LONGEST = 128 * 1024
 
 // A link definition renders as nothing, and so could hide a sentence: it stays a paragraph.
 const marked = new Marked({ tokenizer: { def: () => undefined } })
@@ -18,7 +16,7 @@ export function Markdown({ text }: { text: string | undefined }): JSX.Element {
 
 function parse(text: string): ComponentChildren {
   try {
-    return text.length > LONGEST ? <Lines text={text} /> : nodes(marked.lexer(text))
+    return isQuickToParse(text) ? nodes(marked.lexer(text)) : <Lines text={text} />
   } catch {
     // Nested deeper than the stack allows.
     return <Lines text={text} />

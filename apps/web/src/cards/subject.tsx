@@ -124,7 +124,8 @@ function Name({ text }: { text: string }): JSX.Element {
 }
 
 function FileChange({ path, diff }: SubjectOf<'file'>): JSX.Element {
-  const start = path.lastIndexOf('/') + 1
+  // The folder is set small, but not where a change names several files.
+  const start = path.includes(', ') ? 0 : path.lastIndexOf('/') + 1
   return (
     <>
       <div class="file">

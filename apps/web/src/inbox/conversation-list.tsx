@@ -51,7 +51,7 @@ function Row({ conversation }: { conversation: Conversation }): JSX.Element {
         <span class="summary">
           <Prose text={summary ?? t.card.other} />
         </span>
-        <When time={latest.createdAt} />
+        <When of={latest} />
         <span class="facts">
           <span class="activity" data-activity={activity}>
             {t.activities[activity]}

@@ -87,11 +87,12 @@ export function ConversationScreen({ id }: { id: string }): JSX.Element {
 }
 
 /** A prompt, or the conversation's end. */
-function Aside({ event: { id, preview, createdAt } }: { event: StoredEvent }): JSX.Element {
+function Aside({ event }: { event: StoredEvent }): JSX.Element {
+  const { id, preview } = event
   return (
     <a class="aside" href={`#/event/${id}`} data-kind={preview.kind}>
       <small>
-        {preview.kind === 'ended' ? t.kinds.ended : t.kinds.working} · <When time={createdAt} />
+        {preview.kind === 'ended' ? t.kinds.ended : t.kinds.working} · <When of={event} />
       </small>
       <Prose text={preview.text} />
     </a>

@@ -53,6 +53,19 @@ export function byProject(conversations: Conversation[]): Group[] {
   })
 }
 
+const NEWS_MS = 12 * 60 * 60_000
+
+/** What rang lately and is unread, newest first: every script's message, and of the rest each conversation's last word. */
+export function newsOf(conversations: Conversation[], now: number): StoredEvent[] {
+  return conversations
+    .flatMap(({ events }) => {
+      const last = events.findLast(({ preview }) => preview.kind !== 'ended')
+      return events.filter((event) => event === last || event.preview.kind === 'message')
+    })
+    .filter(({ preview, seen, createdAt }) => preview.urgency === 'normal' && !seen && now - createdAt < NEWS_MS)
+    .sort((a, b) => b.createdAt - a.createdAt)
+}
+
 function activityAfter(event: StoredEvent, roster: Roster): Activity {
   const { kind, request } = event.preview
   const status = statusOf(event, roster)

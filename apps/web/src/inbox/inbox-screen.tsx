@@ -7,11 +7,8 @@ import { useSession } from '../shell/session.ts'
 import { Icon } from '../ui/icon.tsx'
 import { usePaged } from '../ui/page.tsx'
 import { Tile } from '../ui/tile.tsx'
-import type { Conversation } from './conversations.ts'
+import { newsOf } from './conversations.ts'
 import { useQueue } from './queue.ts'
-import type { StoredEvent } from './stored-event.ts'
-
-const NEWS_MS = 12 * 60 * 60_000
 
 export function InboxScreen(): JSX.Element {
   const { inbox, now, added } = useSession()
@@ -58,14 +55,6 @@ export function InboxScreen(): JSX.Element {
       {moreNews}
     </div>
   )
-}
-
-/** Each conversation's last word, if it rang lately and has not been read. */
-function newsOf(conversations: Conversation[], now: number): StoredEvent[] {
-  return conversations
-    .flatMap(({ events }) => events.findLast(({ preview }) => preview.kind !== 'ended') ?? [])
-    .filter(({ preview, seen, createdAt }) => preview.urgency === 'normal' && !seen && now - createdAt < NEWS_MS)
-    .sort((a, b) => b.createdAt - a.createdAt)
 }
 
 /** "All clear" is said only on the relay's word. */

@@ -44,25 +44,32 @@ export function SearchScreen(): JSX.Element {
       </small>
       {results.length > 0 && (
         <ul class="rows">
-          {results.map(({ id, machine, preview, createdAt }) => (
-            <li key={id}>
-              <a class="conversation" href={`#/event/${id}`}>
-                <span class="summary">
-                  <Prose text={[preview.title, preview.text].filter(Boolean).join(' · ')} />
-                </span>
-                <When time={createdAt} />
-                <span class="facts">
-                  <span>
-                    <Origin machine={machine} project={preview.context.project} />
-                  </span>
-                  <span>{lookUp(t.kinds, preview.kind)}</span>
-                </span>
-              </a>
-            </li>
+          {results.map((event) => (
+            <Result key={event.id} event={event} />
           ))}
         </ul>
       )}
       {more}
     </Page>
+  )
+}
+
+function Result({ event }: { event: StoredEvent }): JSX.Element {
+  const { id, machine, preview } = event
+  return (
+    <li>
+      <a class="conversation" href={`#/event/${id}`}>
+        <span class="summary">
+          <Prose text={[preview.title, preview.text].filter(Boolean).join(' · ')} />
+        </span>
+        <When of={event} />
+        <span class="facts">
+          <span>
+            <Origin machine={machine} project={preview.context.project} />
+          </span>
+          <span>{lookUp(t.kinds, preview.kind)}</span>
+        </span>
+      </a>
+    </li>
   )
 }

@@ -45,7 +45,7 @@ export function App({ isUpdated }: { isUpdated: ReadonlySignal<boolean> }): JSX.
   return (
     <div class="app" data-screen={screen}>
       <header class="bar">
-        <a class="brand" href="#/" aria-label={t.inbox.title}>
+        <a class="brand" href="#/" aria-label={`nodbell ${t.inbox.title}`}>
           <img src="icon.svg" alt="" width="28" height="28" />
           <span>nodbell</span>
         </a>

@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest'
+import { eventOf } from '../inbox/fixtures.ts'
+import { eventNote } from './notification.ts'
+
+const noteOf = (preview = {}, display = {}) =>
+  eventNote('e', 'devbox', eventOf({}, preview).preview, {
+    hideDetails: false,
+    offersAllow: true,
+    isReminder: false,
+    ...display,
+  })
+
+test.each([
+  [{}, {}, ['allow', 'deny']],
+  [{ oneTap: false }, {}, ['deny']],
+  [{}, { offersAllow: false }, ['deny']],
+  [{}, { hideDetails: true }, ['deny']],
+  [{ kind: 'finished', oneTap: false }, {}, []],
+  [{ request: false }, {}, []],
+])('the preview %j shown with %j has the buttons %j', (preview, display, actions) => {
+  expect(noteOf(preview, display).actions.map(({ action }) => action)).toEqual(actions)
+})
+
+test('hidden details leave no word of the machine, the project or the request', () => {
+  expect(JSON.stringify(noteOf({ text: 'secret' }, { hideDetails: true }))).not.toMatch(/devbox|shop|secret/)
+})
+
+test('warnings come first, and hidden characters are spelled out', () => {
+  expect(noteOf({ text: 'sudo ls\u202e', flags: ['sudo', 'constructor'], oneTap: false })).toMatchObject({
+    title: 'devbox / shop',
+    body: '⚠ Runs as root · constructor\nsudo ls⟨U+202E⟩',
+  })
+})

@@ -1,0 +1,201 @@
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
+import { sendReceipt } from '#protocol'
+import { commandBody, send } from '../rigs/members.ts'
+import { missing } from '../rigs/programs.ts'
+import { answerTo, deliver, startAccount } from './account.ts'
+import { seriousFindings } from './axe.ts'
+import { bodies } from './bodies.ts'
+
+describe.skipIf(missing('chromium'))('cards', () => {
+  let account, app, machine
+  beforeAll(async () => {
+    account = await startAccount({ screen: 'small-phone' })
+    ;({ app, machine } = account)
+  })
+  afterEach(() => expect(account.faults).toEqual([]))
+  afterAll(() => account?.stop())
+
+  async function open(body, changes = {}) {
+    const event = await send(machine, { body, ...changes })
+    const card = await app.openEvent(event.draft.id)
+    await card.waitFor()
+    const press = async (...names) => {
+      for (const name of names) await app.button(name, card).click()
+    }
+    return { event, card, press, shows: (text) => card.getByText(text).first().waitFor() }
+  }
+
+  test('an answer is sent at the tap, and delivered only once the machine says so', async () => {
+    const { event, card, press, shows } = await open(bodies.flagged)
+    for (const text of ['git push --force', 'Runs as root', '/srv/shop', '120000']) await shows(text)
+    await press('Allow')
+    const { decision, hash } = await answerTo(machine, event)
+    expect(decision).toEqual({ kind: 'allow' })
+    await shows('Sent, waiting for the machine')
+    expect(await card.innerText()).not.toContain('Delivered')
+    await sendReceipt(machine, event.draft.id, { state: 'delivered', answer: hash })
+    await shows('Delivered')
+    await shows('Allowed on Phone')
+  })
+
+  test.each([
+    ['file', ['Deny'], { kind: 'deny' }],
+    ['tool', ['Allow'], { kind: 'allow' }],
+    ['plan', ['Approve'], { kind: 'allow' }],
+    ['confirm', ['Yes'], { kind: 'allow' }],
+    ['command', ['More options', 'Deny and stop'], { kind: 'deny', stop: true }],
+  ])('on a %s, %j sends %j', async (kind, buttons, decision) => {
+    const { event, press } = await open(bodies[kind])
+    await press(...buttons)
+    expect(await deliver(machine, event)).toEqual(decision)
+  })
+
+  test.each([
+    ['command', 'Edit and allow…', 'Command', 'Allow', { kind: 'allow', command: 'そう "so"' }],
+    ['file', 'Deny with a reason…', 'Reason', 'Deny', { kind: 'deny', reason: 'そう "so"' }],
+    ['plan', 'Send back with comments…', 'Comments', 'Send back', { kind: 'deny', reason: 'そう "so"' }],
+  ])('on a %s, "%s" sends what was typed', async (kind, option, field, button, decision) => {
+    const { event, card, press, shows } = await open(bodies[kind])
+    await press('More options', option)
+    await card.getByLabel(field, { exact: true }).fill('そう "so"')
+    await press(button)
+    expect(await deliver(machine, event)).toEqual(decision)
+    await shows('Delivered')
+    await shows('そう "so"')
+  })
+
+  test('always allow shows each rule and its file, and sends those that stay ticked', async () => {
+    const { event, card, press, shows } = await open(bodies.command)
+    await press('More options', 'Always allow…')
+    await shows('Bash(npm run migrate:*)')
+    await shows('Saved in .claude/settings.local.json')
+    await card.getByLabel('/srv/shared').uncheck()
+    await press('Always allow')
+    expect(await deliver(machine, event)).toEqual({ kind: 'allow', rules: [0] })
+  })
+
+  test('questions are sent only when each has an answer', async () => {
+    const { event, card, press } = await open(bodies.questions)
+    await card.getByLabel('Redis').check()
+    expect(await app.button('Send').getAttribute('data-settling')).toBe('false')
+    await card.getByLabel('iOS').check()
+    await card.getByLabel('Your own answer').last().fill('腕時計')
+    await press('Send')
+    expect(await deliver(machine, event)).toEqual({ kind: 'choose', answers: [['Redis'], ['iOS', '腕時計']] })
+  })
+
+  test('a form keeps its defaults, marks a value out of bounds, and leaves out what is empty', async () => {
+    const { event, card, press } = await open(bodies.form)
+    await card.getByLabel('Europe').check()
+    await card.getByRole('textbox', { name: 'Replicas' }).fill('12')
+    await card.locator('[aria-invalid="true"]').waitFor()
+    await card.getByRole('textbox', { name: 'Replicas' }).fill('3')
+    await press('Send')
+    expect(await deliver(machine, event)).toEqual({ kind: 'fill', values: ['eu', 3, true, null] })
+  })
+
+  test('a finished turn takes a reply, and says that this is no consent', async () => {
+    const { event, card, press, shows } = await open(bodies.finished, { urgency: 'normal' })
+    for (const text of ['not as consent', '12 min 34 s', 'npm run dev']) await shows(text)
+    await card.getByRole('link', { name: 'https://git.example/shop/pull/482' }).waitFor()
+    await card.getByLabel('Reply').fill('Now the docs')
+    await press('Send reply')
+    expect(await deliver(machine, event)).toEqual({ kind: 'reply', text: 'Now the docs' })
+  })
+
+  test.each([
+    ['oversized', '3.2 MiB'],
+    ['unknown', '"runAs":"root"'],
+  ])('an %s request offers only Deny', async (kind, text) => {
+    const { card, shows } = await open(bodies[kind])
+    await shows(text)
+    expect(await card.getByRole('button').allInnerTexts()).toEqual(['Deny'])
+  })
+
+  test('a request that nobody waited on says so, and has no buttons', async () => {
+    const { card, shows } = await open(bodies.command, { request: false, urgency: 'normal', late: true })
+    await shows('went on without an answer')
+    await shows('Arrived late')
+    expect(await card.getByRole('button').count()).toBe(0)
+  })
+
+  test.each([
+    ['withdrawn', 'terminal', 'Answered in the terminal'],
+    ['expired', 'timed_out', 'time-out denied it'],
+    ['handed_back', 'stepped_aside', 'Answer in the terminal'],
+  ])('a request that is %s loses its buttons and says why', async (state, reason, text) => {
+    const { event, shows } = await open(bodies.command)
+    await sendReceipt(machine, event.draft.id, { state, reason })
+    await shows(text)
+    expect(await app.button('Allow').count()).toBe(0)
+  })
+
+  test('an answer that the machine refuses can be given again', async () => {
+    const { event, press, shows } = await open(bodies.confirm)
+    await press('Yes')
+    await answerTo(machine, event)
+    await sendReceipt(machine, event.draft.id, { state: 'waiting', reason: 'passkey_required' })
+    await shows('The machine refused the last answer.')
+    await press('No')
+    expect(await deliver(machine, event)).toEqual({ kind: 'deny' })
+  })
+
+  test('hidden characters are spelled out', async () => {
+    const { card } = await open(commandBody('echo ok\u202e\u001b[2K\r\u200b'))
+    await expect
+      .poll(() => card.locator('mark').allInnerTexts())
+      .toEqual(['⟨U+202E⟩', '⟨U+001B⟩', '⟨U+000D⟩', '⟨U+200B⟩'])
+  })
+
+  test('hostile Markdown runs nothing, fetches nothing and hides nothing', async () => {
+    const markdown = [
+      '# Plan\n<img src=x onerror="document.title=1"><!-- one -->',
+      '![two](https://example.com/three.png "four") [five](javascript:six) [https://good.example](https://seven.example)',
+      '[eight]: https://example.com "nine"',
+      '| a |\n| - |\n| b | ten |',
+      '```sh eleven\nls\n```',
+    ].join('\n\n')
+    const { card } = await open({ subject: { kind: 'plan', markdown } })
+    await card.getByRole('heading', { name: 'Plan' }).waitFor()
+    const text = await card.innerText()
+    for (const word of 'onerror one two three four five six seven eight nine ten eleven'.split(' '))
+      expect(text).toContain(word)
+    expect(await card.locator('img, script, a[href^="javascript"]').count()).toBe(0)
+  })
+
+  test('Allow waits for the whole of a large diff, and follows its last line', async () => {
+    const lines = Array.from({ length: 24_000 }, (_, line) => `+const value${line} = compute(${line})`)
+    const held = new Promise((resolve) => app.page.route('**/body', resolve))
+    const { card, press, shows } = await open({
+      subject: { ...bodies.file.subject, diff: `@@ -0,0 +1 @@\n${lines.join('\n')}` },
+    })
+    await shows('Loading the rest')
+    expect(await card.getByRole('button').allInnerTexts()).toEqual(['Deny'])
+    await (await held).continue()
+    await press('Skip to the end')
+    const [last, allow] = [card.getByText(lines.at(-1), { exact: true }), card.locator('[type="submit"]')]
+    expect((await last.boundingBox()).y).toBeLessThan((await allow.boundingBox()).y)
+    expect((await card.textContent()).match(/compute/g)).toHaveLength(lines.length)
+    expect(await card.locator('*').count()).toBeLessThan(2000)
+    await app.button('Delete event').click()
+    await app.button('Delete').click()
+    await app.page.getByRole('heading', { name: 'Needs you' }).waitFor()
+  })
+
+  test.each(['light', 'dark'])('every kind of card passes axe at 320 px, in %s', async (colorScheme) => {
+    await app.page.emulateMedia({ colorScheme })
+    for (const [kind, body] of Object.entries(bodies)) {
+      await send(machine, {
+        body,
+        conversation: colorScheme,
+        context: { project: colorScheme },
+        request: !['failed', 'attention', 'message'].includes(kind),
+      })
+    }
+    await app.go()
+    await app.page.locator('.group', { hasText: colorScheme }).getByRole('link').click()
+    await expect.poll(() => app.page.getByRole('article').count()).toBe(Object.keys(bodies).length)
+    await app.page.getByLabel('Redis').check()
+    expect(await seriousFindings(app.page)).toEqual([])
+  })
+})
