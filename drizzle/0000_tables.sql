@@ -128,5 +128,5 @@ CREATE INDEX "deliveries_without_event" ON "deliveries" USING btree ("created_at
 CREATE INDEX "events_by_time" ON "events" USING btree ("account","created_at","id");--> statement-breakpoint
 CREATE INDEX "events_of_thread" ON "events" USING btree ("account","thread","expires_at");--> statement-breakpoint
 CREATE INDEX "events_open" ON "events" USING btree ("account","machine","request") WHERE state in ('waiting', 'answered', 'handed_back');--> statement-breakpoint
-CREATE INDEX "events_expiring" ON "events" USING btree ("expires_at") WHERE state in ('waiting', 'answered', 'handed_back');--> statement-breakpoint
+CREATE INDEX "events_expiring" ON "events" USING btree ("expires_at") WHERE state in ('waiting', 'answered', 'handed_back') and bytes > 0;--> statement-breakpoint
 CREATE INDEX "sessions_of_member" ON "sessions" USING btree ("account","member");

@@ -268,6 +268,14 @@ onBothDatabases((world, isPostgres) => {
     expect([await from('192.0.2.1'), await from('192.0.2.1')]).toEqual([200, 429])
   })
 
+  test('large calls without a session use up their address sooner', async () => {
+    const upload = () =>
+      outcome(call(world.relay, api.appendRoster, { id: randomId(), entries: Array(200).fill(noise(4096)) }))
+    const results = []
+    for (let n = 0; n < 16; n++) results.push(await upload())
+    expect([results[0], results.at(-1)]).toEqual(['unknown_account', 'rate_limited'])
+  })
+
   test('a member gets its burst of calls, and the rest of its account is not held up', async () => {
     const { phone, machine } = await world.account()
     const token = await signIn(machine)

@@ -1,15 +1,19 @@
 import { type ErrorCode, errors, type Failure, NodbellError } from '#protocol'
 import { causeOf } from '../database/database.ts'
 
-const DISK_FULL = /^(53100|ENOSPC|EDQUOT)$/
-/** Postgres's classes for connections, resources, shutdowns and a read-only standby; then the driver's and the system's codes. */
-const UNAVAILABLE = /^(08|28|3D|53|57|25006|25P03|CONNECT|E(CONN|PIPE|TIMEDOUT|HOST|NET|NOTFOUND|NOENT|AI_))/
+const causes: [RegExp, ErrorCode][] = [
+  [/^(53100|ENOSPC|EDQUOT)$/, 'disk_full'],
+  // Postgres's classes for connections, sign-in, resources and shutdowns, a read-only standby and a stalled transaction.
+  [/^(08|28|3D|53|57|25006|25P03)/, 'unavailable'],
+  [/^(CONNECT|E(CONN|PIPE|TIMEDOUT|HOST|NET|NOTFOUND|NOENT|AI_))/, 'unavailable'],
+  // Every foreign key names an account, so this one was deleted while the call ran.
+  [/^23503$/, 'unknown_account'],
+]
 
 export function asCoded(error: unknown): NodbellError {
   if (error instanceof NodbellError) return error
   const cause = causeOf(error) ?? ''
-  const code: ErrorCode = DISK_FULL.test(cause) ? 'disk_full' : UNAVAILABLE.test(cause) ? 'unavailable' : 'internal'
-  return new NodbellError(code)
+  return new NodbellError(causes.find(([pattern]) => pattern.test(cause))?.[1] ?? 'internal')
 }
 
 export function jsonResponse(body: unknown, status = 200): Response {

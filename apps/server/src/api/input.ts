@@ -1,6 +1,6 @@
 import type { HonoRequest } from 'hono'
 import * as v from 'valibot'
-import { hasCode, limits, NodbellError, type Route } from '#protocol'
+import { limits, NodbellError, type Route } from '#protocol'
 import type { RouteName } from './handlers.ts'
 
 /** What is sealed travels as base64, beside a few keys and fields. */
@@ -12,10 +12,18 @@ const bodyLimits: Partial<Record<RouteName, number>> = {
 }
 const USUAL_LIMIT = onTheWire(limits.answerBytes)
 
+/** Is told of bytes before they are kept, and may throw to refuse them. */
+type Meter = (bytes: number) => void
+
 /** Throws `too_large` or `bad_request`, which names the field but never repeats its value. */
-export async function readInput(request: HonoRequest, name: RouteName, route: Route): Promise<unknown> {
-  const hasBody = route.method === 'POST' || route.method === 'PUT'
-  const body = hasBody ? await readJson(request, bodyLimits[name] ?? USUAL_LIMIT) : {}
+export async function readInput(request: HonoRequest, name: RouteName, route: Route, meter?: Meter): Promise<unknown> {
+  let room = bodyLimits[name] ?? USUAL_LIMIT
+  const take: Meter = (bytes) => {
+    room -= bytes
+    if (room < 0) throw new NodbellError('too_large')
+    meter?.(bytes)
+  }
+  const body = route.method === 'POST' || route.method === 'PUT' ? await readJson(request, take) : {}
   const parsed = v.safeParse(route.input, { ...body, id: request.param('id') }, { abortEarly: true })
   if (parsed.success) return parsed.output
   const [{ path, type }] = parsed.issues
@@ -23,25 +31,24 @@ export async function readInput(request: HonoRequest, name: RouteName, route: Ro
   throw new NodbellError(type === 'max_length' && detail === 'body' ? 'too_large' : 'bad_request', { detail })
 }
 
-async function readJson(request: HonoRequest, limit: number): Promise<object> {
-  const declared = request.header('content-length')
-  if (Number(declared) > limit) throw new NodbellError('too_large')
+async function readJson(request: HonoRequest, take: Meter): Promise<object> {
+  const declared = Number(request.header('content-length'))
+  if (declared) take(declared)
   try {
     // Not through Hono, which would keep the text for as long as the call lasts.
-    const json: unknown = JSON.parse(await (declared ? request.raw.text() : readUpTo(request.raw, limit)))
+    const json: unknown = JSON.parse(await (declared ? request.raw.text() : readChunks(request.raw, take)))
     if (typeof json === 'object' && json !== null && !Array.isArray(json)) return json
   } catch (error) {
-    if (hasCode(error, 'too_large')) throw error
+    if (error instanceof NodbellError) throw error
   }
   throw new NodbellError('bad_request', { detail: 'the body is not a JSON object' })
 }
 
-async function readUpTo({ body }: Request, limit: number): Promise<string> {
+async function readChunks({ body }: Request, take: Meter): Promise<string> {
   const chunks: Uint8Array[] = []
   const reader = body?.getReader()
-  for (let size = 0, next = await reader?.read(); next?.value; next = await reader?.read()) {
-    size += next.value.length
-    if (size > limit) throw new NodbellError('too_large')
+  for (let next = await reader?.read(); next?.value; next = await reader?.read()) {
+    take(next.value.length)
     chunks.push(next.value)
   }
   return Buffer.concat(chunks).toString()

@@ -4,14 +4,17 @@ import { createCache } from '../database/cache.ts'
 
 const KEYS = 100_000
 
-/** A token bucket for each key, on this replica. The function that it returns spends one token, or throws `rate_limited`. */
-export function rateLimit(clock: Clock, what: string, burst: number, perSecond: number): (key: string) => void {
+/** Throws `rate_limited` when the key has too few tokens left. */
+export type Spend = (key: string, cost?: number) => void
+
+/** A token bucket for each key, on this replica. */
+export function rateLimit(clock: Clock, what: string, burst: number, perSecond: number): Spend {
   const buckets = createCache<{ tokens: number; at: number }>(KEYS)
-  return (key) => {
+  return (key, cost = 1) => {
     const at = clock.now()
     const last = buckets.get(key) ?? { tokens: burst, at }
     const tokens = Math.min(burst, last.tokens + (Math.max(at - last.at, 0) * perSecond) / SECOND)
-    buckets.set(key, { tokens: tokens < 1 ? tokens : tokens - 1, at })
-    if (tokens < 1) throw new NodbellError('rate_limited', { detail: what })
+    buckets.set(key, { tokens: tokens < cost ? tokens : tokens - cost, at })
+    if (tokens < cost) throw new NodbellError('rate_limited', { detail: what })
   }
 }

@@ -13,6 +13,9 @@ import { visitOf } from './visit.ts'
 /** The two busiest routes learn whether their caller is still a member from queries that they make in any case. */
 const checkMembershipThemselves: RouteName[] = ['putEvent', 'waitForAnswer']
 
+/** Without a session, each this many bytes count as a further call, which bounds the memory that one address can take. */
+const BYTES_PER_CALL = 16 * 1024
+
 /** Serves every route of the protocol's table: access, rate, size and shape are checked here, and errors are coded here. */
 export function registerApi(app: Hono, services: Services, handlers: Handlers): void {
   const { settings, clock, sessions, rosters, metrics, log } = services
@@ -38,9 +41,13 @@ export function registerApi(app: Hono, services: Services, handlers: Handlers): 
     const visit = visitOf(c, settings.NODBELL_TRUST_PROXY)
     let result = 'ok'
     try {
-      if (route.access === 'anyone') spendForAddress(visit.address())
-      const context = route.access === 'anyone' ? [visit] : [await admit(c, name, route, visit), visit]
-      return jsonResponse(await handler(await readInput(c.req, name, route), ...context))
+      if (route.access === 'anyone') {
+        spendForAddress(visit.address())
+        const meter = (bytes: number): void => spendForAddress(visit.address(), bytes / BYTES_PER_CALL)
+        return jsonResponse(await handler(await readInput(c.req, name, route, meter), visit))
+      }
+      const caller = await admit(c, name, route, visit)
+      return jsonResponse(await handler(await readInput(c.req, name, route), caller, visit))
     } catch (error) {
       const coded = asCoded(error)
       if (coded !== error) log('error', 'call failed', { route: name, code: coded.code, ...describeFailure(error) })

@@ -9,6 +9,9 @@ const cascade = { onDelete: 'cascade' } as const
 /** Spelled out and not passed as parameters, so that a prepared statement can use the partial indexes. */
 export const isOpenEvent: SQL = sql.raw(`state in (${openStates.map((state) => `'${state}'`).join(', ')})`)
 
+/** The same events. The further term, which always holds, keeps queries about one account off the index that spans them all. */
+export const isExpiring: SQL = sql`${isOpenEvent} and bytes > 0`
+
 export const secrets = pgTable('secrets', {
   name: text('name').primaryKey(),
   value: text('value').notNull(),
@@ -134,7 +137,7 @@ export const events = pgTable(
     index('events_by_time').on(table.account, table.createdAt, table.id),
     index('events_of_thread').on(table.account, table.thread, table.expiresAt),
     index('events_open').on(table.account, table.machine, table.request).where(isOpenEvent),
-    index('events_expiring').on(table.expiresAt).where(isOpenEvent),
+    index('events_expiring').on(table.expiresAt).where(isExpiring),
   ],
 )
 

@@ -1,7 +1,7 @@
-import { and, desc, eq, exists, inArray, lt, lte, min, not, sql } from 'drizzle-orm'
+import { and, desc, eq, exists, inArray, lt, lte, min, not, type SQLWrapper, sql } from 'drizzle-orm'
 import { hasCode, limits } from '#protocol'
 import { among } from '../database/queries.ts'
-import { accounts, events, isOpenEvent } from '../database/schema.ts'
+import { accounts, events, isExpiring, isOpenEvent } from '../database/schema.ts'
 import type { Write } from '../database/store.ts'
 import type { Services } from '../services.ts'
 import { closeEvents, eraseEvents } from './closing.ts'
@@ -52,14 +52,14 @@ export async function makeRoom(write: Write, account: string, needed: number): P
 
 /** Closes the open events whose time is up. Resolves to when the next one's is. */
 export async function expireEvents({ store, rosters, clock }: Services): Promise<number | undefined> {
-  const isDue = and(isOpenEvent, lte(events.expiresAt, clock.now()))
+  const isDue = and(isExpiring, lte(events.expiresAt, clock.now()))
   for (const { account } of await store.db.selectDistinct({ account: events.account }).from(events).where(isDue)) {
     await rosters.change(account, (write) => closeEvents(write, account, 'expired', isDue)).catch(unlessDeleted)
   }
   const [next] = await store.db
     .select({ at: min(events.expiresAt) })
     .from(events)
-    .where(isOpenEvent)
+    .where(isExpiring)
   return next?.at ?? undefined
 }
 
@@ -67,7 +67,7 @@ export async function expireEvents({ store, rosters, clock }: Services): Promise
 export async function pruneHistory({ store, rosters, clock }: Services): Promise<void> {
   const { db } = store
   const isOld = lt(events.createdAt, clock.now() - limits.historyMs)
-  const oldOf = (account: string | typeof accounts.id) =>
+  const oldOf = (account: string | typeof accounts.id): SQLWrapper =>
     db
       .select({ id: events.id })
       .from(events)

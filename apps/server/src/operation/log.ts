@@ -4,10 +4,19 @@ import { causeOf } from '../database/database.ts'
 export type Log = (level: 'info' | 'warn' | 'error', message: string, fields?: Fields) => void
 type Fields = Record<string, string | number | undefined>
 
-/** One JSON object a line. */
+/** One JSON object a line. An outage fails thousands of calls alike, so a line is not repeated within the same second. */
 export function jsonLog(write: (line: string) => void): Log {
-  return (level, message, fields) =>
-    write(`${JSON.stringify({ time: new Date().toISOString(), level, message, ...fields })}\n`)
+  let second = ''
+  const written = new Set<string>()
+  return (level, message, fields) => {
+    const time = new Date().toISOString()
+    if (time.slice(0, 19) !== second) written.clear()
+    second = time.slice(0, 19)
+    const line = { level, message, ...fields }
+    const key = JSON.stringify(line)
+    if (!written.has(key)) write(`${JSON.stringify({ time, ...line })}\n`)
+    written.add(key)
+  }
 }
 
 /** The kind of an error and where it was thrown. Its message is left out, since it may quote a query's parameters. */

@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import { createServer, type Server } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
+import { setFlagsFromString } from 'node:v8'
 import { getRequestListener } from '@hono/node-server'
 import { hasAccounts } from '../accounts/queries.ts'
 import { describeHttps, describeInvitation } from '../admin/invitation.ts'
@@ -21,8 +22,11 @@ const GRACE_MS = 5 * SECOND
 /** Runs the relay until a signal stops it. People read its standard output, and machines its standard error. */
 export async function serve(place: Workplace, dist: string): Promise<void> {
   const { store, settings } = place
+  // Each turn of a poll lives long enough to reach the old generation. Left alone, V8 lets that garbage outgrow the polls.
+  setFlagsFromString('--heap-growing-percent=20')
   const log = jsonLog((line) => process.stderr.write(line))
-  const signalled = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')])
+  // The listeners stay, since under npm one Ctrl-C arrives twice.
+  const signalled = new Promise((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve))
 
   // Longer than a proxy keeps an idle connection, so that it is never the relay that closes one under a request.
   const server = createServer({ keepAliveTimeout: 125 * SECOND, requestTimeout: 120 * SECOND })

@@ -5,7 +5,7 @@ import type { Queries } from '../database/database.ts'
 import { among, given, prepared } from '../database/queries.ts'
 import { deliveries, devices, entries, events } from '../database/schema.ts'
 import type { Write } from '../database/store.ts'
-import { type NewPush, queuePushes } from './deliveries.ts'
+import { isUnsettled, type NewPush, queuePushes } from './deliveries.ts'
 import { type Claim, type Result, reminderAt } from './rules.ts'
 import { PUSH_DEADLINE_MS } from './sender.ts'
 
@@ -110,7 +110,7 @@ export async function record(write: Write, handled: Handled[]): Promise<void> {
       })
       .from(given(rows, columns))
       .where(
-        sql`deliveries.id = given.id and attempts = given.attempt and (coalesce(due_at, 0) > 0 or given.outcome = 'accepted')`,
+        sql`deliveries.id = given.id and attempts = given.attempt and (${isUnsettled} or given.outcome = 'accepted')`,
       )
       .returning({ id: deliveries.id }),
   )

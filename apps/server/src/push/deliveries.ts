@@ -16,6 +16,9 @@ export type NewPush = Pick<DeliveryRow, 'account' | 'device' | 'kind' | 'created
 
 const ID_BYTES = 16
 
+/** Not `is not null`, which would tempt the planner into the index of due pushes, and that spans all accounts. */
+export const isUnsettled = sql`coalesce(due_at, 0) > 0`
+
 /** Resolves to the ids of the new deliveries. */
 export async function queuePushes({ tx, hint }: Write, pushes: NewPush[]): Promise<string[]> {
   const random = randomBytes(ID_BYTES * pushes.length)
@@ -35,8 +38,7 @@ export async function dropPushes(tx: Queries, account: string, which: SQL, expir
     tx
       .update(deliveries)
       .set({ outcome, dueAt: null })
-      // Spelled so that the index of due pushes, which spans all accounts, is of no use to the planner.
-      .where(and(eq(deliveries.account, account), which, sql`coalesce(due_at, 0) > 0`)),
+      .where(and(eq(deliveries.account, account), which, isUnsettled)),
   )
 }
 

@@ -1,13 +1,13 @@
-import { and, desc, eq, isNotNull, isNull, sql } from 'drizzle-orm'
+import { and, desc, eq, inArray, isNotNull, isNull, sql } from 'drizzle-orm'
 import { defaultPreferences, limits, NodbellError, type Preferences } from '#protocol'
 import type { Caller, Handlers } from '../api/handlers.ts'
 import { rateLimit } from '../api/rates.ts'
 import { MINUTE } from '../clock.ts'
 import type { Queries } from '../database/database.ts'
-import { deliveries, devices } from '../database/schema.ts'
+import { deliveries, devices, events, isOpenEvent } from '../database/schema.ts'
 import type { Write } from '../database/store.ts'
 import type { Services } from '../services.ts'
-import { asDelivery, queuePushes } from './deliveries.ts'
+import { asDelivery, isUnsettled, queuePushes } from './deliveries.ts'
 import { checkPushKey, parseEndpoint } from './endpoints.ts'
 import { minuteOfDay, quietUntil } from './quiet.ts'
 
@@ -104,7 +104,15 @@ async function saveDevice(tx: Queries, { account, id }: Caller, changes: Partial
 /** New preferences apply to what is already waiting: a push put off by quiet is judged again, and a reminder moves. */
 async function reschedule({ tx, hint }: Write, device: Caller, preferences: Preferences, now: number): Promise<void> {
   const delay = (preferences.reminderMinutes ?? 0) * MINUTE
-  const movable = sql`(outcome = 'muted' or kind = 'reminder') and attempts = 0 and due_at is not null`
+  const open = tx
+    .select({ id: events.id })
+    .from(events)
+    .where(and(eq(events.account, device.account), isOpenEvent))
+  const movable = and(
+    inArray(deliveries.event, open),
+    isUnsettled,
+    sql`(outcome = 'muted' or kind = 'reminder') and attempts = 0`,
+  )
   await tx
     .update(deliveries)
     .set({ dueAt: sql`case when outcome = 'muted' then ${now} else created_at + ${delay} end` })
