@@ -8,7 +8,9 @@ import { createSandbox, type RunOptions, type Sandbox } from './sandbox.ts'
 
 export type Postgres = {
   /** The URL of a new, empty database. */
-  createDatabase(): Promise<string>
+  createDatabase(name?: string): Promise<string>
+  /** What leads a client to its Unix socket. */
+  socket: { PGHOST: string; PGPORT: string }
   /** Cuts every connection and comes back on the same port, after `whileDown` if that is given. */
   restart(whileDown?: () => Promise<unknown>): Promise<void>
   stop(): Promise<void>
@@ -35,7 +37,11 @@ export async function startPostgres(): Promise<Postgres> {
   const url = (database: string): string => `postgres://nodbell@127.0.0.1:${port}/${database}`
 
   async function boot(): Promise<LiveProcess> {
-    const booting = sandbox.start(program('postgres'), ['-D', data, '-h', '127.0.0.1', '-p', `${port}`, '-k', ''], user)
+    const booting = sandbox.start(
+      program('postgres'),
+      ['-D', data, '-h', '127.0.0.1', '-p', `${port}`, '-k', sandbox.dir],
+      user,
+    )
     await booting.waitFor('ready to accept connections')
     return booting
   }
@@ -43,8 +49,8 @@ export async function startPostgres(): Promise<Postgres> {
   let server = await boot()
   let databases = 0
   return {
-    async createDatabase() {
-      const name = `test_${++databases}`
+    socket: { PGHOST: sandbox.dir, PGPORT: `${port}` },
+    async createDatabase(name = `test_${++databases}`) {
       const sql = connect(url('postgres'), { max: 1 })
       await sql`create database ${sql(name)}`.finally(() => sql.end())
       return url(name)
