@@ -10,7 +10,7 @@ function ifThere<T>(look: () => T): T | undefined {
   }
 }
 
-function childrenOf(pid: number): number[] {
+export function childrenOf(pid: number): number[] {
   const threads = ifThere(() => readdirSync(`/proc/${pid}/task`)) ?? []
   return threads
     .flatMap(

@@ -1,0 +1,31 @@
+// What a process costs, from Linux's /proc.
+import { readFileSync } from 'node:fs'
+import { childrenOf } from '../../test/rigs/offspring.ts'
+
+const TICK_MS = 10
+
+/** The fields after the program's name, which may hold spaces. The first is number 3 in proc(5). */
+const statOf = (pid: number): number[] =>
+  readFileSync(`/proc/${pid}/stat`, 'utf8')
+    .replace(/^.*\) /s, '')
+    .split(' ')
+    .map(Number)
+
+export const parentOf = (pid: number): number => statOf(pid)[1] as number
+
+/** User and system time so far, with that of all its descendants, living or ended. */
+function cpuMs(pid: number): number {
+  const ticks = statOf(pid).slice(11, 15)
+  return [...ticks.map((tick) => tick * TICK_MS), ...childrenOf(pid).map(cpuMs)].reduce((total, ms) => total + ms)
+}
+
+/** Returns a function that tells how many milliseconds of CPU these processes have used since. */
+export function cpuMeter(...pids: number[]): () => number {
+  const read = (): number => pids.reduce((total, pid) => total + cpuMs(pid), 0)
+  const before = read()
+  return () => read() - before
+}
+
+export function residentMb(pid: number): number {
+  return (Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) * 1024) / 1e6
+}
