@@ -60,7 +60,7 @@ export function appIn(page: Page): App {
     },
     addMachine: (code) => add('machine', code),
     addDevice: (code) => add('device', code),
-    installed: async () => void (await page.waitForFunction('navigator.serviceWorker.controller')),
+    installed: async () => void (await page.waitForFunction(() => !!navigator.serviceWorker.controller)),
   }
 }
 
