@@ -53,6 +53,15 @@ test('a running relay gives invites, lists accounts and removes one', async () =
   expect(await relay.command(['accounts', 'remove', account])).toMatchObject(refusal('No account has the id'))
 })
 
+test('a poll ends when its caller hangs up', async () => {
+  const hangUp = new AbortController()
+  const waiting = machine.call(api.waitForAnswer, { id: await put(machine), seq: 2 }, hangUp.signal)
+  await expect.poll(metrics).toContain('nodbell_polls 1\n')
+  hangUp.abort()
+  await expect(waiting).rejects.toThrow('aborted')
+  await expect.poll(metrics, { timeout: limits.pollMs / 2 }).toContain('nodbell_polls 0\n')
+})
+
 test('a stop answers held polls, and an answer accepted just before a kill is there afterwards', async () => {
   const id = await put(machine)
   const waiting = wait(machine, id)

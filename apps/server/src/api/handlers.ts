@@ -12,8 +12,8 @@ export interface Visit {
   address(): string
   /** The relay's origin, as the caller addressed it. */
   origin(): string
-  /** Aborts when the caller hangs up. */
-  signal(): AbortSignal
+  /** Calls back once the caller has hung up, or the call is over. */
+  onHangUp(listener: () => void): void
 }
 
 type Api = typeof api

@@ -4,11 +4,12 @@ import type { Context } from 'hono'
 import type { Visit } from './handlers.ts'
 
 export function visitOf(c: Context, proxies: number): Visit {
+  const node = c.env as HttpBindings | undefined
   const forwarded = (name: string): string | undefined =>
     proxies > 0 ? c.req.header(`x-forwarded-${name}`)?.split(',')[0]?.trim() : undefined
   return {
     address() {
-      const peer = (c.env as HttpBindings | undefined)?.incoming.socket.remoteAddress
+      const peer = node?.incoming.socket.remoteAddress
       return addressOf(peer, c.req.header('x-forwarded-for'), proxies)
     },
     origin() {
@@ -18,7 +19,12 @@ export function visitOf(c: Context, proxies: number): Visit {
       // Behind a proxy that ends TLS, only the browser knows the scheme.
       return c.req.header('origin') === `https://${host}` ? `https://${host}` : origin
     },
-    signal: () => c.req.raw.signal,
+    onHangUp(listener) {
+      // The request's own signal is made on demand, and is a large part of what a held poll would weigh.
+      if (!node) c.req.raw.signal.addEventListener('abort', listener)
+      else if (node.outgoing.destroyed) listener()
+      else node.outgoing.on('close', listener)
+    },
   }
 }
 

@@ -115,7 +115,7 @@ export function createWaits(services: Services): Handlers<'waitForAnswer'> & { s
           owner: machine.id,
           most: limits.pollsPerMachine,
           topics: watch.topics,
-          signal: visit.signal(),
+          visit,
           async look() {
             // Memory serves only for "nothing new". Another replica may know better before its hint arrives.
             const isNews = ({ state, head }: Progress): boolean => state !== 'waiting' || head.seq !== seq

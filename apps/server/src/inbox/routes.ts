@@ -45,7 +45,7 @@ export function inboxRoutes(services: Services): Handlers<'readInbox' | 'readHis
         owner: device.id,
         most: limits.pollsPerDevice,
         topics: [`inbox ${device.account}`, `roster ${device.account}`],
-        signal: visit.signal(),
+        visit,
         look: () => look(device, input),
       })
       return { ...inbox, now: clock.now() }

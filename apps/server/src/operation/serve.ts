@@ -23,7 +23,7 @@ const GRACE_MS = 5 * SECOND
 export async function serve(place: Workplace, dist: string): Promise<void> {
   const { store, settings } = place
   // Each turn of a poll lives long enough to reach the old generation. Left alone, V8 lets that garbage outgrow the polls.
-  setFlagsFromString('--heap-growing-percent=20')
+  setFlagsFromString('--heap-growing-percent=10')
   const log = jsonLog((line) => process.stderr.write(line))
   // The listeners stay, since under npm one Ctrl-C arrives twice.
   const signalled = new Promise((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve))

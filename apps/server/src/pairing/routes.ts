@@ -60,7 +60,7 @@ export function pairingRoutes({ store, clock, polls, rosters }: Services): Handl
         owner: visit.address(),
         most: limits.pollsPerAddress,
         topics: [`mailbox ${id}`],
-        signal: visit.signal(),
+        visit,
         async look() {
           const { welcome, account, expiresAt } = await find(id)
           if (!welcome || !account) return { news: false, result: {}, againAt: expiresAt }

@@ -1,4 +1,5 @@
 import { limits, NodbellError } from '#protocol'
+import type { Visit } from '../api/handlers.ts'
 import type { Clock } from '../clock.ts'
 import type { Hints, Topic } from './hints.ts'
 
@@ -14,7 +15,7 @@ export interface Poll<Result> {
   owner: string
   most: number
   topics: Topic[]
-  signal: AbortSignal
+  visit: Visit
   look(): Promise<Look<Result>>
 }
 
@@ -37,11 +38,11 @@ export function createPolls(hints: Hints, clock: Clock): Polls {
     else perOwner.delete(owner)
   }
 
-  async function hold<Result>({ owner, most, topics, signal, look }: Poll<Result>): Promise<Result> {
+  async function hold<Result>({ owner, most, topics, visit, look }: Poll<Result>): Promise<Result> {
     if (stopped) throw new NodbellError('unavailable')
     if ((perOwner.get(owner) ?? 0) >= most) throw new NodbellError('rate_limited', { detail: 'open polls' })
     let stale = false
-    let over = signal.aborted
+    let over = false
     let resume: (() => void) | undefined
     const wake = (): void => {
       stale = true
@@ -54,7 +55,7 @@ export function createPolls(hints: Hints, clock: Clock): Polls {
 
     // Listening starts before the first look, so that no change falls between the two.
     for (const topic of topics) hints.on(topic, wake)
-    signal.addEventListener('abort', end)
+    visit.onHangUp(end)
     const cancelEnd = clock.after(limits.pollMs, end)
     held.add(end)
     tally(owner, 1)
@@ -74,7 +75,6 @@ export function createPolls(hints: Hints, clock: Clock): Polls {
       }
     } finally {
       for (const topic of topics) hints.off(topic, wake)
-      signal.removeEventListener('abort', end)
       cancelEnd()
       held.delete(end)
       tally(owner, -1)
