@@ -1,5 +1,6 @@
 // The way from this machine to each phone: pairing, proxy, TLS, relay and push.
 import { existsSync } from 'node:fs'
+import { api } from '#protocol'
 import { deviceHealth, memberName } from '../care/devices.ts'
 import { noResponse } from '../events/notify.ts'
 import { type Machine, requireMachine } from '../machine/machine.ts'
@@ -8,12 +9,22 @@ import { attempt, type Finding, fault, ok, warning } from './finding.ts'
 import { words } from './words.ts'
 
 const WAIT_MS = 8000
+/** Well over the time that the call may take, and under the difference at which a push service refuses the relay. */
+const SKEW_MINUTES = 5
 
 export async function checkRelay(): Promise<Finding[]> {
   const machine = await requireMachine()
   const way = await attempt('relay', () => checkWay(machine))
   if (way.some(({ status }) => status === 'fault')) return way
-  return [...way, ...(await attempt('pairing', () => checkDevices(machine)))]
+  const rest = [attempt('clock', () => checkClock(machine)), attempt('pairing', () => checkDevices(machine))]
+  return [...way, ...(await Promise.all(rest)).flat()]
+}
+
+async function checkClock(machine: Machine): Promise<Finding[]> {
+  const { now } = await machine.call(api.about, {}, noResponse(WAIT_MS))
+  const minutes = Math.round(Math.abs(now - Date.now()) / 60_000)
+  if (minutes < SKEW_MINUTES) return [ok('clock', words.clocksAgree)]
+  return [warning('clock', words.clocksDiffer(new Date().toISOString(), new Date(now).toISOString()))]
 }
 
 async function checkWay({ relay: { origin, transport }, pairing }: Machine): Promise<Finding[]> {

@@ -54,6 +54,9 @@ export const words = localized(
       `${origin} does not answer (${cause}). Start the relay or check the network. If its address has changed, run "nodbell pair" with the new one.`,
     relayUnwell: (origin: string, status: number) =>
       `${origin} answers with HTTP ${status}. Look at the relay's log. If its address has changed, run "nodbell pair" with the new one.`,
+    clocksAgree: "This machine's clock agrees with the relay's.",
+    clocksDiffer: (here: string, relay: string) =>
+      `It is ${here} here and ${relay} at the relay. Set the wrong clock: a machine's puts wrong times on cards, and the relay's can stop pushes.`,
     pairedAs: (name: string) => `Paired as ${name}`,
   },
   {
@@ -109,6 +112,9 @@ export const words = localized(
       `${origin} が応答しません（${cause}）。リレーを起動するか、ネットワークを確認してください。アドレスが変わった場合は、新しいアドレスで「nodbell pair」を実行してください。`,
     relayUnwell: (origin, status) =>
       `${origin} が HTTP ${status} を返しました。リレーのログを確認してください。アドレスが変わった場合は、新しいアドレスで「nodbell pair」を実行してください。`,
+    clocksAgree: 'このマシンの時計はリレーと一致しています。',
+    clocksDiffer: (here, relay) =>
+      `このマシンの時刻は ${here}、リレーの時刻は ${relay} です。ずれている方の時計を合わせてください。マシンがずれるとカードの時刻が狂い、リレーがずれるとプッシュが届かなくなることがあります。`,
     pairedAs: (name) => `${name} としてペアリング済みです。`,
   },
 )

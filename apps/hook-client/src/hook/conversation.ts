@@ -2,7 +2,9 @@ import { existsSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import * as v from 'valibot'
 import { limits } from '#protocol'
+import { describe } from '../cli/problem.ts'
 import { list, readText, replaceFile } from '../home/files.ts'
+import { log } from '../home/log.ts'
 import { stateDir } from '../home/paths.ts'
 import type { Call } from './call.ts'
 import { isAlive } from './watch.ts'
@@ -46,10 +48,10 @@ export function conversationOf({ origin, at }: Call): Conversation {
     enter(phase) {
       const before = read()
       if (!before) forgetOld(all)
-      if (!before || !isLater(before.at)) replaceFile(turnFile, JSON.stringify({ phase, at } satisfies Turn))
+      if (!before || !isLater(before.at)) leaveNote(turnFile, JSON.stringify({ phase, at } satisfies Turn))
       return before
     },
-    leaveNeed: () => replaceFile(needFile, ''),
+    leaveNeed: () => leaveNote(needFile, ''),
     takeNeed() {
       const exists = existsSync(needFile)
       if (exists) rmSync(needFile, { force: true })
@@ -57,7 +59,7 @@ export function conversationOf({ origin, at }: Call): Conversation {
     },
     async whileRinging(event, work) {
       const mark = join(ringing, String(process.pid))
-      replaceFile(mark, event)
+      leaveNote(mark, event)
       try {
         return await work()
       } finally {
@@ -76,9 +78,18 @@ export function conversationOf({ origin, at }: Call): Conversation {
     showPrompt() {
       const file = join(directory, 'prompt')
       const isReplaced = (): boolean => isLater(Number(readText(file)))
-      if (!isReplaced()) replaceFile(file, String(at))
+      if (!isReplaced()) leaveNote(file, String(at))
       return isReplaced
     },
+  }
+}
+
+/** On a full disk, a ring too many is better than none at all. */
+function leaveNote(file: string, text: string): void {
+  try {
+    replaceFile(file, text)
+  } catch (error) {
+    log(describe(error))
   }
 }
 

@@ -1,0 +1,54 @@
+// A paired machine that carries out jobs, and reports what it told the agent.
+import { createRequire } from 'node:module'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import type { Connection } from '#protocol'
+import { pairMachine, startHook } from '../rigs/machine.ts'
+import { payload } from '../rigs/payloads.ts'
+import type { Result } from '../rigs/process.ts'
+import type { Sandbox } from '../rigs/sandbox.ts'
+import { describeDecision, type Report } from './ledger.ts'
+import type { Job } from './plan.ts'
+
+export type Worker = {
+  start(job: Job): void
+  reports(): Report[]
+  /** Withdraws what still waits, and sends the queue as the client's next run would. */
+  finish(): Promise<void>
+}
+
+const tsx = pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href
+
+export async function startWorker(sandbox: Sandbox, device: Connection): Promise<Worker> {
+  await pairMachine(sandbox, device)
+  const sender = sandbox.start(process.execPath, ['--import', tsx, join(import.meta.dirname, 'sender.ts')])
+  await sender.waitFor('\n')
+  const fromHooks: Report[] = []
+  return {
+    start(job) {
+      const { label } = job
+      if (!job.byHook) return sender.write(`${JSON.stringify(job)}\n`)
+      const hook = startHook(sandbox, payload('PermissionRequest.Bash', { tool_input: { command: label } }))
+      hook.exited.then((result) => fromHooks.push(...reportsOf(label, result)))
+    },
+    reports() {
+      if (sender.stderr) throw new Error(`The sender failed:\n${sender.stderr}`)
+      const lines = sender.stdout.split('\n').slice(1, -1)
+      return [...lines.map((line) => JSON.parse(line)), ...fromHooks]
+    },
+    async finish() {
+      sender.stdin.end()
+      await sender.exited
+      await sandbox.nodbell(['hook', '--flush'])
+    },
+  }
+}
+
+function reportsOf(label: string, { code, stdout, stderr }: Result): Report[] {
+  if (code !== 0 || !stdout) return [{ label, failed: `The hook exited ${code} with no decision. ${stderr}` }]
+  const lines = stdout.trim().split('\n')
+  return lines.map((line) => {
+    const { behavior, message, updatedInput } = JSON.parse(line).hookSpecificOutput.decision
+    return { label, told: describeDecision({ kind: behavior, reason: message, command: updatedInput?.command }) }
+  })
+}
