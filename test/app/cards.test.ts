@@ -112,6 +112,13 @@ describe.skipIf(missing('chromium'))('cards', () => {
     expect(await card.getByRole('button').allInnerTexts()).toEqual(['Deny'])
   })
 
+  test('arguments nested thousands deep are shown raw, and do not jam the inbox', async () => {
+    const deep = JSON.parse(`${'['.repeat(2000)}${']'.repeat(2000)}`)
+    const { card, shows } = await open({ subject: { kind: 'tool', tool: 'nest', arguments: { deep } } })
+    await shows('shown raw')
+    expect(await card.locator('footer').getByRole('button').allInnerTexts()).toEqual(['Deny'])
+  })
+
   test('a request that nobody waited on says so, and has no buttons', async () => {
     const { card, shows } = await open(bodies.command, { request: false, urgency: 'normal', late: true })
     await shows('went on without an answer')

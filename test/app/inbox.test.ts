@@ -130,6 +130,38 @@ describe.skipIf(missing('chromium'))('the inbox', () => {
     expect(await deliver(machine, event)).toEqual({ kind: 'allow' })
   })
 
+  test('a request whose machine is out of reach says so, and keeps its buttons', async () => {
+    await page.route('**/inbox', async (route) => {
+      const json = await (await route.fetch({ postData: { ...route.request().postDataJSON(), wait: false } })).json()
+      await route.fulfill({
+        json: { ...json, changed: json.changed.map((record) => ({ ...record, reachable: false })) },
+      })
+    })
+    await page.goto('about:blank')
+    const event = await ask('echo asleep')
+    await page.goto(account.relay.origin)
+    await app.card('echo asleep').getByText('Machine not reachable').waitFor()
+    await page.unrouteAll({ behavior: 'ignoreErrors' })
+    await app.press('echo asleep', 'Allow')
+    expect(await deliver(machine, event)).toEqual({ kind: 'allow' })
+  })
+
+  test('a changed address, a fork and an app that is too old each say which', async () => {
+    const headings = {
+      wrong_origin: 'address has changed',
+      roster_forked: 'lists disagree',
+      client_too_old: 'too old for the relay',
+    }
+    for (const [code, name] of Object.entries(headings)) {
+      await page.route('**/inbox', (route) => route.fulfill({ status: 409, json: { error: { code, message: '' } } }))
+      await page.evaluate("dispatchEvent(new Event('online'))")
+      await page.getByRole('heading', { name }).waitFor()
+    }
+    await page.unrouteAll()
+    await app.button('Update').click()
+    await page.getByText('All clear').waitFor()
+  })
+
   test("a removed machine's request can no longer be answered", async () => {
     await ask('echo orphan')
     await app.card('echo orphan').waitFor()

@@ -29,9 +29,10 @@ async function firstScreen(): Promise<JSX.Element> {
     const { FirstRun } = await import('./first-run/first-run.tsx')
     return <FirstRun database={database} relay={relay} onJoined={start} />
   }
+  const session = await startSession(device)
   void write(database, 'relay', relay.origin)
   return (
-    <SessionContext.Provider value={await startSession(device)}>
+    <SessionContext.Provider value={session}>
       <App isUpdated={isUpdated} />
     </SessionContext.Provider>
   )

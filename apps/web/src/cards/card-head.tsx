@@ -66,8 +66,12 @@ export function Origin({ machine, project }: { machine: string; project: string 
 /** The signed time, so that the relay cannot pass an old event off as new, unless the machine's clock is ahead. */
 export function When({ of }: { of: StoredEvent }): JSX.Element {
   const time = Math.min(of.preview.at, of.createdAt)
+  // The exact time is worked out only on demand: a first use of Intl would hold up the first card.
   return (
-    <time dateTime={new Date(time).toISOString()} title={moment(time)}>
+    <time
+      dateTime={new Date(time).toISOString()}
+      onPointerEnter={(event) => event.currentTarget.setAttribute('title', moment(time))}
+    >
       {ago(time, useSession().now.value)}
     </time>
   )

@@ -30,13 +30,14 @@ export function Card({ event, tool }: CardProps): JSX.Element {
   const status = stated === 'waiting' && answering.isSent ? 'sent' : stated
   const isWaiting = status === 'waiting'
   const { preview } = event
+  const isAsking = isWaiting && preview.urgency === 'high'
   const unsent = ['withdrawn', 'expired', 'handed_back', 'closed'].includes(status) && answering.draft[0].text
 
   // A card that closes keeps its height, so that the buttons of the cards below it stay where they are.
   const footer = useRef<HTMLElement>(null)
   const height = useRef(0)
   useLayoutEffect(() => {
-    if (isWaiting && preview.urgency === 'high') height.current = footer.current?.offsetHeight ?? 0
+    if (isAsking) height.current = footer.current?.offsetHeight ?? 0
   })
 
   // The button that was pressed is about to go, and the keyboard's place must not go with it.
@@ -54,7 +55,7 @@ export function Card({ event, tool }: CardProps): JSX.Element {
       class="card"
       data-status={status}
       data-event={event.id}
-      data-urgent={preview.request && preview.urgency === 'high'}
+      data-asks={isAsking || height.current > 0}
       aria-labelledby={`head-${event.id}`}
       tabIndex={-1}
     >

@@ -6,7 +6,8 @@ import { type Database, read } from './database.ts'
 /** Throws unless the stored keys can be read and do sign. A key that cannot be read is not a missing key. */
 export async function readKeys(database: Database): Promise<Keys> {
   try {
-    const keys = { ...(await read(database, 'keys')), signer: await read(database, 'signer') } as Keys
+    const [rest, signer] = await Promise.all([read(database, 'keys'), read(database, 'signer')])
+    const keys = { ...rest, signer } as Keys
     await verify(await readSigned(await sign(keys, {}), v.unknown()), keys.signKey)
     return keys
   } catch (cause) {

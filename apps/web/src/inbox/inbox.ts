@@ -3,7 +3,7 @@ import { type Assertion, anyMember, api, type Decision, hasCode, limits, type Ro
 import { dropDraft } from '../cards/drafts.ts'
 import { type Device, nameOf } from '../device/device.ts'
 import { type Conversation, conversationsOf } from './conversations.ts'
-import { asIncoming, changeEvent, forgetEvents, openEvents } from './records.ts'
+import { asIncoming, changeEvent, forgetEvents, newestEvents, openEvents } from './records.ts'
 import { needsUser, type StoredEvent, statusOf } from './stored-event.ts'
 
 /** The stored events and the roster, as the screens read them. */
@@ -28,15 +28,13 @@ export interface Inbox {
   deleteConversation(conversation: Conversation): Promise<void>
 }
 
-const FIRST_SCREEN_MS = 6 * 60 * 60_000
+const FIRST_SCREEN_EVENTS = 100
 
 export async function openInbox(device: Device): Promise<Inbox> {
   const { database } = device
   const roster = signal(await device.roster())
   const names = signal(new Map<string, string>())
   const events = signal(new Map<string, StoredEvent>())
-  const since = (ms: number): Promise<StoredEvent[]> =>
-    database.getAllFromIndex('events', 'createdAt', IDBKeyRange.lowerBound(Date.now() - ms))
 
   async function change(id: string, changes: Partial<StoredEvent>): Promise<void> {
     const event = await changeEvent(database, id, (stored) => stored && { ...stored, ...changes })
@@ -124,7 +122,7 @@ export async function openInbox(device: Device): Promise<Inbox> {
 
   const [open, recent] = await Promise.all([
     openEvents(database),
-    since(FIRST_SCREEN_MS),
+    newestEvents(database, FIRST_SCREEN_EVENTS),
     inbox.setRoster(roster.value),
   ])
   inbox.show([...open, ...recent])

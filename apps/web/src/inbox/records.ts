@@ -6,7 +6,6 @@ import {
   type Incoming,
   type Member,
   type OpenedBody,
-  openBody,
   openPreview,
   openReceipt,
   openStates,
@@ -15,6 +14,7 @@ import {
 } from '#protocol'
 import type { Database } from '../device/database.ts'
 import type { Device } from '../device/device.ts'
+import { openShowable } from './open-body.ts'
 import { merge, type StoredEvent } from './stored-event.ts'
 
 /** Verifies what the relay sent, and stores what is genuine. Resolves to those events as they now stand. */
@@ -51,7 +51,7 @@ export async function storeRecords(device: Device, records: EventRecord[]): Prom
       const [answer, receipt, body] = await Promise.all([
         sealedAnswer && genuine((at) => readAnswer(self, at, event, sealedAnswer)),
         sealedReceipt && genuine((at) => openReceipt(self, at, event, sealedReceipt)),
-        sealedBody ? genuine(() => openBody(event, sealedBody)) : undefined,
+        sealedBody ? genuine(() => openShowable(event, sealedBody)) : undefined,
       ])
       const fresh: StoredEvent = {
         ...event,
@@ -102,6 +102,12 @@ export async function openEvents(database: Database): Promise<StoredEvent[]> {
   return (await Promise.all(openStates.map((state) => database.getAllFromIndex('events', 'state', state)))).flat()
 }
 
+export async function newestEvents(database: Database, count: number): Promise<StoredEvent[]> {
+  const index = database.transaction('events').store.index('createdAt')
+  const oldest = await (await index.openKeyCursor(null, 'prev'))?.advance(count)
+  return index.getAll(oldest ? IDBKeyRange.lowerBound(oldest.key) : null)
+}
+
 /** It holds the body's hash, so that another event under the same id can never lend its body to this one. */
 export const bodyKey = ({ id, preview }: StoredEvent): string => `${id} ${preview.body}`
 
@@ -109,7 +115,7 @@ export const bodyKey = ({ id, preview }: StoredEvent): string => `${id} ${previe
 export async function loadBody(device: Device, event: StoredEvent): Promise<OpenedBody> {
   const stored = await device.database.get('bodies', bodyKey(event))
   if (stored) return stored
-  const body = await openBody(event, (await device.call(api.readBody, { id: event.id })).body)
+  const body = await openShowable(event, (await device.call(api.readBody, { id: event.id })).body)
   await device.database.put('bodies', body, bodyKey(event))
   return body
 }

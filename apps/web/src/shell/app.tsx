@@ -11,16 +11,18 @@ import { lazy } from '../ui/lazy.tsx'
 import { onShortcut } from './keyboard.ts'
 import type { Route } from './routes.ts'
 import { useSession } from './session.ts'
+import { useWide } from './wide.ts'
 
 const OtherScreen = lazy(async () => (await import('./other-screens.tsx')).OtherScreen)
 const TroubleNotice = lazy(async () => (await import('./trouble.tsx')).TroubleNotice)
 
-const twoPanes: Route['screen'][] = ['inbox', 'event', 'conversation', 'search']
+const twoPanes: Route['screen'][] = ['event', 'conversation', 'search']
 
 export function App({ isUpdated }: { isUpdated: ReadonlySignal<boolean> }): JSX.Element {
   const { route, feed } = useSession()
   const { screen, id } = route.value
   const failure = feed.failure.value
+  const isWide = useWide()
   const main = useRef<HTMLElement>(null)
   useEffect(() => {
     addEventListener('keydown', onShortcut)
@@ -72,7 +74,7 @@ export function App({ isUpdated }: { isUpdated: ReadonlySignal<boolean> }): JSX.
           {screen === 'event' && <EventScreen key={id} id={id} />}
           {screen !== 'inbox' && screen !== 'event' && <OtherScreen key={screen + id} screen={screen} id={id} />}
         </main>
-        {twoPanes.includes(screen) && <ConversationList />}
+        {(screen === 'inbox' || (isWide && twoPanes.includes(screen))) && <ConversationList />}
       </div>
     </div>
   )

@@ -25,14 +25,16 @@ export interface Session {
   added: Signal<{ name: string; check: string } | undefined>
 }
 
+/** Where a notification lands, the rest of the history waits until its card is drawn. */
+const FIRST_CARD_MS = 500
+
 export const SessionContext = createContext<Session | undefined>(undefined)
 export const useSession = (): Session => useContext(SessionContext) as Session
 
 /** Resolves as soon as the stored state can be shown: it waits for no network. */
 export async function startSession(device: Device): Promise<Session> {
-  // The cursor is read before the events, so that what the worker stores in between is asked for again.
-  const cursor = await storedCursor(device)
-  const [inbox, choices] = await Promise.all([openInbox(device), loadChoices(device)])
+  // The cursor is asked for before the events, so that what the worker stores in between is fetched again.
+  const [cursor, inbox, choices] = await Promise.all([storedCursor(device), openInbox(device), loadChoices(device)])
   const route = watchRoute()
   if (route.value.screen === 'event') await inbox.recall(route.value.id)
   const feed = startFeed(device, inbox, cursor)
@@ -64,7 +66,7 @@ export async function startSession(device: Device): Promise<Session> {
   setInterval(() => {
     now.value = Date.now()
   }, 30_000)
-  setTimeout(inbox.loadRest, 100)
+  setTimeout(inbox.loadRest, route.value.screen === 'event' ? FIRST_CARD_MS : 0)
   mirrorOutside(inbox)
 
   return { device, inbox, feed, choices, notifications, route, now, added: signal() }

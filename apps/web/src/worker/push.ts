@@ -21,7 +21,7 @@ export async function onPush(worker: ServiceWorkerGlobalScope, event: PushEvent)
   const opening = openContext()
   const reading = opening.then((context) => context && data && noteOf(context, data)).catch(() => undefined)
   const note = (await Promise.race([reading, pause(SHOW_MS)])) ?? genericNote(data)
-  await show(worker, note, data?.type === 'event' && data.reminder)
+  await show(worker, note, data?.type === 'event' && data.reminder).catch(() => show(worker, genericNote(data)))
 
   await tellPages(worker, { id: note.id })
   const device = (await opening)?.device
