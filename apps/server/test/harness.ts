@@ -39,6 +39,7 @@ export type World = Replica & {
   logs: string[]
   /** A further relay on the same database. On Postgres it has its own connections, and hears only what is notified. */
   replica(env?: NodeJS.ProcessEnv, web?: string): Promise<Replica>
+  furtherPushService(): Promise<PushService>
   invite(): Promise<string>
   /** A new account with one device and one machine. */
   account(relay?: Relay): Promise<{ phone: Connection; machine: Connection }>
@@ -96,9 +97,15 @@ export function onBothDatabases(suite: (world: World, isPostgres: boolean) => vo
 
 async function createWorld(site: Site, cleanUps: (() => Promise<void>)[]): Promise<World> {
   const clock = createTestClock()
-  const push = await startPushService()
+  const push = await furtherPushService()
   const logs: string[] = []
-  cleanUps.push(push.stop)
+
+  async function furtherPushService(): Promise<PushService> {
+    const service = await startPushService()
+    // Before the relays, which wait for their sends.
+    cleanUps.unshift(service.stop)
+    return service
+  }
 
   function start(store: Store, env: NodeJS.ProcessEnv = {}, web = ''): Replica {
     const settings = readSettings({ NODBELL_PUBLIC_URL: ORIGIN, NODBELL_PUSH_HOSTS: push.origin, ...env })
@@ -123,6 +130,7 @@ async function createWorld(site: Site, cleanUps: (() => Promise<void>)[]): Promi
     clock,
     push,
     logs,
+    furtherPushService,
     invite,
     postgres: site.postgres as Postgres,
     async replica(env, web) {

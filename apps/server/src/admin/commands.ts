@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { PassThrough } from 'node:stream'
 import { json } from 'node:stream/consumers'
 import type { AccountSummary } from '../accounts/queries.ts'
+import { causeOf } from '../database/database.ts'
 import { Refusal } from '../operation/refusal.ts'
 import { serve } from '../operation/serve.ts'
 import type { Settings } from '../operation/settings.ts'
@@ -66,7 +67,9 @@ export function commandsOf(settings: () => Settings, dist: string): Command[] {
         if (file === '-') return runTask(settings(), dist, 'backup', process.stdout).then(() => '')
         // Under another name until it is whole, so that a failure leaves an earlier backup as it was.
         const partial = `${file}.${process.pid}.partial`
-        const fd = await open(partial, 'wx', 0o600)
+        const fd = await open(partial, 'wx', 0o600).catch((error: unknown) => {
+          throw new Refusal(`Cannot write ${file} (${causeOf(error)}). Check that its folder exists and is writable.`)
+        })
         try {
           await runTask(settings(), dist, 'backup', createWriteStream('', { fd, flush: true }))
           await rename(partial, file)

@@ -50,7 +50,9 @@ export function registerApi(app: Hono, services: Services, handlers: Handlers): 
       return jsonResponse(await handler(await readInput(c.req, name, route), caller, visit))
     } catch (error) {
       const coded = asCoded(error)
-      if (coded !== error) log('error', 'call failed', { route: name, code: coded.code, ...describeFailure(error) })
+      const cause = coded === error ? {} : describeFailure(error)
+      if (coded !== error || coded.code === 'disk_full')
+        log('error', 'call failed', { route: name, code: coded.code, ...cause })
       result = coded.code
       return failureResponse(coded)
     } finally {

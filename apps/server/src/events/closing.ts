@@ -1,7 +1,7 @@
 // Ways in which events end. Each needs the lock on their account.
 import { and, eq, type SQL } from 'drizzle-orm'
 import type { EventState } from '#protocol'
-import { among, insertAll } from '../database/queries.ts'
+import { among, insertAll, prepared } from '../database/queries.ts'
 import { accounts, deletions, deliveries, events } from '../database/schema.ts'
 import type { Write } from '../database/store.ts'
 import { dropPushes } from '../push/deliveries.ts'
@@ -15,11 +15,13 @@ export async function closeEvents(
   state: EventState,
   which: SQL | undefined,
 ): Promise<void> {
-  const closed = await write.tx
-    .update(events)
-    .set({ state, revision: newRevision() })
-    .where(and(eq(events.account, account), which))
-    .returning({ id: events.id })
+  const closed = await prepared(
+    write.tx
+      .update(events)
+      .set({ state, revision: newRevision() })
+      .where(and(eq(events.account, account), which))
+      .returning({ id: events.id }),
+  )
   if (closed.length === 0) return
   const ids = closed.map(({ id }) => id)
   await dropPushes(write.tx, account, among(deliveries.event, ids), state === 'expired')

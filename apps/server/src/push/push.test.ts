@@ -3,7 +3,6 @@ import * as v from 'valibot'
 import { describe, expect, test, vi } from 'vitest'
 import { api, limits, openPreview, PushData } from '#protocol'
 import { addMember, commandBody, send } from '../../../../test/rigs/members.ts'
-import { startPushService } from '../../../../test/rigs/push-service.ts'
 import {
   nextPush,
   noise,
@@ -288,7 +287,7 @@ onBothDatabases((world) => {
     })
 
     test('that hangs or drips is given up on at the deadline, and meanwhile holds up no other', async () => {
-      const second = await startPushService()
+      const second = await world.furtherPushService()
       await world.stop()
       const { relay } = await world.replica({ NODBELL_PUSH_HOSTS: `${world.push.origin},${second.origin}` })
       const [slow, quick] = [await world.account(relay), await world.account(relay)]
@@ -308,7 +307,6 @@ onBothDatabases((world) => {
         await expect.poll(dueIn, { timeout: 1000 }).toEqual([])
       }, 30_000)
       expect(new Set(stuck.messages.map(({ text }) => JSON.parse(text).notification.data.id))).toEqual(new Set(ids))
-      await second.stop()
     })
   })
 })
