@@ -158,14 +158,14 @@ describe.skipIf(missing('chromium'))('cards', () => {
     const markdown = [
       '# Plan\n<img src=x onerror="document.title=1"><!-- one -->',
       '![two](https://example.com/three.png "four") [five](javascript:six) [https://good.example](https://seven.example)',
-      '[eight]: https://example.com "nine"',
+      '[eight]: https://example.com "nine"\n[eight]: https://example.com "twelve"',
       '| a |\n| - |\n| b | ten |',
       '```sh eleven\nls\n```',
     ].join('\n\n')
     const { card } = await open({ subject: { kind: 'plan', markdown } })
     await card.getByRole('heading', { name: 'Plan' }).waitFor()
     const text = await card.innerText()
-    for (const word of 'onerror one two three four five six seven eight nine ten eleven'.split(' '))
+    for (const word of 'onerror one two three four five six seven eight nine ten eleven twelve'.split(' '))
       expect(text).toContain(word)
     expect(await card.locator('img, script, a[href^="javascript"]').count()).toBe(0)
   })

@@ -1,18 +1,17 @@
 import type { JSX } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
-import { limits, type Pairing, type Relay, startPairing } from '#protocol'
+import { limits, type Pairing, type Relay } from '#protocol'
 import type { Database } from '../device/database.ts'
-import { ensureKeys } from '../device/keys.ts'
 import { mustInstallFirst, suggestedName } from '../device/platform.ts'
 import { t } from '../language/language.ts'
 import { linkedInvite } from '../shell/routes.ts'
 import { Problem, useAction } from '../ui/action.tsx'
 import { CodeField } from '../ui/code-field.tsx'
-import { Copyable } from '../ui/copyable.tsx'
 import { lazy } from '../ui/lazy.tsx'
 import { Splash } from '../ui/splash.tsx'
 import { found, parseName } from './found.ts'
 
+const InstallFirst = lazy(async () => (await import('./install-first.tsx')).InstallFirst)
 const Joining = lazy(async () => (await import('./joining.tsx')).Joining)
 
 export interface FirstRunProps {
@@ -40,7 +39,7 @@ export function FirstRun({ database, relay, onJoined }: FirstRunProps): JSX.Elem
   }
 
   async function askToJoin(): Promise<void> {
-    setPairing(await startPairing(relay, await ensureKeys(database), 'device', parseName(name)))
+    setPairing(await (await import('./joining.tsx')).offerDevice(database, relay, parseName(name)))
   }
 
   if (mustInstallFirst()) return <InstallFirst invite={invite} />
@@ -79,25 +78,6 @@ export function FirstRun({ database, relay, onJoined }: FirstRunProps): JSX.Elem
           {t.firstRun.join}
         </button>
       </form>
-    </Splash>
-  )
-}
-
-/** Makes no keys and spends nothing: the Home Screen app would not be able to see them. */
-function InstallFirst({ invite }: { invite: string }): JSX.Element {
-  const { install } = t.firstRun
-  return (
-    <Splash title={install.title} text={install.text}>
-      <ol class="steps">
-        {invite && (
-          <li>
-            {install.copy}
-            <Copyable text={invite} />
-          </li>
-        )}
-        <li>{install.add}</li>
-        <li>{invite ? install.paste : install.open}</li>
-      </ol>
     </Splash>
   )
 }

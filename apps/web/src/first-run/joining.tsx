@@ -1,12 +1,18 @@
 import type { JSX } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
 import { encodeQR } from 'qr'
-import { formatCode, type Membership, NodbellError, type Pairing } from '#protocol'
+import { formatCode, type Membership, NodbellError, type Pairing, type Relay, startPairing } from '#protocol'
+import type { Database } from '../device/database.ts'
 import { join } from '../device/device.ts'
+import { ensureKeys } from '../device/keys.ts'
 import { t } from '../language/language.ts'
 import { Problem, useAction } from '../ui/action.tsx'
 import { Splash } from '../ui/splash.tsx'
 import type { FirstRunProps } from './first-run.tsx'
+
+export async function offerDevice(database: Database, relay: Relay, name: string): Promise<Pairing> {
+  return startPairing(relay, await ensureKeys(database), 'device', name)
+}
 
 /** A further device's side of pairing: it shows its code, and then the check characters. */
 export function Joining({
