@@ -1,34 +1,23 @@
 // Builds dist/. With arguments (client, relay, web), only those parts.
 import { cp, rm } from 'node:fs/promises'
-import { type BuildOptions, build as esbuild } from 'esbuild'
+import { build as esbuild } from 'esbuild'
 import { type Rolldown, build as vite } from 'vite'
+import { bundleClient } from './bundle-client.ts'
 import { writeLicenses } from './licenses.ts'
 
-const forNode: BuildOptions = {
-  bundle: true,
-  platform: 'node',
-  target: 'node20',
-  // jsonc-parser's CommonJS entry loads its parts in a way that no bundler can follow.
-  mainFields: ['module', 'main'],
-  logLevel: 'warning',
-}
-
-async function bundle(part: string, options: BuildOptions): Promise<void> {
-  const { metafile } = await esbuild({ ...forNode, ...options, metafile: true })
-  await writeLicenses(part, Object.keys(metafile.inputs))
-}
-
 const parts: Record<string, () => Promise<unknown>> = {
-  client: () =>
-    bundle('client', {
-      entryPoints: ['apps/hook-client/src/main.ts'],
-      outfile: 'dist/nodbell.cjs',
-      format: 'cjs',
-      minify: true,
-    }),
+  async client() {
+    await writeLicenses('client', await bundleClient('apps/hook-client/src/main.ts', 'dist/nodbell.cjs'))
+  },
 
   async relay() {
-    await bundle('relay', {
+    const { metafile } = await esbuild({
+      bundle: true,
+      platform: 'node',
+      target: 'node20',
+      mainFields: ['module', 'main'],
+      logLevel: 'warning',
+      metafile: true,
       entryPoints: ['apps/server/src/main.ts'],
       outfile: 'dist/nodbell-relay.js',
       format: 'esm',
@@ -37,6 +26,7 @@ const parts: Record<string, () => Promise<unknown>> = {
       // web-push is CommonJS, and requires Node's built-in modules.
       banner: { js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);" },
     })
+    await writeLicenses('relay', Object.keys(metafile.inputs))
     await rm('dist/drizzle', { recursive: true, force: true })
     await cp('drizzle', 'dist/drizzle', { recursive: true })
   },

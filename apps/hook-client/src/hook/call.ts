@@ -35,7 +35,8 @@ export function handOver({ agent, input, at, origin }: Call, request?: string): 
 
 /** The one place where the hook speaks to the agent. */
 export function tellAgent({ stdout, stderr, exitCode }: Output): void {
-  if (stdout) process.stdout.write(stdout)
+  // If the agent has gone, nobody is left to read this.
+  if (stdout) process.stdout.on('error', () => {}).write(stdout)
   if (stderr) process.stderr.write(stderr)
   process.exitCode = exitCode
 }

@@ -38,14 +38,12 @@ export const command = defineCommand({
     const call: Call = {
       agent,
       input,
-      at: taken?.at ?? Math.round(performance.timeOrigin),
+      at: taken?.at ?? Math.round(Date.now() - process.uptime() * 1000),
       origin,
       reach: await loadReach(),
       request: taken?.request,
     }
 
-    // If the agent has gone, nobody is left to read this.
-    process.stdout.on('error', () => {})
     await handle(call, occasion)
     return Number(process.exitCode ?? 0)
   },
