@@ -1,5 +1,15 @@
 // Events for the load generator. Each machine seals one for real and sends it under many ids, which no relay can tell.
-import { API_ROOT, type Draft, headOf, limits, prepareEvent, randomId, sealEvent, type Timing } from '#protocol'
+import {
+  API_ROOT,
+  type api,
+  type Draft,
+  headOf,
+  type InputOf,
+  limits,
+  prepareEvent,
+  randomId,
+  sealEvent,
+} from '#protocol'
 import { draftOf } from '../../test/rigs/members.ts'
 import type { Member } from './accounts.ts'
 import type { Shot } from './load.ts'
@@ -8,7 +18,7 @@ export type Sender = {
   headers: Record<string, string>
   /** How many entries its roster has. */
   seq: number
-  put(id?: string, timing?: Timing): Shot
+  put(id?: string, changes?: Partial<InputOf<typeof api.putEvent>>): Shot
 }
 
 export async function senderOf(machine: Member, changes: Partial<Draft> = {}): Promise<Sender> {
@@ -16,20 +26,20 @@ export async function senderOf(machine: Member, changes: Partial<Draft> = {}): P
   const event = await prepareEvent(machine.self, draftOf(changes))
   const { request, urgency, thread } = event.preview
   const usual = { head: headOf(roster), request, urgency, thread, ...(await sealEvent(machine.self, roster, event)) }
-  const bodyWith = (timing?: Timing): Buffer =>
+  const bodyWith = (changed?: object): Buffer =>
     Buffer.from(
-      JSON.stringify({ ...usual, holdMs: limits.holdMs, expiresInMs: limits.requestMs, supersedes: false, ...timing }),
+      JSON.stringify({ ...usual, holdMs: limits.holdMs, expiresInMs: limits.requestMs, supersedes: false, ...changed }),
     )
   const held = bodyWith()
   const headers = { 'content-type': 'application/json', authorization: `Bearer ${await machine.store.loadSession()}` }
   return {
     headers,
     seq: roster.hashes.length,
-    put: (id = randomId(), timing) => ({
+    put: (id = randomId(), changed) => ({
       method: 'PUT',
       path: `${API_ROOT}/events/${id}`,
       headers,
-      body: timing ? bodyWith(timing) : held,
+      body: changed ? bodyWith(changed) : held,
     }),
   }
 }

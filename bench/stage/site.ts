@@ -1,4 +1,6 @@
 // A database with the relays on it.
+import { join } from 'node:path'
+import { PGlite } from '@electric-sql/pglite'
 import { drizzle } from 'drizzle-orm/postgres-js'
 import connect, { type Sql } from 'postgres'
 import { createInvite } from '../../apps/server/src/accounts/invites.ts'
@@ -11,6 +13,8 @@ export type Site = {
   relay: RunningRelay
   /** Much quicker than the relay's own command, for those who need hundreds. */
   invite(): Promise<string>
+  /** Runs SQL behind the relay's back. */
+  execute(statements: string): Promise<unknown>
 }
 
 export type PostgresSite = Site & {
@@ -34,6 +38,7 @@ export async function startSite(stage: Stage, settings: RelayOptions['env'] = {}
   return {
     relay: await addReplica(),
     invite: () => createInvite(db, Date.now()),
+    execute: (statements) => sql.unsafe(statements),
     url,
     sql,
     postgresPid: parentOf(backend?.pid),
@@ -43,5 +48,14 @@ export async function startSite(stage: Stage, settings: RelayOptions['env'] = {}
 
 export async function startEmbeddedSite(stage: Stage, settings: RelayOptions['env'] = {}): Promise<Site> {
   const relay = await stage.own(startRelay({ env: { ...behindProxy, ...settings } }))
-  return { relay, invite: relay.newInvite }
+  return {
+    relay,
+    invite: relay.newInvite,
+    async execute(statements) {
+      await relay.kill()
+      const database = await PGlite.create(join(relay.dataDir, 'postgres'))
+      await database.exec(statements).finally(() => database.close())
+      await relay.restart()
+    },
+  }
 }

@@ -1,0 +1,28 @@
+import { startSink } from '../baselines/shell-hook.ts'
+import { interleave } from '../measure/statistics.ts'
+import type { Row } from '../row.ts'
+import { startEmbeddedSite, startSite } from '../stage/site.ts'
+import { growth, type Timings } from './growth.ts'
+import { fill, type Size, sizes } from './sizes.ts'
+import { tour } from './tour.ts'
+
+export const row: Row = {
+  title: 'every route, large against small',
+  needs: ['postgres'],
+  async *run(stage) {
+    for (const [database, start] of Object.entries({ Postgres: startSite, embedded: startEmbeddedSite })) {
+      const { origin } = await stage.own(startSink())
+      async function tourOf(size: Size): Promise<() => Promise<Timings>> {
+        const site = await start(stage, { NODBELL_PUSH_HOSTS: origin })
+        const account = await fill(site, size)
+        return () => tour(site, account, size, origin)
+      }
+      const timings = await interleave(
+        { rounds: 9, warmUp: 2 },
+        { small: await tourOf(sizes.small), large: await tourOf(sizes.large) },
+      )
+      yield* growth(timings, /whole body|waitForWelcome|readRoster/, `${database}: `)
+      await stage.stop()
+    }
+  },
+}
