@@ -24,3 +24,11 @@ export function aborted(signal: AbortSignal): Promise<never> {
     })
   })
 }
+
+export function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0)
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM'
+  }
+}
