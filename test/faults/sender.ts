@@ -1,11 +1,11 @@
 // One machine's volume: the client's own code, run for many events in one process. It reads jobs and prints reports,
 // one JSON value a line. When its input ends, it withdraws what still waits.
 import { createInterface } from 'node:readline'
-import { ask } from '../../apps/hook-client/src/events/ask.ts'
 import { draftEvent } from '../../apps/hook-client/src/events/draft.ts'
+import { endings } from '../../apps/hook-client/src/events/endings.ts'
 import { sendNotice } from '../../apps/hook-client/src/events/notify.ts'
+import { openEvent } from '../../apps/hook-client/src/events/open-event.ts'
 import { loadReach } from '../../apps/hook-client/src/events/reach.ts'
-import { settle } from '../../apps/hook-client/src/events/settle.ts'
 import { requireMachine } from '../../apps/hook-client/src/machine/machine.ts'
 import { commandBody } from '../rigs/members.ts'
 import { builtClient } from '../rigs/sandbox.ts'
@@ -27,13 +27,14 @@ async function notice({ label }: Job): Promise<void> {
 
 async function request({ label }: Job): Promise<void> {
   const draft = draftEvent(reach, { conversation: label }, 'request', 'high', commandBody(label))
+  const event = openEvent(reach, draft, { onSent: () => report({ label }) })
   try {
-    const reply = await ask(reach, draft, { onSent: () => report({ label }) }, ended.signal)
+    const reply = await event.ask(ended.signal)
     report({ label, told: describeDecision(reply.decision) })
-    await settle(machine, draft.id, reply.ending, true)
+    await event.settle(reply.ending)
   } catch (error) {
     if (!ended.signal.aborted) throw error
-    await settle(machine, draft.id, { state: 'withdrawn', reason: 'gone' }, true)
+    await event.settle(endings.gone)
   }
 }
 

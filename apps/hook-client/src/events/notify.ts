@@ -2,7 +2,8 @@ import { type Draft, isPassing, NodbellError, prepareEvent, sendEvent, type Timi
 import { describe, Problem } from '../cli/problem.ts'
 import { log } from '../home/log.ts'
 import type { Machine } from '../machine/machine.ts'
-import { enqueue, flush } from './queue.ts'
+import { takeChore } from './chores.ts'
+import { enqueueNotice, flush, queuedFiles } from './queue.ts'
 import { notPaired, type Reach } from './reach.ts'
 import { after } from './signals.ts'
 import { words } from './words.ts'
@@ -36,7 +37,7 @@ export async function sendNotice(
     await sendEvent(machine, await prepareEvent(machine.self, draft), timing, signal)
   } catch (cause) {
     if (!isPassing(cause)) throw cause
-    enqueue(machine, { notice: draft })
+    enqueueNotice(machine, draft)
     log(words.queued(describe(cause)))
     return { status: 'queued', cause }
   }
@@ -46,7 +47,10 @@ export async function sendNotice(
 
 /** What does not go through stays in the queue for the next run. */
 export async function flushQuietly(machine: Machine, signal: AbortSignal): Promise<void> {
-  await flush(machine, signal).catch((error) => signal.aborted || log(describe(error)))
+  if (queuedFiles(machine).length === 0) return
+  await takeChore(machine, 'sending', () => flush(machine, signal)).catch(
+    (error) => signal.aborted || log(describe(error)),
+  )
 }
 
 /** Ends a call as `unreachable` after a time. */

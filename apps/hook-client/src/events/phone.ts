@@ -1,6 +1,7 @@
 import {
   type Answer,
   api,
+  type Draft,
   devicesOf,
   type Head,
   hasCode,
@@ -9,11 +10,15 @@ import {
   openAnswer,
   pause,
   persist,
+  prepareEvent,
   type Roster,
   type SealedCopy,
+  type Self,
   sendEvent,
   sendReceipt,
+  summarize,
   type Timing,
+  utf8,
   wrapKeyForEach,
 } from '#protocol'
 import { describe } from '../cli/problem.ts'
@@ -30,8 +35,25 @@ export interface Waiting {
   onSent(): void
 }
 
-/** A poll that a proxy cut after this long had been parked, so it says nothing against the relay. */
+/** A poll that a proxy cut after this long may have been parked, so it says nothing against the relay. */
 const PARKED_MS = 2000
+/** Patience is for a relay that restarts under a waiting request. One that was never there gets no more than this. */
+const FIRST_SEND_MS = 6000
+
+/** A request past the body limit still rings, as one that can only be denied. */
+export async function prepareRequest(self: Self, draft: Draft): Promise<Outgoing> {
+  return prepareEvent(self, draft).catch((error) => {
+    if (!hasCode(error, 'too_large')) throw error
+    const { subject, flags, takes, passkey } = draft.body
+    const { title, text } = summarize(subject)
+    const oversized = {
+      kind: 'oversized',
+      tool: title ?? text.slice(0, 200),
+      bytes: utf8(JSON.stringify(draft.body)).length,
+    } as const
+    return prepareEvent(self, { ...draft, body: { subject: oversized, flags, takes, passkey } })
+  })
+}
 
 /**
  * Sends a request, and resolves only once a device in the roster has answered that very request.
@@ -43,17 +65,21 @@ export async function askPhone(
   waiting: Waiting,
   signal: AbortSignal,
 ): Promise<Answer> {
-  let sealedTo = await publish(machine, event, waiting, signal)
+  const { patienceMs } = waiting
+  const first = { ...waiting, patienceMs: patienceMs < Infinity ? Math.min(patienceMs, FIRST_SEND_MS) : patienceMs }
+  let sealedTo = await publish(machine, event, first, signal)
   void flushQuietly(machine, signal)
   for (;;) {
-    const answer = await patiently(waiting.patienceMs, signal, async () => {
+    const outcome = await patiently(patienceMs, signal, async () => {
       const turn = await poll(machine, event.draft.id, sealedTo, signal)
-      if (turn === 'forgotten') sealedTo = await publish(machine, event, waiting, signal)
-      if (typeof turn === 'string') return undefined
+      if (typeof turn === 'string') return turn
       sealedTo = await shareWithNewDevices(machine, event, sealedTo, await machine.sync(turn.head, signal), signal)
       return turn.answer && acceptOrRefuse(machine, event, turn.answer, signal)
     })
-    if (answer) return answer
+    if (typeof outcome === 'object') return outcome
+    if (outcome === 'forgotten') await publish(machine, event, waiting, signal)
+    // A proxy that is slow to give up on a dead relay looks the same, so a call that is never parked tells which.
+    if (outcome === 'cut') await within(patienceMs, signal, (bounded) => machine.call(api.about, {}, bounded))
     // A relay that returns at once, time after time, must not make us spin.
     await pause(50, signal)
   }
@@ -66,8 +92,7 @@ export async function publish(
   waiting: Waiting,
   signal: AbortSignal,
 ): Promise<Roster> {
-  const bounded = AbortSignal.any([signal, noResponse(waiting.patienceMs)])
-  const roster = await patiently(waiting.patienceMs, bounded, () =>
+  const roster = await within(waiting.patienceMs, signal, (bounded) =>
     sendEvent(machine, event, waiting.timing(), bounded),
   )
   waiting.onSent()
@@ -88,6 +113,8 @@ async function poll(
     return turn
   } catch (error) {
     if (hasCode(error, 'unknown_event')) return 'forgotten'
+    // The relay was here a moment ago. While it restarts, some proxies answer with a page of their own.
+    if (hasCode(error, 'not_a_relay')) throw new NodbellError('unreachable', { detail: describe(error) })
     if (hasCode(error, 'unreachable') && performance.now() - started > PARKED_MS) return 'cut'
     throw error
   }
@@ -130,6 +157,12 @@ async function acceptOrRefuse(
     await sendReceipt(machine, event.draft.id, { state: 'waiting', reason: error.code }, signal)
     return undefined
   }
+}
+
+/** As `patiently`, for a call that the relay answers at once, so that its silence counts too. */
+function within<T>(patienceMs: number, signal: AbortSignal, attempt: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const bounded = AbortSignal.any([signal, noResponse(patienceMs)])
+  return patiently(patienceMs, bounded, () => attempt(bounded))
 }
 
 function patiently<T>(patienceMs: number, signal: AbortSignal, attempt: () => Promise<T>): Promise<T> {

@@ -1,17 +1,25 @@
-import { rmSync, statSync } from 'node:fs'
+import { existsSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { type Draft, hasCode, limits, prepareEvent, type Receipt, sendEvent, sendReceipt } from '#protocol'
+import * as v from 'valibot'
+import { Body, type Draft, hasCode, limits, prepareEvent, ReceiptState, sendEvent, sendReceipt } from '#protocol'
 import { describe, Problem } from '../cli/problem.ts'
 import { list, readText, replaceFile } from '../home/files.ts'
 import { log } from '../home/log.ts'
 import type { Machine } from '../machine/machine.ts'
 import { machineStateDir } from '../machine/store.ts'
+import type { Ending } from './endings.ts'
 import { words } from './words.ts'
 
-export type Ending = Omit<Receipt, 'at'>
-
 /** What the relay could not be told at the time. */
-export type Queued = { notice: Draft } | { receipt: Ending; event: string }
+type Queued = { notice: Draft } | { receipt: Ending; event: string }
+
+const Queued = v.union([
+  v.object({ notice: v.looseObject({ body: Body }) }),
+  v.object({ event: v.string(), receipt: v.looseObject({ state: ReceiptState }) }),
+])
+
+/** Ends the name of an item that gives up its place when the queue is full. */
+const SPARE = '-spare'
 
 const queueDir = (machine: Machine): string => join(machineStateDir(machine.self.id), 'queue')
 
@@ -19,15 +27,33 @@ const queueDir = (machine: Machine): string => join(machineStateDir(machine.self
 export const queuedFiles = (machine: Machine): string[] =>
   list(queueDir(machine)).map((name) => join(queueDir(machine), name))
 
-/** Throws when the queue is full, so that nothing is called queued and then lost. */
-export function enqueue(machine: Machine, item: Queued): void {
+/** Throws when the queue is full and has nothing to spare, so that nothing is called queued and then lost. */
+export function enqueue(machine: Machine, item: Queued, worth: 'kept' | 'spare'): void {
   const text = JSON.stringify(item)
-  const sizes = queuedFiles(machine).map((file) => statSync(file, { throwIfNoEntry: false })?.size ?? 0)
-  if (sizes.length >= limits.queuedEvents || sizes.reduce((sum, size) => sum + size, text.length) > limits.queueBytes) {
-    throw new Problem(words.queueFull)
+  while (!hasRoom(machine, Buffer.byteLength(text))) {
+    const [oldest] = spareFiles(machine)
+    if (!oldest) throw new Problem(words.queueFull)
+    rmSync(oldest, { force: true })
   }
   const name = 'notice' in item ? `${item.notice.at}-${item.notice.id}` : `${Date.now()}-${item.event}-receipt`
-  replaceFile(join(queueDir(machine), name), text, { durable: true })
+  replaceFile(join(queueDir(machine), worth === 'spare' ? name + SPARE : name), text, { durable: true })
+}
+
+/** A conversation's status can be spared, and only its newest is worth sending. */
+export function enqueueNotice(machine: Machine, notice: Draft): void {
+  const isStatus = ['working', 'ended'].includes(notice.body.subject.kind)
+  enqueue(machine, { notice }, isStatus ? 'spare' : 'kept')
+  if (!isStatus) return
+  const statuses = spareFiles(machine).filter((file) => noticeIn(file)?.conversation === notice.conversation)
+  for (const file of statuses.slice(0, -1)) rmSync(file, { force: true })
+}
+
+/** Lets the queued notices that are moot by now go out without a ring. */
+export function silenceQueued(machine: Machine, isMoot: (notice: Draft) => boolean): void {
+  for (const file of queuedFiles(machine)) {
+    const notice = noticeIn(file)
+    if (notice && isMoot(notice)) replaceFile(file, JSON.stringify({ notice: { ...notice, urgency: 'none' } }))
+  }
 }
 
 /**
@@ -36,14 +62,12 @@ export function enqueue(machine: Machine, item: Queued): void {
  */
 export async function flush(machine: Machine, signal: AbortSignal): Promise<void> {
   for (const file of queuedFiles(machine)) {
+    const item = itemIn(file)
     try {
-      const text = readText(file)
-      if (text !== undefined) await send(machine, JSON.parse(text) as Queued, signal)
+      if (item) await send(machine, item, signal)
+      else if (existsSync(file)) log(words.droppedFromQueue(words.damaged))
     } catch (error) {
-      const isHopeless =
-        error instanceof SyntaxError ||
-        hasCode(error, 'unknown_event', 'event_deleted', 'request_closed', 'bad_request', 'too_large')
-      if (!isHopeless) throw error
+      if (!hasCode(error, 'unknown_event', 'event_deleted', 'request_closed', 'bad_request', 'too_large')) throw error
       log(words.droppedFromQueue(describe(error)))
     }
     rmSync(file, { force: true })
@@ -54,4 +78,22 @@ async function send(machine: Machine, item: Queued, signal: AbortSignal): Promis
   if ('notice' in item)
     await sendEvent(machine, await prepareEvent(machine.self, { ...item.notice, late: true }), {}, signal)
   else await sendReceipt(machine, item.event, item.receipt, signal)
+}
+
+const spareFiles = (machine: Machine): string[] => queuedFiles(machine).filter((file) => file.endsWith(SPARE))
+
+function hasRoom(machine: Machine, bytes: number): boolean {
+  const sizes = queuedFiles(machine).map((file) => statSync(file, { throwIfNoEntry: false })?.size ?? 0)
+  return sizes.length < limits.queuedEvents && sizes.reduce((sum, size) => sum + size, bytes) <= limits.queueBytes
+}
+
+/** Undefined for a file that is damaged, or that another process has just sent. */
+function itemIn(file: string): Queued | undefined {
+  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), Queued), readText(file))
+  return parsed.success ? (parsed.output as Queued) : undefined
+}
+
+function noticeIn(file: string): Draft | undefined {
+  const item = itemIn(file)
+  return item && 'notice' in item ? item.notice : undefined
 }

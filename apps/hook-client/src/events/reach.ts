@@ -11,8 +11,9 @@ export interface Reach {
   desktop: Desktop | undefined
 }
 
-export async function loadReach(): Promise<Reach> {
-  const [config, machine] = await Promise.all([loadConfig(), loadMachine()])
+/** Throws for a damaged file. With `onDamage`, tells it instead, and goes on with what can be read. */
+export async function loadReach(onDamage?: (error: unknown) => undefined): Promise<Reach> {
+  const [config, machine] = await Promise.all([loadConfig(onDamage), loadMachine().catch(onDamage)])
   return { config, machine, desktop: config.desktop ? await findDesktop() : undefined }
 }
 

@@ -5,6 +5,7 @@ export const words = localized(
     queued: (cause: string) => `Queued a notice for the next run. ${cause}`,
     queueFull: 'The relay cannot be reached and the queue is full, so this was not kept. Run "nodbell doctor".',
     droppedFromQueue: (cause: string) => `Dropped an item from the queue. ${cause}`,
+    damaged: 'Its file was damaged.',
     noResponse: (seconds: number) => `no response in ${seconds} s`,
     refused: (event: string, code: string) => `Refused an answer to ${event} (${code}). The request still waits.`,
     ended: (event: string, how: string) => `Event ${event} ended: ${how}.`,
@@ -17,6 +18,7 @@ export const words = localized(
     queueFull:
       'リレーに接続できず、キューもいっぱいのため、保存できませんでした。「nodbell doctor」を実行してください。',
     droppedFromQueue: (cause) => `キューの項目を破棄しました。${cause}`,
+    damaged: 'ファイルが壊れていました。',
     noResponse: (seconds) => `${seconds} 秒以内に応答なし`,
     refused: (event, code) => `${event} への回答を拒否しました (${code})。リクエストは待機中のままです。`,
     ended: (event, how) => `イベント ${event} が終了しました: ${how}`,

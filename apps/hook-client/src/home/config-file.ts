@@ -78,19 +78,22 @@ export const settings: { [Name in keyof Config]: Setting<Config[Name]> & { help:
   desktop: { ...toggle, help: words.help.desktop },
 }
 
-/** Comments and trailing commas are fine. */
-export function readConfig(): Config {
-  const written = Object.entries(parseFile(readText(configFile()) ?? ''))
-  try {
-    return {
-      ...defaults,
-      ...Object.fromEntries(
-        written.map(([name, value]) => [settingNamed(name), parseValue(settingNamed(name), String(value))]),
-      ),
+function refuse(problem: unknown): never {
+  throw problem
+}
+
+/** Comments and trailing commas are fine. Unless `onFault` throws, a setting that cannot be read keeps its default. */
+export function readConfig(onFault: (problem: unknown) => void = refuse): Config {
+  const written = Object.entries(parseFile(readText(configFile()) ?? '', onFault))
+  const read = written.flatMap(([typed, value]) => {
+    try {
+      return [[settingNamed(typed), parseValue(settingNamed(typed), String(value))]]
+    } catch (error) {
+      onFault(new Problem(`${configFile()}: ${(error as Error).message}`))
+      return []
     }
-  } catch (error) {
-    throw new Problem(`${configFile()}: ${(error as Error).message}`)
-  }
+  })
+  return { ...defaults, ...Object.fromEntries(read) }
 }
 
 /** Changes one setting and leaves the rest of the file as it is. Without a value, the setting returns to its default. */
@@ -127,9 +130,11 @@ function parseValue<Name extends keyof Config>(name: Name, typed: string): Confi
   }
 }
 
-function parseFile(text: string): object {
+function parseFile(text: string, onFault: (problem: unknown) => void = refuse): object {
   const errors: ParseError[] = []
   const parsed = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {}
   if (errors.length === 0 && typeof parsed === 'object' && !Array.isArray(parsed)) return parsed
-  throw new Problem(words.badJson(configFile(), text.slice(0, errors[0]?.offset ?? 0).split('\n').length))
+  onFault(new Problem(words.badJson(configFile(), text.slice(0, errors[0]?.offset ?? 0).split('\n').length)))
+  // The parser recovers from an unquoted 1h as the number 1, which would mean a second.
+  return Object.fromEntries(Object.entries(parsed).filter(([, value]) => typeof value !== 'number'))
 }

@@ -24,7 +24,7 @@ export const defaults: Config = {
 
 export const configFile = (): string => join(configDir(), 'config.json')
 
-/** Throws a `Problem` that names the line or the setting that is wrong. */
-export async function loadConfig(): Promise<Config> {
-  return existsSync(configFile()) ? (await import('./config-file.ts')).readConfig() : defaults
+/** Throws a `Problem` that names the line or the setting that is wrong. With `onFault`, tells it and goes on. */
+export async function loadConfig(onFault?: (problem: unknown) => void): Promise<Config> {
+  return existsSync(configFile()) ? (await import('./config-file.ts')).readConfig(onFault) : defaults
 }

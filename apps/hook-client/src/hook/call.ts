@@ -1,8 +1,9 @@
 import * as v from 'valibot'
-import { type Body, type Draft, Id, type Urgency } from '#protocol'
+import { type Body, type Draft, Id, limits, type Urgency } from '#protocol'
 import type { Origin, Output } from '../agents/agent.ts'
 import { detach } from '../events/detach.ts'
 import { draftEvent } from '../events/draft.ts'
+import { type Ending, endings } from '../events/endings.ts'
 import { type Presence, presenceAt } from '../events/presence.ts'
 import type { Reach } from '../events/reach.ts'
 
@@ -27,6 +28,10 @@ export function draftFor({ reach, origin, at }: Call, kind: 'request' | 'notice'
 
 export const presenceFor = ({ origin, reach }: Call): Presence =>
   presenceAt(origin.terminals ?? origin.pid, reach.config.typing)
+
+/** No card stays open for longer than a request may wait. */
+export const expiry = ({ at }: Call): Ending | undefined =>
+  Date.now() - at > limits.requestMs ? endings.expired : undefined
 
 export function handOver({ agent, input, at, origin }: Call, request?: string): void {
   const handover: v.InferOutput<typeof Handover> = { pid: origin.pid, at, request }

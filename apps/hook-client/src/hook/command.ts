@@ -3,16 +3,16 @@ import { limits, persist } from '#protocol'
 import { adapters } from '../agents/adapters.ts'
 import { defineCommand } from '../cli/command.ts'
 import { readInput } from '../cli/input.ts'
-import { Problem } from '../cli/problem.ts'
+import { describe, Problem } from '../cli/problem.ts'
+import { CHORE_MS, isTaken, takeChore } from '../events/chores.ts'
 import { noResponse } from '../events/notify.ts'
-import { flush } from '../events/queue.ts'
+import { flush, queuedFiles } from '../events/queue.ts'
 import { loadReach } from '../events/reach.ts'
+import { log } from '../home/log.ts'
 import { requireMachine } from '../machine/machine.ts'
 import { type Call, Handover } from './call.ts'
 import { handle } from './handle.ts'
 import { words } from './words.ts'
-
-const FLUSH_MS = 5 * 60_000
 
 export const command = defineCommand({
   summary: words.summary,
@@ -40,7 +40,8 @@ export const command = defineCommand({
       input,
       at: taken?.at ?? Math.round(Date.now() - process.uptime() * 1000),
       origin,
-      reach: await loadReach(),
+      // A slip in the settings must not silence the phone, nor a damaged pairing lift the time-out that denies.
+      reach: await loadReach((error) => void log(describe(error))),
       request: taken?.request,
     }
 
@@ -51,7 +52,10 @@ export const command = defineCommand({
 
 async function flushForAWhile(): Promise<number> {
   const machine = await requireMachine()
-  const signal = noResponse(FLUSH_MS)
-  await persist(() => flush(machine, signal), signal)
+  const signal = noResponse(CHORE_MS)
+  // Checked once the chore is free again, so that what a hook queued while it was taken is not left behind.
+  while (queuedFiles(machine).length > 0 && !isTaken(machine, 'retrying')) {
+    await takeChore(machine, 'retrying', () => persist(() => flush(machine, signal), signal))
+  }
   return 0
 }

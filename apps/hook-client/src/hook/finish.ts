@@ -1,15 +1,12 @@
 import { type Body, cut, limits } from '#protocol'
 import type { Occasion } from '../agents/agent.ts'
-import { describe } from '../cli/problem.ts'
-import { ask } from '../events/ask.ts'
+import { endingOf, endings } from '../events/endings.ts'
 import { sendNotice } from '../events/notify.ts'
-import type { Ending } from '../events/queue.ts'
-import { settle } from '../events/settle.ts'
-import { log } from '../home/log.ts'
-import { type Call, draftFor, presenceFor, tellAgent } from './call.ts'
+import { openEvent } from '../events/open-event.ts'
+import { type Call, draftFor, expiry, presenceFor, tellAgent } from './call.ts'
 import { conversationOf } from './conversation.ts'
-import { ringNotice } from './notice.ts'
-import { endings, isEnding, watch } from './watch.ts'
+import { ringNotice, takeNeed } from './notice.ts'
+import { watch } from './watch.ts'
 
 /** Rings with a turn's last message and, where the agent can be woken, waits for a reply until the conversation moves on. */
 export async function finish(call: Call, { message, running, reply }: Occasion & { type: 'finished' }): Promise<void> {
@@ -17,7 +14,7 @@ export async function finish(call: Call, { message, running, reply }: Occasion &
   const { machine } = reach
   const conversation = conversationOf(call)
   const before = conversation.enter('idle')
-  const supersedes = conversation.takeNeed()
+  const supersedes = takeNeed(call)
   const durationMs =
     before?.phase === 'working' && before.at <= call.at ? Math.min(call.at - before.at, 2 ** 31 - 1) : undefined
   const body: Body = { subject: { kind: 'finished', message: cut(message, limits.bodyBytes / 2), durationMs, running } }
@@ -25,24 +22,17 @@ export async function finish(call: Call, { message, running, reply }: Occasion &
     return ringNotice(call, draftFor(call, 'notice', 'normal', body), supersedes)
 
   const draft = draftFor(call, 'request', 'normal', body)
-  const { signal, check } = watch(origin.pid, endings.gone, () => {
-    if (conversation.since()) return endings.movedOn
-    return Date.now() - call.at > limits.requestMs ? endings.expired : undefined
-  })
-  let isSent = false
-  let ending: Ending
-  try {
-    const asking = { presence: presenceFor(call), supersedes, onSent: () => (isSent = true) }
-    const answered = await ask(reach, draft, asking, signal)
-    ending = check() ?? answered.ending
-    if (ending === answered.ending && answered.decision.kind === 'reply') tellAgent(reply(answered.decision.text))
-  } catch (reason) {
-    if (!isEnding(reason)) log(describe(reason))
-    ending = isEnding(reason) ? reason : endings.expired
-  }
+  const { signal, check } = watch(origin.pid, endings.gone, () =>
+    conversation.since() ? endings.movedOn : expiry(call),
+  )
+  const event = openEvent(reach, draft, { presence: presenceFor(call), supersedes })
+  const ending = await event.ask(signal).then(({ decision, ending }) => {
+    const seen = check()
+    if (!seen && decision.kind === 'reply') tellAgent(reply(decision.text))
+    return seen ?? ending
+  }, endingOf)
 
+  if (event.isSent() || ending === endings.movedOn) return event.settle(ending)
   // The offer to reply never reached the relay, but the news that the turn finished still holds.
-  if (!isSent && ending !== endings.movedOn)
-    await sendNotice(machine, { ...draft, request: false }, { patienceMs: 500 })
-  else await settle(machine, draft.id, ending, isSent)
+  await sendNotice(machine, { ...draft, request: false }, { patienceMs: 500, supersedes })
 }

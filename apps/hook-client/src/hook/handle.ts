@@ -1,17 +1,12 @@
-import { cut } from '#protocol'
 import type { Occasion } from '../agents/agent.ts'
-import { sendNotice } from '../events/notify.ts'
 import { notPaired } from '../events/reach.ts'
-import { settle } from '../events/settle.ts'
 import { type Call, draftFor, handOver } from './call.ts'
 import { conversationOf } from './conversation.ts'
 import { finish } from './finish.ts'
 import { ringNotice } from './notice.ts'
 import { ringForPrompt, watchHandedBack } from './prompt.ts'
 import { askForAgent } from './request.ts'
-import { endings } from './watch.ts'
-
-const PROMPT_BYTES = 4000
+import { reportStatus } from './status.ts'
 
 export async function handle(call: Call, occasion: Occasion): Promise<void> {
   const { origin, reach } = call
@@ -33,21 +28,4 @@ export async function handle(call: Call, occasion: Occasion): Promise<void> {
     case 'ended':
       return reportStatus(call, occasion)
   }
-}
-
-/** Keeps the inbox's row for the conversation true. Rings nobody. */
-async function reportStatus(call: Call, occasion: Occasion & { type: 'working' | 'ended' }): Promise<void> {
-  const conversation = conversationOf(call)
-  const before = conversation.enter(occasion.type)
-  const supersedes = conversation.takeNeed()
-  // Codex kills a waiting hook outright when the user interrupts, and the card would stay until its lease ran out.
-  for (const event of conversation.takeAbandoned())
-    if (call.reach.machine) await settle(call.reach.machine, event, endings.terminal, false)
-  if (occasion.type === 'ended' && before?.phase !== 'working' && !supersedes) return
-  const subject =
-    occasion.type === 'ended'
-      ? ({ kind: 'ended' } as const)
-      : ({ kind: 'working', prompt: occasion.prompt && cut(occasion.prompt, PROMPT_BYTES) } as const)
-  if (call.reach.machine)
-    await sendNotice(call.reach.machine, draftFor(call, 'notice', 'none', { subject }), { supersedes })
 }

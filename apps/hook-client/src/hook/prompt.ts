@@ -1,16 +1,10 @@
-import { type Draft, limits } from '#protocol'
+import type { Draft } from '#protocol'
 import type { Occasion, Sighting } from '../agents/agent.ts'
-import { describe } from '../cli/problem.ts'
-import { prepareRequest } from '../events/ask.ts'
-import { publish } from '../events/phone.ts'
-import { holdWhileTyping } from '../events/presence.ts'
-import type { Ending } from '../events/queue.ts'
-import { settle } from '../events/settle.ts'
-import { aborted } from '../events/signals.ts'
-import { log } from '../home/log.ts'
-import { type Call, draftFor, presenceFor } from './call.ts'
+import { type Ending, endingOf, endings } from '../events/endings.ts'
+import { openEvent } from '../events/open-event.ts'
+import { type Call, draftFor, expiry, presenceFor } from './call.ts'
 import { conversationOf } from './conversation.ts'
-import { endings, isEnding, watch } from './watch.ts'
+import { watch } from './watch.ts'
 
 type Visible = { look(prompt: 'showing' | 'hidden'): Sighting }
 
@@ -44,33 +38,10 @@ export async function watchHandedBack(call: Call, request: Occasion & { type: 'r
 }
 
 async function ringUntilItEnds(call: Call, prompt: Visible, draft: Draft): Promise<void> {
-  const { machine, desktop } = call.reach
-  const presence = presenceFor(call)
   const ended = promptEnding(call, prompt)
-  const { signal } = watch(
-    call.origin.pid,
-    endings.gone,
-    () => ended() ?? (Date.now() - call.at > limits.requestMs ? endings.expired : undefined),
+  const { signal } = watch(call.origin.pid, endings.gone, () => ended() ?? expiry(call))
+  const event = openEvent(call.reach, draft, { presence: presenceFor(call) })
+  await conversationOf(call).whileRinging(draft.id, () =>
+    event.ring(signal).catch((reason) => event.settle(endingOf(reason))),
   )
-  let isSent = false
-
-  await conversationOf(call).whileRinging(draft.id, async () => {
-    try {
-      if (machine) {
-        const waiting = {
-          timing: () => ({ holdMs: presence.holdMs() }),
-          patienceMs: Infinity,
-          onSent: () => (isSent = true),
-        }
-        await publish(machine, await prepareRequest(machine.self, draft), waiting, signal)
-        if (draft.request) await settle(machine, draft.id, endings.steppedAside, isSent)
-      }
-      await holdWhileTyping(machine, draft.id, presence, signal)
-      await desktop?.notify(draft)
-      if (machine) await aborted(signal)
-    } catch (reason) {
-      if (!isEnding(reason)) log(describe(reason))
-      else if (machine) await settle(machine, draft.id, reason, isSent)
-    }
-  })
 }

@@ -1,20 +1,16 @@
-import { type Decision, limits } from '#protocol'
 import type { Occasion } from '../agents/agent.ts'
-import { describe } from '../cli/problem.ts'
-import { ask } from '../events/ask.ts'
+import { type Ending, endingOf, endings } from '../events/endings.ts'
+import { openEvent, type Reply } from '../events/open-event.ts'
 import type { Presence } from '../events/presence.ts'
-import type { Ending } from '../events/queue.ts'
-import { settle } from '../events/settle.ts'
 import { aborted } from '../events/signals.ts'
-import { log } from '../home/log.ts'
-import { type Call, draftFor, handOver, presenceFor, tellAgent } from './call.ts'
+import { type Call, draftFor, expiry, handOver, presenceFor, tellAgent } from './call.ts'
 import { conversationOf } from './conversation.ts'
 import { ringNotice } from './notice.ts'
 import { promptEnding } from './prompt.ts'
-import { endings, isEnding, type Watch, watch } from './watch.ts'
+import { type Watch, watch } from './watch.ts'
 import { words } from './words.ts'
 
-export type Request = Occasion & { type: 'request' }
+type Request = Occasion & { type: 'request' }
 
 /** How long a prompt may stay hidden for a relay that does not answer. */
 const HIDDEN_PATIENCE_MS = 3000
@@ -33,45 +29,41 @@ export async function askForAgent(call: Call, request: Request): Promise<void> {
   const hidesPrompt = request.hidesPrompt && origin.attended !== false
   if (hidesPrompt && presence.holdMs() > 0) return handOver(call, draft.id)
 
+  const deniesLater = reach.config['deny-after'] !== undefined
   const watching = watchRequest(call, request, presence, hidesPrompt)
-  let isSent = false
-  const onSent = (): void => {
-    isSent = true
+  const event = openEvent(reach, draft, {
+    presence,
+    patienceMs: hidesPrompt && !deniesLater ? HIDDEN_PATIENCE_MS : undefined,
     // The first look finds the call in the transcript, which it can do only while the call is open.
-    watching.check()
-  }
-  const ending = await conversationOf(call).whileRinging(draft.id, async (): Promise<Ending> => {
-    try {
-      const asking = { presence, patienceMs: hidesPrompt ? HIDDEN_PATIENCE_MS : undefined, onSent }
-      const reply = await ask(reach, draft, asking, watching.signal)
-      return tellIfOpen(request, watching, reply.decision) ?? reply.ending
-    } catch (reason) {
-      if (isEnding(reason)) return reason
-      log(describe(reason))
-      if (hidesPrompt) return endings.steppedAside
-      // The time-out that the user set denies even when nodbell has failed.
-      return reach.config['deny-after'] === undefined
-        ? endings.expired
-        : aborted(watching.signal).catch((ended: Ending) => ended)
-    }
+    onSent: watching.check,
+  })
+  const ending = await conversationOf(call).whileRinging(draft.id, async () => {
+    const ending = await event
+      .ask(watching.signal)
+      .then((reply) => tellIfOpen(request, watching, reply))
+      .catch(endingOf)
+    // The time-out that the user set denies even when nodbell has failed.
+    return ending === endings.failed && deniesLater ? aborted(watching.signal).catch(endingOf) : ending
   })
 
-  if (ending === endings.steppedAside) return handOver(call, draft.id)
+  // After a failure the terminal still asks, and a card that exists, or may yet, should say so.
+  const hasCard = event.isSent() || (hidesPrompt && reach.machine)
+  if (ending === endings.steppedAside || (ending === endings.failed && hasCard)) return handOver(call, draft.id)
   if (ending === endings.timedOut) tellAgent(request.output({ kind: 'deny', reason: words.timedOut }))
-  if (reach.machine) await settle(reach.machine, draft.id, ending, isSent)
+  await event.settle(ending)
   const changed = ending === endings.changed && (await request.again?.())
   if (changed) await askForAgent({ ...call, at: Date.now() }, changed)
 }
 
-/** Returns how the prompt ended if it has, and then tells the agent nothing. */
-function tellIfOpen(request: Request, watching: Watch, decision: Decision): Ending | undefined {
-  const ending = watching.check()
-  if (ending?.state === 'withdrawn') return ending
+/** Tells the agent the decision, unless its prompt has ended meanwhile. Returns how the request ended. */
+function tellIfOpen(request: Request, watching: Watch, { decision, ending }: Reply): Ending {
+  const seen = watching.check()
+  if (seen?.state === 'withdrawn') return seen
   // A stop that comes late would abort whatever the terminal has approved since.
   const isSafe =
     decision.kind !== 'deny' || !decision.stop || request.look(request.hidesPrompt ? 'hidden' : 'showing') === 'open'
   tellAgent(request.output(isSafe ? decision : { ...decision, stop: false }))
-  return undefined
+  return ending
 }
 
 function watchRequest(call: Call, request: Request, presence: Presence, hidesPrompt: boolean): Watch {
@@ -86,6 +78,6 @@ function watchRequest(call: Call, request: Request, presence: Presence, hidesPro
     if (ending) return ending
     if (waited >= denyAfter) return endings.timedOut
     if ((hidesPrompt && presence.lastKey() !== firstKey) || (isBlind && waited >= BLIND_MS)) return endings.steppedAside
-    return waited >= limits.requestMs ? endings.expired : undefined
+    return expiry(call)
   })
 }

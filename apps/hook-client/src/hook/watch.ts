@@ -1,19 +1,5 @@
-import type { Ending } from '../events/queue.ts'
-import { onTermination } from '../events/signals.ts'
-
-export const endings = {
-  terminal: { state: 'withdrawn', reason: 'terminal' },
-  gone: { state: 'withdrawn', reason: 'gone' },
-  movedOn: { state: 'withdrawn', reason: 'moved_on' },
-  changed: { state: 'withdrawn', reason: 'changed' },
-  steppedAside: { state: 'handed_back', reason: 'stepped_aside' },
-  timedOut: { state: 'expired', reason: 'timed_out' },
-  expired: { state: 'expired' },
-} as const satisfies Record<string, Ending>
-
-export function isEnding(reason: unknown): reason is Ending {
-  return Object.values<unknown>(endings).includes(reason)
-}
+import { type Ending, endingOf, endings } from '../events/endings.ts'
+import { isAlive, onTermination } from '../events/signals.ts'
 
 export interface Watch {
   /** Aborts with an `Ending` when the hook has no reason left to wait. */
@@ -30,8 +16,16 @@ export function watch(pid: number, terminated: Ending, look: () => Ending | unde
   const signal = AbortSignal.any([seen.signal, onTermination(terminated)])
   const timer = setInterval(check, EVERY_MS).unref()
 
+  function lookOrFail(): Ending | undefined {
+    try {
+      return look()
+    } catch (error) {
+      return endingOf(error)
+    }
+  }
+
   function check(): Ending | undefined {
-    const ending = signal.aborted ? signal.reason : isAlive(pid) ? look() : endings.gone
+    const ending = signal.aborted ? signal.reason : isAlive(pid) ? lookOrFail() : endings.gone
     if (ending) {
       clearInterval(timer)
       seen.abort(ending)
@@ -39,12 +33,4 @@ export function watch(pid: number, terminated: Ending, look: () => Ending | unde
     return ending
   }
   return { signal, check }
-}
-
-export function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0)
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM'
-  }
 }
