@@ -1,5 +1,8 @@
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { build } from 'esbuild'
+import { exportKeys, generateKeys, jwk } from '#protocol'
 import { makeCertificate } from '../../test/rigs/certificate.ts'
 import { startMiddleman } from '../../test/rigs/middleman.ts'
 import { payload } from '../../test/rigs/payloads.ts'
@@ -16,6 +19,14 @@ import { startSite } from '../stage/site.ts'
 const schedule = { rounds: 40, warmUp: 3 }
 const wall = (costs: Cost[]): number[] => costs.map(({ wallMs }) => wallMs)
 const cpu = (costs: Cost[]): number[] => costs.map(({ cpuMs }) => cpuMs)
+
+/** Resolves to the words of its command. */
+async function bundleFloor(folder: string, url: string): Promise<string[]> {
+  const [entry, outfile] = [fileURLToPath(new URL('../baselines/floor.ts', import.meta.url)), join(folder, 'floor.cjs')]
+  await build({ entryPoints: [entry], outfile, bundle: true, platform: 'node', minify: true })
+  const { signKey, signSecret, sealKey } = await exportKeys(await generateKeys({ exportable: true }))
+  return ['node', outfile, url, JSON.stringify(jwk(signKey, signSecret)), sealKey]
+}
 
 export const row: Row = {
   title: 'the installed hook sends one event to two devices, start to exit',
@@ -39,7 +50,7 @@ export const row: Row = {
       args: ['--ca', certificate],
     })
     const plain = await openDesk(stage, phone, { origin: `http://127.0.0.1:${site.relay.port}` })
-    const shell = await shellHookIn(plain)
+    const [shell, floor] = [await shellHookIn(plain), await bundleFloor(plain.dir, sink.origin)]
 
     const input = JSON.stringify(payload('StopFailure'))
     const hook = (desk: Desk): Promise<Cost> => timeCommand(desk, [desk.launcher, 'hook'], { input, env: asAgent })
@@ -47,6 +58,7 @@ export const row: Row = {
     const before = await stored()
     const costs = await interleave(schedule, {
       node: () => timeCommand(plain, ['node', '-e', '0']),
+      floor: () => timeCommand(plain, floor, { input }),
       plain: () => hook(plain),
       tls: () => hook(overTls),
       shell: () => timeCommand(plain, [...shell.words, sink.origin], { input }),
@@ -62,6 +74,7 @@ export const row: Row = {
 
     yield ratio('against node -e 0', wall(costs.plain), wall(costs.node), 'ms', atMost(2))
     yield ratio('its CPU time', cpu(costs.plain), cpu(costs.node), 'ms')
+    yield ratio('the floor: a script that only seals and posts', wall(costs.floor), wall(costs.node), 'ms')
     yield ratio('over TLS, against node -e 0', wall(costs.tls), wall(costs.node), 'ms')
     yield ratio(`against ${shell.name}`, wall(costs.plain), wall(costs.shell), 'ms')
     yield ratio('the same, both over TLS', wall(costs.tls), wall(costs.shellTls), 'ms')

@@ -2,14 +2,14 @@
 import type { Page } from 'playwright-core'
 import { admit, findNewcomer } from '#protocol'
 import { type App, joinAccount } from '../../test/rigs/app.ts'
-import { type Chromium, startChromium } from '../../test/rigs/chromium.ts'
+import { type Chromium, type PushRoute, startChromium } from '../../test/rigs/chromium.ts'
 import type { Member } from './accounts.ts'
 import type { Stage } from './stage.ts'
 
 export type Phone = { browser: Chromium; app: App }
 
-export async function openPhone(stage: Stage, origin: string, inviter: Member): Promise<Phone> {
-  const browser = await stage.own(startChromium())
+export async function openPhone(stage: Stage, origin: string, inviter: Member, push?: PushRoute): Promise<Phone> {
+  const browser = await stage.own(startChromium({ push }))
   const app = await joinAccount(
     browser,
     origin,
@@ -26,11 +26,11 @@ export async function slowTab({ context }: Chromium): Promise<Page> {
   return page
 }
 
-/** By the page's own clock: from the start of its navigation to the frame in which `selector` shows this text. */
-export async function timeToShow(page: Page, url: string, selector: string, text: string): Promise<number> {
+/** By the page's own clock: from the start of its navigation to the frame in which `selector` shows these texts. */
+export async function timeToShow(page: Page, url: string, selector: string, texts: string[]): Promise<number> {
   await page.addInitScript(`new MutationObserver((_, observer) => {
     const found = [...document.querySelectorAll(${JSON.stringify(selector)})]
-    if (!found.some((element) => element.textContent.includes(${JSON.stringify(text)}))) return
+    if (!found.some((element) => ${JSON.stringify(texts)}.every((text) => element.textContent.includes(text)))) return
     observer.disconnect()
     requestAnimationFrame(() => setTimeout(() => console.log('shown', performance.now())))
   }).observe(document, { childList: true, subtree: true, characterData: true })`)

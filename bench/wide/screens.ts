@@ -30,7 +30,7 @@ async function screensAt(stage: Stage, size: Size): Promise<{ catchUp: Figure; v
     inbox: ['', 'article', 'npm test'],
     card: [`event/${request.draft.id}`, 'article', 'npm test'],
     'card, whole body': [`event/${long.draft.id}`, 'article pre', 'All of the tests pass.'],
-    conversation: [`conversation/${request.preview.thread}`, 'article', 'npm test'],
+    conversation: [`conversation/${machine.self.id}.${request.preview.thread}`, 'article', 'npm test'],
     members: ['members', 'li', 'machine'],
     'add a machine': ['add-machine', 'label', 'Pairing code'],
     settings: ['settings', 'main', 'Quiet'],
@@ -42,7 +42,7 @@ async function screensAt(stage: Stage, size: Size): Promise<{ catchUp: Figure; v
       const timings: Timings = new Map()
       for (const [name, [route, selector, text]] of Object.entries(screens)) {
         const tab = await browser.context.newPage()
-        timings.set(name, await timeToShow(tab, `${origin}/#/${route}`, selector, text))
+        timings.set(name, await timeToShow(tab, `${origin}/#/${route}`, selector, [text]))
         await tab.close()
       }
       const tab = await browser.open(`${origin}/#/search`)
