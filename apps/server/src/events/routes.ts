@@ -3,7 +3,7 @@ import { hasCode, isOpen, limits } from '#protocol'
 import type { Handlers } from '../api/handlers.ts'
 import { rateLimit } from '../api/rates.ts'
 import { deliveries, events } from '../database/schema.ts'
-import { dropPushes, holdPushes, readDeliveries } from '../push/deliveries.ts'
+import { dropPushes, holdPushes, readDeliveries, revivePushes } from '../push/deliveries.ts'
 import { checkSealedFor } from '../roster/heads.ts'
 import type { Services } from '../services.ts'
 import { closeEvents, deleteEvents } from './closing.ts'
@@ -50,6 +50,7 @@ export function machineRoutes(services: Services): Handlers<MachineRoute> {
         if (takesReceipt(event, state, receipt)) {
           await updateEvent(write, event, { state, receipt, ...(state === 'waiting' && { answer: null }) })
           if (!isOpen(state)) await dropPushes(write.tx, event.account, eq(deliveries.event, id))
+          else if (event.state === 'answered') await revivePushes(write, event.account, id, clock.now())
         }
         return {}
       }),

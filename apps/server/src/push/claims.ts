@@ -14,13 +14,18 @@ const CLAIM_MS = 3 * PUSH_DEADLINE_MS
 
 const itsDevice = and(eq(devices.account, deliveries.account), eq(devices.id, deliveries.device))
 
-function notFor(services: string[]): SQL {
-  const service = sql`coalesce((select subscription ->> 'service' from ${devices}
-    where devices.account = deliveries.account and devices.id = deliveries.device), '')`
-  return services.length > 0 ? not(among(service, services)) : sql`true`
+/** A lane is a whole push service, named by its origin, or one account's sends to it, named by this. */
+export const laneOf = (account: string, service: string): string => `${account} ${service}`
+
+function notFor(lanes: string[]): SQL {
+  const isInOne = sql`exists (select from ${devices}
+    where devices.account = deliveries.account and devices.id = deliveries.device
+      and (${among(sql`(subscription ->> 'service')`, lanes)}
+        or ${among(sql`(devices.account || ' ' || (subscription ->> 'service'))`, lanes)}))`
+  return lanes.length > 0 ? not(isInOne) : sql`true`
 }
 
-/** Takes due pushes, but none for the `busy` push services. Replicas that claim at once get different ones. */
+/** Takes due pushes, but none for the `busy` lanes. Replicas that claim at once get different ones. */
 export async function claimDue({ tx, hint }: Write, now: number, most: number, busy: string[]): Promise<Claim[]> {
   const due = await prepared(
     tx
@@ -87,7 +92,7 @@ export interface Handled extends Result {
 
 /**
  * A push may have been dropped while it was under way. Then it is recorded as accepted if it was, and otherwise stays dropped.
- * A result also counts only while its claim is the newest.
+ * A result also counts only while its claim is the newest, and recording it again changes nothing.
  */
 export async function record(write: Write, handled: Handled[]): Promise<void> {
   const rows = handled.map(({ claim: { delivery }, outcome, dueAt, reason, at }) => {
@@ -105,12 +110,14 @@ export async function record(write: Write, handled: Handled[]): Promise<void> {
         reason: sql`coalesce(given.reason, deliveries.reason)`,
         triedAt: sql`coalesce(given.tried, tried_at)`,
         acceptedAt: sql`case when given.outcome = 'accepted' then given.tried end`,
-        attempts: sql`case when given.tried is null then attempts - 1 else attempts end`,
+        // Quiet starts a push afresh. Only one with no attempts is known not to be under way, and so may be moved.
+        attempts: sql`case when given.outcome = 'muted' then 0 when given.tried is null then attempts - 1 else attempts end`,
         deferred: sql`deferred or given.outcome = 'muted'`,
       })
       .from(given(rows, columns))
       .where(
-        sql`deliveries.id = given.id and attempts = given.attempt and (${isUnsettled} or given.outcome = 'accepted')`,
+        sql`deliveries.id = given.id and attempts = given.attempt and deliveries.outcome <> 'accepted'
+          and (${isUnsettled} or given.outcome = 'accepted')`,
       )
       .returning({ id: deliveries.id }),
   )

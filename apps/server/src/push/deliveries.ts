@@ -1,6 +1,6 @@
 // What the other features do to the outbox.
 import { randomBytes } from 'node:crypto'
-import { and, eq, isNotNull, ne, or, type SQL, sql } from 'drizzle-orm'
+import { and, eq, inArray, isNotNull, ne, or, type SQL, sql } from 'drizzle-orm'
 import type { Delivery } from '#protocol'
 import type { Queries } from '../database/database.ts'
 import { insertAll, prepared } from '../database/queries.ts'
@@ -40,6 +40,16 @@ export async function dropPushes(tx: Queries, account: string, which: SQL, expir
       .set({ outcome, dueAt: null })
       .where(and(eq(deliveries.account, account), which, isUnsettled)),
   )
+}
+
+/** Has the pushes that an answer settled before they were tried judged again, since that answer did not end the request. */
+export async function revivePushes({ tx, hint }: Write, account: string, event: string, now: number): Promise<void> {
+  const settledUntried = and(inArray(deliveries.outcome, ['dropped', 'muted']), eq(deliveries.attempts, 0))
+  await tx
+    .update(deliveries)
+    .set({ outcome: 'pending', dueAt: now })
+    .where(and(eq(deliveries.account, account), eq(deliveries.event, event), settledUntried))
+  hint('pushes', now)
 }
 
 export async function holdPushes({ tx, hint }: Write, account: string, event: string, dueAt: number): Promise<void> {

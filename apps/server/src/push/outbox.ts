@@ -7,31 +7,45 @@ import { describeFailure } from '../operation/log.ts'
 import { appOrigin } from '../operation/settings.ts'
 import type { Services } from '../services.ts'
 import { createAlarm } from '../waiting/alarm.ts'
-import { claimDue, type Handled, nextDue, record } from './claims.ts'
+import { createTally } from '../waiting/tally.ts'
+import { claimDue, type Handled, laneOf, nextDue, record } from './claims.ts'
 import { isPushService } from './endpoints.ts'
 import { pushMessage } from './message.ts'
 import { type Claim, interpret, type Result, withhold } from './rules.ts'
 import type { PushResponse, PushSender } from './sender.ts'
 import { vapidSubject, vapidTokens } from './vapid.ts'
 
-/** A push service with this many sends under way is given no more, so that one that hangs holds up only its own. */
-export const SENDS_PER_SERVICE = 64
+/** An account with this many sends under way at a push service is given no more there, so it holds up only its own. */
+export const SENDS_PER_ACCOUNT = 64
+/** The bound on the connections that one service can keep hanging. */
+const SENDS_PER_SERVICE = 8 * SENDS_PER_ACCOUNT
 
 /** Sends each push when it falls due. It sleeps until then, and is woken by a hint when something is due sooner. */
 export function startOutbox(services: Services, send: PushSender): { stop(): Promise<void> } {
   const { settings, store, clock, log, metrics, secrets } = services
-  const authorize = vapidTokens(vapidSubject(settings.NODBELL_PUBLIC_URL), clock)
-  const sending = new Map<string, number>()
+  const authorize = vapidTokens(clock)
+  const [atService, ofAccount] = [createTally(), createTally()]
   const unfinished = new Set<Promise<void>>()
-  const busy = (): string[] => [...sending].filter(([, count]) => count >= SENDS_PER_SERVICE).map(([name]) => name)
+  const busy = (): string[] => [...atService.reaching(SENDS_PER_SERVICE), ...ofAccount.reaching(SENDS_PER_ACCOUNT)]
+  /** Outcomes that the database did not take. They go in before the next claim, which would send those pushes again. */
+  const unrecorded: Handled[] = []
 
   const recordSoon = inBatches<Handled, void>(async (handled) => {
-    await store.write((write) => record(write, handled))
+    await store
+      .write((write) => record(write, handled))
+      .catch((error: unknown) => {
+        unrecorded.push(...handled)
+        alarm.set(0)
+        throw error
+      })
     return []
   })
 
   const alarm = createAlarm('outbox', services, async () => {
-    for (const claim of await store.write((write) => claimDue(write, clock.now(), SENDS_PER_SERVICE, busy()))) {
+    const late = [...unrecorded]
+    if (late.length > 0) await store.write((write) => record(write, late))
+    unrecorded.splice(0, late.length)
+    for (const claim of await store.write((write) => claimDue(write, clock.now(), SENDS_PER_ACCOUNT, busy()))) {
       // Whatever fails here, the claim runs out and the push is due again.
       const work = handle(claim)
         .catch((error: unknown) => log('warn', 'push failed', describeFailure(error)))
@@ -55,16 +69,17 @@ export function startOutbox(services: Services, send: PushSender): { stop(): Pro
     if (!isPushService(new URL(service), settings.NODBELL_PUSH_HOSTS)) {
       return { outcome: 'refused', reason: 'not in NODBELL_PUSH_HOSTS' }
     }
-    sending.set(service, (sending.get(service) ?? 0) + 1)
+    const lane = laneOf(claim.delivery.account, service)
+    atService.add(service, 1)
+    ofAccount.add(lane, 1)
     try {
       const first = await post(claim, subscription, false)
       const response = first.status === 413 ? await post(claim, subscription, true) : first
       return interpret(response, claim.delivery, clock.now())
     } finally {
-      const left = (sending.get(service) ?? 1) - 1
-      if (left > 0) sending.set(service, left)
-      else sending.delete(service)
-      if (left === SENDS_PER_SERVICE - 1) alarm.set(0)
+      if (atService.of(service) === SENDS_PER_SERVICE || ofAccount.of(lane) === SENDS_PER_ACCOUNT) alarm.set(0)
+      atService.add(service, -1)
+      ofAccount.add(lane, -1)
     }
   }
 
@@ -78,7 +93,11 @@ export function startOutbox(services: Services, send: PushSender): { stop(): Pro
       // Only `high` wakes a dozing phone.
       urgency: !event || event.request || event.urgency === 'high' ? 'high' : 'normal',
     })
-    const Authorization = authorize((await secrets()).vapid, service)
+    const Authorization = authorize(
+      (await secrets()).vapid,
+      service,
+      vapidSubject(settings.NODBELL_PUBLIC_URL ?? origin),
+    )
     return send({ endpoint, headers: { ...headers, Authorization }, body })
   }
 

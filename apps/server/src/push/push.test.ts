@@ -21,7 +21,7 @@ import { ORIGIN, onBothDatabases } from '../../test/harness.ts'
 import { HOUR, MINUTE } from '../clock.ts'
 import { deliveries } from '../database/schema.ts'
 import { claimDue } from './claims.ts'
-import { SENDS_PER_SERVICE } from './outbox.ts'
+import { SENDS_PER_ACCOUNT } from './outbox.ts'
 import { minuteOfDay } from './quiet.ts'
 import { PUSH_DEADLINE_MS } from './sender.ts'
 
@@ -66,6 +66,19 @@ onBothDatabases((world) => {
       expect(second.headers).toMatchObject({ urgency: 'normal', authorization: headers.authorization })
     })
 
+    test('is one record with its key, and names the address that the device used when no setting names one', async () => {
+      await world.stop()
+      const { phone, machine } = await world.account((await world.replica({ NODBELL_PUBLIC_URL: '' })).relay)
+      const browser = await subscribe(world, phone)
+      await put(machine)
+      const { body, vapid } = await browser.nextMessage()
+      expect(vapid.sub).toBe(ORIGIN)
+      expect(vapid.exp * 1000 - Date.now()).toBeLessThan(24 * HOUR)
+      const [recordSize, keyLength, pointForm] = [body.readUInt32BE(16), body[20], body[21]]
+      expect([keyLength, pointForm]).toEqual([65, 4])
+      expect(recordSize).toBeGreaterThan(body.length - 21 - keyLength)
+    })
+
     test('goes once to each device although two replicas send, and not at all for urgency none', async () => {
       const { phone, machine, browser, settled } = await subscribed()
       await addMember(phone, 'device')
@@ -85,6 +98,22 @@ onBothDatabases((world) => {
       expect(await world.store.write((write) => claimDue(write, world.clock.now() + 1000, 1, []))).toHaveLength(1)
       world.clock.advance(MINUTE)
       await settled(id, 'accepted')
+    })
+
+    test('does not ring twice when the database fails just as its outcome is to be recorded', async () => {
+      const { machine, browser, settled } = await subscribed()
+      const id = await put(machine, { ...notice, holdMs: 1000 })
+      const { write } = world.store
+      const writes = vi.spyOn(world.store, 'write').mockImplementation((work) => {
+        if (browser.requests.length === 0) return write(work)
+        writes.mockRestore()
+        return Promise.reject(Object.assign(new Error('gone'), { code: 'ECONNRESET' }))
+      })
+      world.clock.advance(1000)
+      await expect.poll(() => world.logs.join('')).toContain('ECONNRESET')
+      world.clock.advance(MINUTE)
+      await settled(id, 'accepted')
+      expect(browser.requests).toHaveLength(1)
     })
 
     test('is held, and held further, but never past the limit', async () => {
@@ -168,6 +197,21 @@ onBothDatabases((world) => {
       ])
     })
 
+    test.each(['waiting', 'handed_back'])(
+      'still comes, on time, when an answer leaves the request %s',
+      async (state) => {
+        const { phone, machine, settled } = await subscribed()
+        const id = await put(machine)
+        await expect.poll(dueIn).toEqual([10 * MINUTE])
+        world.clock.advance(MINUTE)
+        await reply(phone, machine, id)
+        await receipt(machine, id, state)
+        await expect.poll(dueIn).toEqual([9 * MINUTE])
+        world.clock.advance(9 * MINUTE)
+        await settled(id, 'accepted', 'accepted')
+      },
+    )
+
     test('follows the delay that the device chose, also when that changes or is turned off', async () => {
       const { phone, machine, browser } = await subscribed()
       await prefer(phone, { reminderMinutes: 30 })
@@ -204,6 +248,18 @@ onBothDatabases((world) => {
       await settled(id, 'muted')
       await prefer(phone, { snoozeUntil: null })
       await settled(id, 'accepted')
+    })
+
+    test('ends early also for a push that had been tried before the snooze', async () => {
+      const { phone, machine, browser, settled, lastReason } = await subscribed()
+      browser.replyNext(500)
+      const id = await put(machine)
+      await expect.poll(() => lastReason(id)).toBe('500')
+      await prefer(phone, { snoozeUntil: world.clock.now() + HOUR })
+      world.clock.advance(1000)
+      await settled(id, 'muted')
+      await prefer(phone, { snoozeUntil: null })
+      await expect.poll(() => outcomesOf(machine, id)).toEqual(['accepted'])
     })
 
     test('for a machine or a thread spares the others', async () => {
@@ -286,6 +342,14 @@ onBothDatabases((world) => {
       expect(browser.requests[1].body.length).toBeLessThan(limits.pushWireBytes / 2)
     })
 
+    test("that is slow with one account's backlog still takes another account's push at once", async () => {
+      const [flooding, other] = [await subscribed(), await subscribed()]
+      flooding.browser.replyAlways('hang')
+      for (let n = 0; n < 2 * SENDS_PER_ACCOUNT; n++) await put(flooding.machine, notice)
+      const id = await put(other.machine, notice)
+      await expect.poll(() => outcomesOf(other.machine, id)).toEqual(['accepted'])
+    })
+
     test('that hangs or drips is given up on at the deadline, and meanwhile holds up no other', async () => {
       const second = await world.furtherPushService()
       await world.stop()
@@ -295,11 +359,11 @@ onBothDatabases((world) => {
       stuck.replyNext('drip')
       stuck.replyAlways('hang')
       const ids = []
-      for (let n = 0; n < 2 * SENDS_PER_SERVICE + 5; n++) ids.push(await put(slow.machine, notice))
-      await expect.poll(() => stuck.requests.length).toBeGreaterThanOrEqual(SENDS_PER_SERVICE)
+      for (let n = 0; n < 2 * SENDS_PER_ACCOUNT + 5; n++) ids.push(await put(slow.machine, notice))
+      await expect.poll(() => stuck.requests.length).toBeGreaterThanOrEqual(SENDS_PER_ACCOUNT)
       await put(quick.machine, notice)
       await fine.nextMessage()
-      expect(stuck.requests.length).toBeLessThan(2 * SENDS_PER_SERVICE)
+      expect(stuck.requests.length).toBeLessThan(2 * SENDS_PER_ACCOUNT)
 
       stuck.replyAlways()
       await vi.waitFor(async () => {

@@ -41,6 +41,8 @@ export function withhold({ delivery, subscription, preferences, event }: Claim, 
     const waits = event?.state === 'waiting' || event?.state === 'handed_back'
     if (!event || (delivery.kind === 'reminder' && !(waits && preferences.reminderMinutes)))
       return { outcome: 'dropped' }
+    const remindAt = delivery.createdAt + (preferences.reminderMinutes ?? 0) * MINUTE
+    if (delivery.kind === 'reminder' && remindAt > now) return { outcome: 'pending', dueAt: remindAt }
     const { mutedMachines, mutedThreads } = preferences
     if (mutedMachines.includes(event.machine) || mutedThreads.includes(event.thread)) return { outcome: 'muted' }
     const until = quietUntil(preferences, now)

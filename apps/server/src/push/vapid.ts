@@ -7,20 +7,21 @@ const LIFE_MS = 12 * HOUR
 /** Apple wants a token kept for an hour at least, and signing one costs more than encrypting a push. */
 const RENEW_MS = 6 * HOUR
 
-/** Apple refuses a subject that could not be a real contact, such as one at localhost. */
+/** The relay's own address, unless Apple would refuse it as no real contact: it takes only a name that could be public. */
 export function vapidSubject(publicUrl: string | undefined): string {
   const { protocol = '', hostname = '' } = URL.parse(publicUrl ?? '') ?? {}
   const isPrivate =
-    !hostname.includes('.') || /\.(localhost|local|internal|lan|test|invalid|example|arpa)$/.test(hostname)
+    !hostname.includes('.') ||
+    /\.(localhost|local|localdomain|internal|lan|home|corp|test|invalid|example|arpa)\.?$/.test(hostname)
   return protocol === 'https:' && !isPrivate && !isIP(hostname) ? `https://${hostname}` : 'mailto:nodbell@example.com'
 }
 
 /** The function that gives the Authorization header of RFC 8292 for a push service's origin. */
-export function vapidTokens(subject: string, clock: Clock): (keys: VapidKeys, service: string) => string {
+export function vapidTokens(clock: Clock): (keys: VapidKeys, service: string, subject: string) => string {
   const tokens = createCache<{ header: string; madeAt: number }>(1000)
-  return ({ publicKey, privateKey }, service) => {
+  return ({ publicKey, privateKey }, service, subject) => {
     const now = clock.now()
-    const key = `${publicKey} ${service}`
+    const key = `${publicKey} ${service} ${subject}`
     const cached = tokens.get(key)
     if (cached && Math.abs(now - cached.madeAt) < RENEW_MS) return cached.header
     // The library checks the expiry against the system's clock.

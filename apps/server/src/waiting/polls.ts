@@ -2,6 +2,7 @@ import { limits, NodbellError } from '#protocol'
 import type { Visit } from '../api/handlers.ts'
 import type { Clock } from '../clock.ts'
 import type { Hints, Topic } from './hints.ts'
+import { createTally } from './tally.ts'
 
 /** One look at what a poll waits for. `againAt` is when the result changes with nothing written. */
 export interface Look<Result> {
@@ -28,19 +29,13 @@ export interface Polls {
 }
 
 export function createPolls(hints: Hints, clock: Clock): Polls {
-  const perOwner = new Map<string, number>()
+  const perOwner = createTally()
   const held = new Set<() => void>()
   let stopped = false
 
-  function tally(owner: string, change: number): void {
-    const count = (perOwner.get(owner) ?? 0) + change
-    if (count > 0) perOwner.set(owner, count)
-    else perOwner.delete(owner)
-  }
-
   async function hold<Result>({ owner, most, topics, visit, look }: Poll<Result>): Promise<Result> {
     if (stopped) throw new NodbellError('unavailable')
-    if ((perOwner.get(owner) ?? 0) >= most) throw new NodbellError('rate_limited', { detail: 'open polls' })
+    if (perOwner.of(owner) >= most) throw new NodbellError('rate_limited', { detail: 'open polls' })
     let stale = false
     let over = false
     let resume: (() => void) | undefined
@@ -58,7 +53,7 @@ export function createPolls(hints: Hints, clock: Clock): Polls {
     visit.onHangUp(end)
     const cancelEnd = clock.after(limits.pollMs, end)
     held.add(end)
-    tally(owner, 1)
+    perOwner.add(owner, 1)
     try {
       for (;;) {
         stale = false
@@ -77,7 +72,7 @@ export function createPolls(hints: Hints, clock: Clock): Polls {
       for (const topic of topics) hints.off(topic, wake)
       cancelEnd()
       held.delete(end)
-      tally(owner, -1)
+      perOwner.add(owner, -1)
     }
   }
 
