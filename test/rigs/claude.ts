@@ -8,10 +8,10 @@ import type { LiveProcess, Result } from './process.ts'
 import type { RunOptions, Sandbox } from './sandbox.ts'
 import { openTerminal, type Terminal } from './terminal.ts'
 
-export type ClaudeOptions = Pick<RunOptions, 'env' | 'cwd'> & {
+export type ClaudeOptions = Pick<RunOptions, 'env' | 'cwd' | 'uid' | 'gid'> & {
   args?: string[]
   /** `default` unless given. Left to itself, the interactive CLI starts in auto mode, and hardly ever asks. */
-  permissionMode?: 'default' | 'acceptEdits' | 'plan' | 'dontAsk'
+  permissionMode?: 'default' | 'acceptEdits' | 'plan' | 'dontAsk' | 'auto' | 'bypassPermissions'
   /** Connects mcp-server.mjs, whose tools are `mcp__shop__look_up` and `mcp__shop__deploy`. */
   mcp?: boolean
 }
@@ -52,13 +52,13 @@ export function claudeIn(sandbox: Sandbox, model: Model): Claude {
   const cli = join(sandbox.bin, 'claude')
 
   function prepare(first: string[], options: ClaudeOptions = {}): [string, string[], RunOptions] {
-    const { args = [], permissionMode = 'default', mcp, cwd = sandbox.project } = options
+    const { args = [], permissionMode = 'default', mcp, cwd = sandbox.project, uid, gid } = options
     skipOnboarding(sandbox, cwd)
     const servers = mcp ? ['--mcp-config', JSON.stringify({ mcpServers: { shop: mcpServer } })] : []
     // Should the CLI reach for any other host, the mock, as its proxy, hangs up on it.
     const offline = { HTTPS_PROXY: model.origin, NO_PROXY: '127.0.0.1,localhost' }
     const env = { ...offline, ...options.env, ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: model.origin }
-    return [cli, [...first, ...servers, '--permission-mode', permissionMode, ...args], { cwd, env }]
+    return [cli, [...first, ...servers, '--permission-mode', permissionMode, ...args], { cwd, env, uid, gid }]
   }
 
   function startPrint(prompt: string, options?: ClaudeOptions): LiveProcess {

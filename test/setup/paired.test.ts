@@ -57,24 +57,42 @@ describe('doctor', () => {
 })
 
 describe('guard --ask', () => {
-  test('runs what the phone allows with no second prompt, and tells the model why the rest was denied', async () => {
-    const [{ sandbox, phone }, model] = await Promise.all([openDesk(services), startModel()])
-    onTestFinished(model.stop)
-    await sandbox.nodbell(['recipe', 'add', 'guard', '--ask'])
-    const folders = ['cache', 'photos'].map((name) => join(sandbox.project, name))
-    for (const folder of folders) put(join(folder, 'file'))
-    const agent = claudeIn(sandbox, model).print(model.script(...folders.map((folder) => bash(`rm -r ${folder}`))))
+  test.each(['default', 'auto', 'bypassPermissions'])(
+    'in %s mode, runs what the phone allows with no second prompt, and tells the model why the rest was denied',
+    async (permissionMode) => {
+      const [{ sandbox, phone }, model] = await Promise.all([openDesk(services), startModel()])
+      onTestFinished(model.stop)
+      await sandbox.nodbell(['recipe', 'add', 'guard', '--ask'])
+      const folders = ['cache', 'photos'].map((name) => join(sandbox.project, name))
+      for (const folder of folders) put(join(folder, 'file'))
+      const prompt = model.script(...folders.map((folder) => bash(`rm -r ${folder}`)))
+      // The agent does not offer its bypass mode to root, so then an ordinary user runs it.
+      const user = permissionMode === 'bypassPermissions' && process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {}
+      if (user.uid) await sandbox.run('chown', ['-hR', `${user.uid}:${user.gid}`, sandbox.dir])
+      const agent = claudeIn(sandbox, model).print(prompt, { permissionMode, ...user })
 
-    const cache = await waitForCard(phone, ({ preview }) => preview.text.endsWith('cache'))
-    expect(cache.body.flags).toEqual(['recursive_delete'])
-    await sendAnswer(phone, cache, { kind: 'allow' })
-    const photos = await waitForCard(phone, ({ preview }) => preview.text.endsWith('photos'))
-    await sendAnswer(phone, photos, { kind: 'deny', reason: 'Those are my only copies' })
-    await agent
+      const cache = await waitForCard(phone, ({ preview }) => preview.text.endsWith('cache'))
+      expect(cache.body.flags).toEqual(['recursive_delete'])
+      await sendAnswer(phone, cache, { kind: 'allow' })
+      const photos = await waitForCard(phone, ({ preview }) => preview.text.endsWith('photos'))
+      await sendAnswer(phone, photos, { kind: 'deny', reason: 'Those are my only copies' })
+      await agent
 
-    expect(folders.map((folder) => existsSync(folder))).toEqual([false, true])
-    expect(model.toolResults[1]?.text).toContain('Those are my only copies')
-    expect((await waitForEnd(phone, cache.id)).record.state).toBe('delivered')
+      expect(folders.map((folder) => existsSync(folder))).toEqual([false, true])
+      expect(model.toolResults[1]?.text).toContain('Those are my only copies')
+      expect((await waitForEnd(phone, cache.id)).record.state).toBe('delivered')
+    },
+  )
+
+  test.each(['Bash', 'Monitor'])('shows every argument of a call to %s', async (tool_name) => {
+    const { sandbox, phone } = await openDesk(services)
+    const tool_input = { command: 'git reset --hard', dangerouslyDisableSandbox: true }
+    const input = JSON.stringify(payload('PreToolUse.Bash', { tool_name, tool_input }))
+    sandbox.startNodbell(['recipe', 'run', 'guard', '--ask'], { input })
+    expect((await waitForCard(phone, ({ preview }) => preview.request)).body).toMatchObject({
+      extra: { dangerouslyDisableSandbox: true },
+      flags: ['discards_work', 'unsandboxed'],
+    })
   })
 
   test('keeps a command blocked when nobody answers, and does not call that a denial', async () => {

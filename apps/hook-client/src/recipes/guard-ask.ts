@@ -1,8 +1,7 @@
 import type { Output } from '../agents/agent.ts'
-import { allowed, blocked, type Scene } from '../agents/claude/recipes.ts'
+import { allowed, blocked, readCard, readScene } from '../agents/claude/recipes.ts'
 import { describe } from '../cli/problem.ts'
 import { askAndSettle } from '../events/ask.ts'
-import { commandBody } from '../events/bodies.ts'
 import { draftEvent } from '../events/draft.ts'
 import { loadReach } from '../events/reach.ts'
 import { ASK_MS } from './recipe.ts'
@@ -12,16 +11,11 @@ import { words } from './words.ts'
 const PATIENCE_MS = 10_000
 
 /** Blocks, with this reason, on anything but the user's own allow. */
-export async function askToRun(
-  { origin, directory }: Scene,
-  command: string,
-  description: string | undefined,
-  reason: string,
-): Promise<Output> {
+export async function askToRun(json: unknown, reason: string): Promise<Output> {
   try {
     const reach = await loadReach()
-    const body = await commandBody(command, description, directory)
-    const draft = draftEvent(reach, origin, 'request', 'high', { ...body, takes: ['reason'] })
+    const body = await readCard(json)
+    const draft = draftEvent(reach, readScene(json).origin, 'request', 'high', { ...body, takes: ['reason'] })
     const decision = await askAndSettle(
       reach,
       draft,

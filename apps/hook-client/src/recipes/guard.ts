@@ -1,4 +1,4 @@
-import { blocked, readCommand, readScene } from '../agents/claude/recipes.ts'
+import { blocked, readCommand } from '../agents/claude/recipes.ts'
 import { commandFlags } from '../risk/command.ts'
 import type { RunRecipe } from './recipe.ts'
 import { words } from './words.ts'
@@ -17,8 +17,8 @@ export const run: RunRecipe = async (json, { ask }) => {
   const call = readCommand(json)
   const flags = commandFlags(call?.command ?? '')
   const dangers = DESTRUCTIVE.filter((flag) => flags.includes(flag))
-  if (!call || dangers.length === 0) return {}
+  if (dangers.length === 0) return {}
   const reason = words.guarded(dangers.map((flag) => words.danger[flag]))
   if (!ask) return blocked(`${reason} ${words.leaveToUser}`)
-  return (await import('./guard-ask.ts')).askToRun(readScene(json), call.command, call.description, reason)
+  return (await import('./guard-ask.ts')).askToRun(json, reason)
 }

@@ -1,7 +1,8 @@
 // The recipes in Claude Code's terms: when each is called, what it is given, and how it allows.
 import * as v from 'valibot'
+import type { Body } from '#protocol'
 import type { Origin, Output } from '../agent.ts'
-import { parseInput } from '../parse.ts'
+import { JsonObject, parseInput } from '../parse.ts'
 import type { HookEntry } from '../setup.ts'
 import { HookInput, originOf } from './input.ts'
 
@@ -35,7 +36,7 @@ export function recipeEntries(
 }
 
 /** Where a recipe was called. */
-export interface Scene {
+interface Scene {
   origin: Origin
   directory: string
 }
@@ -45,7 +46,7 @@ export function readScene(json: unknown): Scene {
   return { origin: originOf(input, process.env), directory: input.cwd }
 }
 
-const Command = v.object({ command: v.string(), description: v.optional(v.string()) })
+const Command = v.object({ command: v.string() })
 const SocketMonitor = v.object({
   tool_name: v.literal('Monitor'),
   tool_input: v.object({ command: v.optional(v.never()) }),
@@ -54,6 +55,13 @@ const SocketMonitor = v.object({
 /** Undefined for a monitor that watches a socket, and so runs no command. */
 export function readCommand(json: unknown): v.InferOutput<typeof Command> | undefined {
   return v.is(SocketMonitor, json) ? undefined : parseInput(v.object({ tool_input: Command }), json).tool_input
+}
+
+/** The card for the call, with all of its arguments: an allow from a recipe takes the place of the agent's own prompt. */
+export async function readCard(json: unknown): Promise<Body> {
+  const { origin, directory } = readScene(json)
+  const { tool_name, tool_input } = parseInput(v.object({ tool_name: v.string(), tool_input: JsonObject }), json)
+  return (await import('./tools.ts')).toolBody(tool_name, tool_input, directory, origin.root)
 }
 
 export function readEditedPath(json: unknown): string {

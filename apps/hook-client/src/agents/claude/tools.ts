@@ -25,8 +25,10 @@ export async function toolBody(tool: string, input: Record<string, unknown>, cwd
   const rest = ({ entries }: { entries: object }): Record<string, unknown> =>
     Object.fromEntries(Object.entries(input).filter(([key, value]) => !Object.hasOwn(entries, key) && value !== false))
 
-  if (tool === 'Bash' && v.is(Bash, input)) {
-    const body = await commandBody(input.command, input.description, cwd, rest(Bash))
+  // A monitor runs its command in a shell too, so it needs the same warnings.
+  if ((tool === 'Bash' || tool === 'Monitor') && v.is(Bash, input)) {
+    const extra = { ...(tool !== 'Bash' && { tool }), ...rest(Bash) }
+    const body = await commandBody(input.command, input.description, cwd, extra)
     return body.extra?.dangerouslyDisableSandbox ? { ...body, flags: [...(body.flags ?? []), 'unsandboxed'] } : body
   }
   if (tool === 'Edit' && v.is(Edit, input)) {
