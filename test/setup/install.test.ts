@@ -73,9 +73,13 @@ describe('install', () => {
     expect(existsSync(dirname(shared))).toBe(false)
   })
 
-  test('uses one command in every scope, which the agent then runs once', async () => {
+  test.each([
+    [['user', 'project'], usualPlaces],
+    [['user', 'project'], {}],
+    [['project', 'user'], {}],
+  ])('uses one command in the scopes %j, which the agent then runs once', async (scopes, env) => {
     const { sandbox, nodbell, commandOf } = await openWorkshop()
-    for (const scope of ['user', 'project']) await nodbell(['install', '--scope', scope], { env: usualPlaces })
+    for (const scope of scopes) await nodbell(['install', '--scope', scope], { env })
     expect(commandOf('Stop', join(sandbox.project, '.claude/settings.json'))).toBe(commandOf('Stop'))
   })
 

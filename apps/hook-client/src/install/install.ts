@@ -3,9 +3,18 @@ import { setups } from '../agents/setups.ts'
 import { defineCommand } from '../cli/command.ts'
 import { type Dialogue, openDialogue } from '../cli/confirm.ts'
 import { say } from '../cli/terminal.ts'
-import { ownerOf, toHook } from './command-line.ts'
+import { launcherFile, ownerOf, toHook, usualLauncherFile } from './command-line.ts'
 import { installClient, offerCommand } from './launcher.ts'
-import { agentOption, fileFor, parseAgent, parseScope, placesOf, projectRoot, scopeOption } from './places.ts'
+import {
+  agentOption,
+  fileFor,
+  type Place,
+  parseAgent,
+  parseScope,
+  placesOf,
+  projectRoot,
+  scopeOption,
+} from './places.ts'
 import { ownHooks, readSettings, setHooks } from './settings-file.ts'
 import { words } from './words.ts'
 
@@ -30,12 +39,12 @@ export interface Installing {
 /** Installs the client and its hooks, and prints what it did. Safe to repeat. */
 export async function installHooks({ scope = 'user', agents, dialogue }: Installing = {}): Promise<void> {
   const chosen = agents?.length ? agents.map(parseAgent) : await chooseAgents(scope, dialogue)
-  const targets = chosen.map((setup) => ({ setup, file: fileFor(setup, scope) }))
+  const targets = chosen.flatMap((setup) => [{ setup, scope, file: fileFor(setup, scope) }, ...toAlign(setup, scope)])
   // One file that cannot be edited stops it all before anything is written.
   for (const { file } of targets) readSettings(file)
   installClient(scope)
 
-  for (const { setup, file } of targets) {
+  for (const { setup, scope, file } of targets) {
     const found = setup.find()
     const hooks = setup.entries(found?.version).map((entry) => toHook(entry, scope))
     const changed = setHooks(file, (owner) => owner === 'hook', hooks)
@@ -44,6 +53,12 @@ export async function installHooks({ scope = 'user', agents, dialogue }: Install
     if (changed && setup.nextStep) say(setup.nextStep)
   }
   offerCommand()
+}
+
+/** A project's hooks name the usual place. Those of other scopes must then name it too, or the agent would run both. */
+function toAlign(setup: AgentSetup, scope: Scope): Place[] {
+  if (scope !== 'project' || launcherFile() === usualLauncherFile()) return []
+  return placesOf(setup).filter((place) => place.scope !== scope && ownersIn(place.file).includes('hook'))
 }
 
 async function chooseAgents(scope: Scope, given: Dialogue | undefined): Promise<AgentSetup[]> {

@@ -6,7 +6,7 @@ import which from 'which'
 import type { Scope } from '../agents/setup.ts'
 import { say } from '../cli/terminal.ts'
 import { readText, replaceFile } from '../home/files.ts'
-import { launcherFile, quote, usualLauncherFile } from './command-line.ts'
+import { installedClient, isInUsualPlace, launcherFile, quote, usualLauncherFile } from './command-line.ts'
 import { words } from './words.ts'
 
 /** Where version managers and package managers keep Node, as the shell's globs. */
@@ -24,8 +24,6 @@ const NODE_PLACES = [
 
 /** An agent that an editor or a service starts may lack what the user's shell sets. */
 const REMEMBERED = ['NODBELL_HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_STATE_HOME']
-
-export const installedClient = (): string => `${launcherFile()}.cjs`
 
 /** A shell script that becomes the client, on this Node or, once that is gone, on any other that is new enough. */
 export function launcherScript(client: string, node: string, env: NodeJS.ProcessEnv): string {
@@ -62,7 +60,7 @@ export function installClient(scope: Scope): void {
   const script = launcherScript(installedClient(), process.execPath, process.env)
   place(installedClient(), readFileSync(process.argv[1] as string, 'utf8'), 0o600)
   place(launcherFile(), script, 0o700)
-  if (scope === 'project') place(usualLauncherFile(), script, 0o700)
+  if (scope === 'project' || isInUsualPlace()) place(usualLauncherFile(), script, 0o700)
 }
 
 /** Writes nothing that is there already, so that it also works on a read-only home that has it. */
