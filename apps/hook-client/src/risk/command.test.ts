@@ -176,6 +176,10 @@ test.each(['$(', '(', 'sudo ', 'eval ', '"${a:-', 'find -exec ', '<<a '])('a meb
   expect(commandFlags(`${unit.repeat(2 ** 20 / unit.length)}a`)).toContain('unreadable')
 })
 
+test('expansions that never close are refused before they are parsed', () => {
+  expect(commandFlags(`rm -r a; ${'$('.repeat(15_000)}`)).toEqual(['unreadable'])
+})
+
 test.each(['echo a; ', 'cat | ', 'a '])('a mebibyte of %j is read to its end', (unit) => {
   expect(commandFlags(`${unit.repeat(2 ** 20 / unit.length)}a; rm -r b`)).toEqual(['recursive_delete'])
 })

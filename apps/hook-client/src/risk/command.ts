@@ -55,7 +55,10 @@ function evaluate(analysis: Analysis, source: Text, input: Text | undefined): Te
   if (source.downloaded) analysis.flags.add('download_to_shell')
   if (source.downloaded && source.value === UNKNOWN) return source
   spend(analysis, source.value.length)
-  const levels = Math.min(source.value.match(/[$<>@?*+!]\(|\$[{[]|<</g)?.length ?? 0, PARSER_LEVELS)
+  const count = (pattern: RegExp): number => source.value.match(pattern)?.length ?? 0
+  // Expansions that never close cost the parser most, and it would only report them as errors.
+  if (count(/\$\(/g) - count(/\)/g) > MAX_DEPTH) throw new RangeError('The command nests too deeply.')
+  const levels = Math.min(count(/[$<>@?*+!]\(|\$[{[]|<</g), PARSER_LEVELS)
   if (levels * source.value.length > MAX_SCANNED) throw new RangeError('The command has too many expansions.')
   return visit(analysis, parse(source.value), input === source ? undefined : input)
 }
