@@ -17,7 +17,10 @@ export const errors = {
   signed_out: [401, 'The session has ended. Sign in again.'],
   forbidden: [403, 'This member may not do that. Use a device of the account.'],
   bad_nonce: [400, 'The sign-in took too long, or was used before. Sign in again.'],
-  wrong_origin: [421, "The relay's address has changed. Use its new address."],
+  wrong_origin: [
+    421,
+    `The relay's address has changed. On a machine, run "nodbell config set relay URL" with the new one.`,
+  ],
   unknown_account: [
     410,
     'The relay does not know this account: its database was wiped, or the account was deleted. Open a new invite in the app, or pair again.',

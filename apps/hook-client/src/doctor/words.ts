@@ -2,7 +2,7 @@ import { localized } from '../cli/language.ts'
 
 export const words = localized(
   {
-    summary: 'Check the whole path from the agent to your phone, and name each fix.',
+    summary: 'Check the whole path from the agent to your phone, and name each fix',
     details:
       "Run it in a project to check that project's settings too. It exits 1 on a fault, and 0 on warnings alone.",
     jsonOption: 'Print { ok, findings: [{ check, status, message }] }',
@@ -44,23 +44,22 @@ export const words = localized(
     tlsFailed: (origin: string, cause: string) =>
       `No secure connection to ${origin} (${cause}). Check its certificate and this machine's clock. For a private CA, set NODE_EXTRA_CA_CERTS and pair again.`,
     loopback: 'Not needed: the relay is on this machine.',
-    plainHttp:
-      "The relay is reached over plain HTTP, which exposes this machine's session. Serve it over HTTPS, and pair again.",
+    plainHttp: `The relay is reached over plain HTTP, which exposes this machine's session. Serve it over HTTPS, and run "nodbell config set relay URL".`,
     unverified:
       'NODE_TLS_REJECT_UNAUTHORIZED=0 turns off certificate checks. Unset it; for a private CA, set NODE_EXTRA_CA_CERTS.',
     caMissing: (path: string) => `NODE_EXTRA_CA_CERTS names ${path}, which does not exist. Correct or unset it.`,
     certificateValid: "The relay's certificate is valid.",
     relayDown: (origin: string, cause: string) =>
-      `${origin} does not answer (${cause}). Start the relay or check the network. If its address has changed, run "nodbell pair" with the new one.`,
+      `${origin} does not answer (${cause}). Start the relay or check the network. If its address has changed, run "nodbell config set relay URL".`,
     relayUnwell: (origin: string, status: number) =>
-      `${origin} answers with HTTP ${status}. Look at the relay's log. If its address has changed, run "nodbell pair" with the new one.`,
+      `${origin} answers with HTTP ${status}. Look at the relay's log. If its address has changed, run "nodbell config set relay URL".`,
     clocksAgree: "This machine's clock agrees with the relay's.",
     clocksDiffer: (here: string, relay: string) =>
       `It is ${here} here and ${relay} at the relay. Set the wrong clock: a machine's puts wrong times on cards, and the relay's can stop pushes.`,
     pairedAs: (name: string) => `Paired as ${name}`,
   },
   {
-    summary: 'エージェントからスマートフォンまでの経路を点検し、直し方を示します。',
+    summary: 'エージェントからスマートフォンまでの経路を点検し、直し方を示す',
     details: 'プロジェクト内で実行すると、その設定も点検します。終了コードは、問題があれば 1、警告だけなら 0 です。',
     jsonOption: '{ ok, findings: [{ check, status, message }] } の形で出力します',
     faults: (count) => `${count} 件の問題が見つかりました。`,
@@ -103,15 +102,15 @@ export const words = localized(
       `${origin} に安全に接続できません（${cause}）。証明書とこのマシンの時刻を確認してください。プライベート CA の場合は、NODE_EXTRA_CA_CERTS を設定してペアリングし直してください。`,
     loopback: 'リレーがこのマシン上にあるため不要です。',
     plainHttp:
-      'リレーに HTTP で接続しているため、このマシンのセッションが漏れるおそれがあります。HTTPS で公開し、ペアリングし直してください。',
+      'リレーに HTTP で接続しているため、このマシンのセッションが漏れるおそれがあります。HTTPS で公開し、「nodbell config set relay URL」を実行してください。',
     unverified:
       'NODE_TLS_REJECT_UNAUTHORIZED=0 により証明書の検証が無効です。解除してください。プライベート CA には NODE_EXTRA_CA_CERTS を使います。',
     caMissing: (path) => `NODE_EXTRA_CA_CERTS が指す ${path} がありません。修正するか解除してください。`,
     certificateValid: 'リレーの証明書は有効です。',
     relayDown: (origin, cause) =>
-      `${origin} が応答しません（${cause}）。リレーを起動するか、ネットワークを確認してください。アドレスが変わった場合は、新しいアドレスで「nodbell pair」を実行してください。`,
+      `${origin} が応答しません（${cause}）。リレーを起動するか、ネットワークを確認してください。アドレスが変わった場合は、「nodbell config set relay URL」を実行してください。`,
     relayUnwell: (origin, status) =>
-      `${origin} が HTTP ${status} を返しました。リレーのログを確認してください。アドレスが変わった場合は、新しいアドレスで「nodbell pair」を実行してください。`,
+      `${origin} が HTTP ${status} を返しました。リレーのログを確認してください。アドレスが変わった場合は、「nodbell config set relay URL」を実行してください。`,
     clocksAgree: 'このマシンの時計はリレーと一致しています。',
     clocksDiffer: (here, relay) =>
       `このマシンの時刻は ${here}、リレーの時刻は ${relay} です。ずれている方の時計を合わせてください。マシンがずれるとカードの時刻が狂い、リレーがずれるとプッシュが届かなくなることがあります。`,

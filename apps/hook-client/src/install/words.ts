@@ -2,10 +2,10 @@ import { localized } from '../cli/language.ts'
 
 export const words = localized(
   {
-    installSummary: "Add nodbell's hooks to your agents' settings.",
+    installSummary: "Add nodbell's hooks to your agents' settings",
     installDetails:
       'It copies the client to a lasting place, and changes nothing in the settings but its own entries.\nRun it again after updating nodbell or the agent.',
-    uninstallSummary: "Take nodbell's hooks and recipes out of your agents' settings.",
+    uninstallSummary: "Take nodbell's hooks and recipes out of your agents' settings",
     uninstallDetails:
       'A file that you have not edited since is again as it was. The pairing stays: see "nodbell unpair".',
     scopeOption: 'user (the default), project (shared with all who clone it) or local (this project, only you)',
@@ -41,10 +41,10 @@ export const words = localized(
     notFile: (file: string) => `${file} is not a file. Move it away, and try again.`,
   },
   {
-    installSummary: 'エージェントの設定に nodbell のフックを追加します。',
+    installSummary: 'エージェントの設定に nodbell のフックを追加する',
     installDetails:
       'クライアントを固定の場所にコピーし、設定のうち nodbell の項目だけを書き換えます。\nnodbell やエージェントを更新したら、もう一度実行してください。',
-    uninstallSummary: 'エージェントの設定から nodbell のフックとレシピを取り除きます。',
+    uninstallSummary: 'エージェントの設定から nodbell のフックとレシピを取り除く',
     uninstallDetails:
       'インストール後に編集していないファイルは、元どおりになります。ペアリングは残ります（解除は「nodbell unpair」）。',
     scopeOption: 'user（既定）、project（クローンした全員で共有）、local（このプロジェクトの自分だけ）',

@@ -2,7 +2,7 @@ import { localized } from '../cli/language.ts'
 
 export const words = localized(
   {
-    summary: 'List, add or remove ready-made hooks for Claude Code.',
+    summary: 'List, add or remove ready-made hooks for Claude Code',
     details:
       'Recipes need no pairing. Adding one again replaces its options. guard and protect also block when they fail;\nthey catch mistakes and are no sandbox. The agent calls a recipe as "nodbell recipe run NAME".',
     does: {
@@ -67,7 +67,7 @@ export const words = localized(
     commandFailed: (command: string, cause: string) => `"${command}" failed (${cause}).`,
   },
   {
-    summary: 'Claude Code 用の既製フック（レシピ）を一覧、追加、削除します。',
+    summary: 'Claude Code 用の既製フック（レシピ）を一覧、追加、削除する',
     details:
       'レシピにペアリングは不要です。追加し直すとオプションが置き換わります。guard と protect は自身が失敗したときもブロックしますが、\nミスを防ぐためのもので、サンドボックスではありません。エージェントは「nodbell recipe run NAME」でレシピを呼び出します。',
     does: {
