@@ -7,6 +7,7 @@ import { limits } from '#protocol'
 import { cards, startHook, waitForCard, waitForEnd } from '../rigs/machine.ts'
 import { startMiddleman } from '../rigs/middleman.ts'
 import { payload } from '../rigs/payloads.ts'
+import { fakeProgram, onScreen } from '../scripts/screen.ts'
 import { openDesk, printed, testSandbox, useServices } from './desk.ts'
 
 const services = useServices()
@@ -98,6 +99,14 @@ describe('a waiting request', () => {
     expect(await printed(hook)).toBeUndefined()
     expect((await waitForEnd(phone, card.id)).record.state).toBe('withdrawn')
   })
+})
+
+test('with the relay down, a prompt still shows on the desktop', async () => {
+  const { sandbox, middleman } = await watchedDesk()
+  const calls = await fakeProgram(sandbox, 'notify-send')
+  middleman.lie(/./, down)
+  startHook(sandbox, event('Notification.permission_prompt'), onScreen)
+  await expect.poll(async () => JSON.stringify(await calls())).toContain('needs your permission')
 })
 
 describe("with the machine's files damaged", () => {

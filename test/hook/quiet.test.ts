@@ -129,6 +129,20 @@ describe.skipIf(missing('tmux'))('at a terminal', () => {
     expect(await ringsSoFar(desk, desk.subscription)).toEqual([])
   })
 
+  test("a subagent's request waits for a user who is away, and is handed back at their first key, with one ring", async () => {
+    const desk = await seated('2m')
+    await desk.terminal.walkAway()
+    const { hook, card, answer } = await desk.ask(event('PermissionRequest.Bash.subagent'), desk.env)
+    await desk.subscription.nextMessage()
+    expect(hook.running).toBe(true)
+    await desk.type()
+    expect(await printed(hook)).toBeUndefined()
+    expect((await waitForEnd(desk.phone, card.id)).record.state).toBe('handed_back')
+    await expect(answer({ kind: 'allow' })).rejects.toMatchObject({ code: 'request_closed' })
+    await startHook(desk.sandbox, event('Notification.permission_prompt'), desk.env).exited
+    expect(await ringsSoFar(desk, desk.subscription)).toEqual([card.id])
+  })
+
   test("a subagent's request is handed back at once to a user who is there, and closes when the agent has gone", async () => {
     const desk = await seated('2m')
     await desk.type()

@@ -12,6 +12,13 @@ const bash = (changes) => payload('PermissionRequest.Bash', changes)
 const allow = { behavior: 'allow' }
 const crashRelay = () => services.relay.kill('SIGKILL').then(() => services.relay.restart())
 
+/** The environment in which SIGUSR2 makes this much time seem to have passed. */
+function leapsOnSignal(ms) {
+  const script = `const now = performance.now.bind(performance)
+    process.on('SIGUSR2', () => { performance.now = () => now() + ${ms} })`
+  return { NODE_OPTIONS: `--import="data:text/javascript,${encodeURIComponent(script)}"` }
+}
+
 /** A transcript in which the agent has just made the call of `bash()`. */
 function transcriptIn({ dir }) {
   const path = join(dir, 'transcript.jsonl')
@@ -160,6 +167,23 @@ describe('with no answer', () => {
     await act(desk, card.id)
     expect(await printed(hook)).toBeUndefined()
     expect((await desk.sandbox.nodbell(['log'])).stdout).toContain(cause)
+  })
+
+  test('a hook that sees no terminal steps aside after two minutes, unless the agent says that its prompt shows', async () => {
+    const { ask, phone, sandbox } = await openDesk(services)
+    const agent = { ...leapsOnSignal(121_000), CLAUDE_PID: String(sandbox.start('cat').pid) }
+    const attended = await ask(bash(), agent)
+    const blind = [
+      await ask(bash(), { ...agent, CLAUDE_CODE_SESSION_ATTENDED: undefined }),
+      await ask(payload('PermissionRequest.Bash.subagent'), agent),
+    ]
+    for (const { hook } of [attended, ...blind]) process.kill(hook.pid, 'SIGUSR2')
+    for (const { hook, card } of blind) {
+      expect(await printed(hook)).toBeUndefined()
+      expect((await waitForEnd(phone, card.id)).record.state).toBe('handed_back')
+    }
+    await attended.answer({ kind: 'allow' })
+    expect(await printed(attended.hook)).toEqual(allow)
   })
 
   test('an unattended agent rings and goes on, unless the user has it wait', async () => {

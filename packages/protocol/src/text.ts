@@ -21,7 +21,7 @@ export function revealHidden(text: string): string {
 }
 
 /** How many bytes the text takes between the quotes of a JSON string. */
-export function jsonBytes(text: string): number {
+function jsonBytes(text: string): number {
   return utf8(JSON.stringify(text)).length - 2
 }
 

@@ -55,7 +55,7 @@ export async function fileFlags(path: string, root: string): Promise<RiskFlag[]>
   return [...(await import('../risk/path.ts')).pathFlags(path, root), ...hiddenIn(path)]
 }
 
-export const hiddenIn = (text: string): RiskFlag[] => (hasHidden(text) ? ['hidden_characters'] : [])
+const hiddenIn = (text: string): RiskFlag[] => (hasHidden(text) ? ['hidden_characters'] : [])
 
 function currentFile(path: string): { exists: boolean; text?: string } {
   try {

@@ -1,9 +1,9 @@
-import { hasCode, type Receipt } from '#protocol'
+import { hasCode, type Receipt, type ReceiptReason } from '#protocol'
 import { describe } from '../cli/problem.ts'
 import { log } from '../home/log.ts'
 
 /** How an event ended, as its receipt says. It is also the reason with which a wait is aborted. */
-export type Ending = Omit<Receipt, 'at'>
+export type Ending = Omit<Receipt, 'at' | 'reason'> & { reason?: ReceiptReason }
 
 export const endings = {
   terminal: { state: 'withdrawn', reason: 'terminal' },

@@ -39,7 +39,7 @@ export async function checkPasskey(
 }
 
 /** The ids of the devices and passkeys that count, when those up to roster entry `since` do. */
-export function acceptedUnder(roster: Roster, since: number): Promise<Set<string>> {
+function acceptedUnder(roster: Roster, since: number): Promise<Set<string>> {
   return acceptedSince(roster, since, async ({ subject, assertion }, by) =>
     proves(assertion, by, await vouchChallenge(roster.account, subject)),
   )

@@ -28,8 +28,8 @@ export type Pairing = v.InferOutput<typeof Pairing>
 
 const SECRET_PREFIX = 'nodbell-secret-'
 
-export const pairingFile = (): string => join(dataDir(), 'machine.json')
-export const usesSecret = (): boolean => !!process.env.NODBELL_SECRET?.trim()
+const pairingFile = (): string => join(dataDir(), 'machine.json')
+const usesSecret = (): boolean => !!process.env.NODBELL_SECRET?.trim()
 
 /** Undefined when the machine is not paired. A pairing that cannot be read throws, so that nothing replaces it. */
 export function readPairing(): Pairing | undefined {

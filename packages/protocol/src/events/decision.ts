@@ -38,7 +38,7 @@ export function fits({ subject, rules = [], takes = [] }: Body, decision: Decisi
   }
 }
 
-export function answersQuestion({ options, multiple, freeText }: Question, answer: string[]): boolean {
+function answersQuestion({ options, multiple, freeText }: Question, answer: string[]): boolean {
   const isOffered = (part: string): boolean => (freeText ? isFilled(part) : options.some(({ label }) => label === part))
   return (multiple ? answer.length > 0 : answer.length === 1) && answer.every(isOffered)
 }

@@ -26,8 +26,6 @@ export type ReceiptReason =
   | 'timed_out'
   /** handed back: the user is at the terminal, or the hook could not stay */
   | 'stepped_aside'
-  /** withdrawn: nobody attends the agent, so it went on as it does without an answer */
-  | 'unattended'
 
 const Receipt = v.object({
   state: ReceiptState,

@@ -52,7 +52,7 @@ export function decrypt(key: Bytes, sealed: string): Promise<Bytes> {
   })
 }
 
-export async function wrapKey(key: Bytes, sealKey: string): Promise<string> {
+async function wrapKey(key: Bytes, sealKey: string): Promise<string> {
   const { encapsulatedSecret, ciphertext } = await hpke().Seal(await importPublic(sealKey), key, wrapping())
   return encode(join(encapsulatedSecret, ciphertext))
 }
