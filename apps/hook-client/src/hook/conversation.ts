@@ -3,11 +3,11 @@ import { join } from 'node:path'
 import * as v from 'valibot'
 import { limits } from '#protocol'
 import { describe } from '../cli/problem.ts'
+import { isAlive } from '../events/signals.ts'
 import { list, readText, replaceFile } from '../home/files.ts'
 import { log } from '../home/log.ts'
 import { stateDir } from '../home/paths.ts'
 import type { Call } from './call.ts'
-import { isAlive } from './watch.ts'
 
 const Turn = v.object({ phase: v.picklist(['working', 'idle', 'ended']), at: v.number() })
 /** The conversation's latest change of phase. */
