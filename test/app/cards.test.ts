@@ -20,7 +20,7 @@ describe.skipIf(missing('chromium'))('cards', () => {
     const card = await app.openEvent(event.draft.id)
     await card.waitFor()
     const press = async (...names) => {
-      for (const name of names) await app.button(name, card).click()
+      for (const name of names) await app.tap(name, card)
     }
     return { event, card, press, shows: (text) => card.getByText(text).first().waitFor() }
   }
@@ -154,6 +154,13 @@ describe.skipIf(missing('chromium'))('cards', () => {
       .toEqual(['⟨U+202E⟩', '⟨U+001B⟩', '⟨U+000D⟩', '⟨U+200B⟩'])
   })
 
+  test("the end of a command's line is marked, so that it cannot pass for a wrapped one", async () => {
+    const { card, shows } = await open(commandBody('echo\n  reboot'))
+    await shows('/srv/shop')
+    const marks = (lines) => lines.map((line) => getComputedStyle(line, '::after').content)
+    expect(await card.locator('.lines > * > *').evaluateAll(marks)).toEqual(['" ↵"', 'none'])
+  })
+
   test('hostile Markdown runs nothing, fetches nothing and hides nothing', async () => {
     const markdown = [
       '# Plan\n<img src=x onerror="document.title=1"><!-- one -->',
@@ -168,6 +175,57 @@ describe.skipIf(missing('chromium'))('cards', () => {
     for (const word of 'onerror one two three four five six seven eight nine ten eleven twelve'.split(' '))
       expect(text).toContain(word)
     expect(await card.locator('img, script, a[href^="javascript"]').count()).toBe(0)
+  })
+
+  test.each([
+    ['deep', `${'> '.repeat(30)}rm -rf data`],
+    ['wide', `${'| w '.repeat(39)}| rm -rf data |\n${'| - '.repeat(40)}|`],
+  ])('Markdown that is too %s for the screen stays inside its card', async (_, part) => {
+    const { card, shows } = await open({ subject: { kind: 'plan', markdown: `${'Step.\n\n'.repeat(40)}${part}` } })
+    await shows('rm -rf data')
+    const [{ x, width }, edge] = [await card.getByText('rm -rf data').boundingBox(), await card.boundingBox()]
+    expect(width).toBeGreaterThan(50)
+    expect(x + width).toBeLessThan(edge.x + edge.width)
+  })
+
+  test('the steps of a plan keep the numbers that they were given', async () => {
+    const { card } = await open({ subject: { kind: 'plan', markdown: '1. Back up\n3. Migrate\n7. Drop' } })
+    await expect
+      .poll(() => card.locator('li').evaluateAll((items) => items.map(({ value }) => value)))
+      .toEqual([1, 3, 7])
+  })
+
+  test('a diff shows the headings that say what is deleted or moved', async () => {
+    const diff = '@@ Delete /p/x\n@@ Move /p/a to /p/b\n@@\n-one\n+two\n'
+    const { card } = await open({ subject: { kind: 'file', action: 'edit', path: '/p/x, /p/a, /p/b', diff } })
+    await expect
+      .poll(() => card.locator('.caption').allInnerTexts())
+      .toEqual(['@@ Delete /p/x', '@@ Move /p/a to /p/b'])
+  })
+
+  test('an argument is shown whatever its name', async () => {
+    const values = JSON.parse('{"__proto__":"first","constructor":"second"}')
+    const { card } = await open({ subject: { kind: 'tool', tool: 'odd', arguments: values } })
+    await expect.poll(() => card.innerText()).toMatch(/__proto__.*first.*constructor.*second/s)
+  })
+
+  test('a failure says which agent failed, and why', async () => {
+    const context = { project: 'shop', agent: 'Codex CLI' }
+    const { card, shows } = await open(bodies.failed, { request: false, urgency: 'normal', context })
+    await shows('Rate limit reached')
+    expect(await card.innerText()).toContain('Codex CLI')
+  })
+
+  test('a tap that is lost to a button on the move is made again by the rig', async () => {
+    const { event, card, press } = await open(bodies.confirm)
+    await app.button('Yes', card).evaluate((button: HTMLButtonElement) => {
+      button.onpointerdown = () => {
+        Object.assign(button, { disabled: true, onpointerdown: null })
+        addEventListener('pointerup', () => setTimeout(() => button.removeAttribute('disabled')), { once: true })
+      }
+    })
+    await press('Yes')
+    expect(await deliver(machine, event)).toEqual({ kind: 'allow' })
   })
 
   test('Allow waits for the whole of a large diff, and follows its last line', async () => {

@@ -52,7 +52,7 @@ describe.skipIf(missing('chromium'))('the app in a folder of another host', () =
     await page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
     await app.button('Update').click()
     await page.locator('[data-release="next"]').getByLabel('Reply').waitFor()
-    await app.button('Send reply').click()
+    await app.tap('Send reply')
     expect(await deliver(machine, event)).toEqual({ kind: 'reply', text: 'Now the do' })
   })
 

@@ -51,7 +51,7 @@ describe.skipIf(missing('chromium'))('the inbox', () => {
 
   test('of two identical requests, an answer reaches only its own', async () => {
     const [first, second] = [await ask('echo twin'), await ask('echo twin')]
-    await app.button('Allow', page.locator(`[data-event="${second.draft.id}"]`)).click()
+    await app.tap('Allow', page.locator(`[data-event="${second.draft.id}"]`))
     expect(await deliver(machine, second)).toEqual({ kind: 'allow' })
     await app.press('echo twin', 'Deny')
     expect(await deliver(machine, first)).toEqual({ kind: 'deny' })
@@ -122,6 +122,15 @@ describe.skipIf(missing('chromium'))('the inbox', () => {
     await page.getByText('Nothing found').waitFor()
   })
 
+  test('search says when it has read only the start of a large event, and fetches the rest on request', async () => {
+    await tell({ kind: 'message', text: `${'Long. '.repeat(limits.inlineBodyBytes)}Thimble` })
+    await page.getByRole('searchbox').fill('thimble')
+    await page.getByText('only the start of 1 large event').waitFor()
+    await app.button('Download and search').click()
+    await page.getByText('1 result').waitFor()
+    expect(await app.button('Download and search').count()).toBe(0)
+  })
+
   test('a request is answered with the keyboard alone', async () => {
     await page.getByRole('link', { name: 'Inbox' }).press('Enter')
     const event = await ask('echo keys')
@@ -146,6 +155,32 @@ describe.skipIf(missing('chromium'))('the inbox', () => {
     expect(await deliver(machine, event)).toEqual({ kind: 'allow' })
   })
 
+  test('cards that have closed never keep a waiting request off the top', async () => {
+    const closing = await Promise.all(Array.from({ length: 20 }, () => ask('echo crowd')))
+    await expect.poll(() => app.card('echo crowd').count()).toBeGreaterThan(15)
+    await page.clock.install()
+    const event = await ask('echo buried')
+    await Promise.all(closing.map(withdraw))
+    await app.card('echo buried').waitFor()
+    await expect.poll(() => page.title()).toBe('(1) nodbell')
+    await expect
+      .poll(() => page.clock.fastForward(30_000).then(() => page.getByRole('article').first().innerText()))
+      .toContain('echo buried')
+    await withdraw(event)
+  })
+
+  test('back from the background, it does not say that all is clear until the relay has', async () => {
+    await page.reload()
+    await page.getByText('All clear').waitFor()
+    await page.route('**/inbox', () => {})
+    const wake = () => page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    await wake()
+    await page.getByText('Checking…').waitFor()
+    await page.unrouteAll({ behavior: 'ignoreErrors' })
+    await wake()
+    await page.getByText('All clear').waitFor()
+  })
+
   test('a changed address, a fork and an app that is too old each say which', async () => {
     const headings = {
       wrong_origin: 'address has changed',
@@ -168,5 +203,13 @@ describe.skipIf(missing('chromium'))('the inbox', () => {
     await tablet.append({ op: 'remove', member: machine.self.id })
     await app.card('echo orphan').getByText('Its machine was removed').waitFor()
     expect(await app.button('Allow').count()).toBe(0)
+  })
+
+  test('when the browser takes its storage away, it starts again rather than stay cut off', async () => {
+    const cdp = await account.browser.context.newCDPSession(page)
+    await cdp.send('Storage.clearDataForOrigin', { origin: account.relay.origin, storageTypes: 'indexeddb' })
+    await app.button('Get started').waitFor()
+    // What was under way when the storage went has failed, as it must.
+    account.faults.length = 0
   })
 })

@@ -2,6 +2,7 @@
 import type { Locator, Page } from 'playwright-core'
 import { inviteLink, type Role } from '#protocol'
 import type { Chromium } from './chromium.ts'
+import { until } from './until.ts'
 
 export type App = {
   page: Page
@@ -9,6 +10,8 @@ export type App = {
   button(name: string, within?: Locator): Locator
   /** The cards that hold this text. Its `data-status` is waiting, sent, delivered, withdrawn, and so on. */
   card(text: string | RegExp): Locator
+  /** Clicks a card's button, and again if the click was lost: a button is disabled for a moment whenever it moves. */
+  tap(name: string, within?: Locator): Promise<void>
   /** Presses a button of the waiting card with this text. Those under "More options" are found too. */
   press(text: string | RegExp, name: string): Promise<void>
   /** Goes to a route, such as `#/settings`, or to the inbox. */
@@ -29,6 +32,21 @@ export function appIn(page: Page): App {
   const card: App['card'] = (text) => page.getByRole('article').filter({ hasText: text })
   const go: App['go'] = (hash = '#/') => page.evaluate((to) => location.assign(to), hash)
 
+  async function tap(name: string, within?: Locator): Promise<void> {
+    const target = button(name, within)
+    await target.waitFor()
+    // A disabled button dispatches no click.
+    const heard = await page.evaluateHandle(() => {
+      const clicks: EventTarget[] = []
+      addEventListener('click', (event) => clicks.push(...event.composedPath()), true)
+      return clicks
+    })
+    await until(`a click on "${name}"`, async () => {
+      await target.click()
+      return heard.evaluate((clicks) => clicks.some((clicked) => clicked instanceof HTMLButtonElement))
+    })
+  }
+
   async function add(role: Role, code: string): Promise<string> {
     await go()
     await button(`Add a ${role}`).click()
@@ -45,10 +63,11 @@ export function appIn(page: Page): App {
     button,
     card,
     go,
+    tap,
     async press(text, name) {
       const waiting = card(text).and(page.locator('[data-status="waiting"]'))
-      if (name.endsWith('…') || name === 'Deny and stop') await button('More options', waiting).click()
-      await button(name, waiting).click()
+      if (name.endsWith('…') || name === 'Deny and stop') await tap('More options', waiting)
+      await tap(name, waiting)
     },
     async openEvent(id) {
       await go(`#/event/${id}`)

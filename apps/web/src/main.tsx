@@ -1,7 +1,4 @@
-import './styles/base.css'
-import './styles/controls.css'
-import './styles/layout.css'
-import './styles/cards.css'
+import './styles/first-load.css'
 import { type JSX, render } from 'preact'
 import { openDatabase, read, write } from './device/database.ts'
 import { openDevice, relayAt } from './device/device.ts'
@@ -19,7 +16,7 @@ async function firstScreen(): Promise<JSX.Element> {
     await loadLanguage()
     return <Splash title={t.trouble.insecure} text={t.trouble.insecureText} />
   }
-  const database = await openDatabase()
+  const database = await openDatabase(() => location.reload())
   await loadLanguage((await read(database, 'settings'))?.language)
   const named = document.querySelector<HTMLMetaElement>('meta[name="nodbell-relay"]')?.content
   const relay = relayAt(new URL(named || location.origin).origin)

@@ -4,10 +4,12 @@ import { type Body, type Decision, fits, needsPasskey, type OpenedBody } from '#
 import type { StoredEvent } from '../inbox/stored-event.ts'
 import { t } from '../language/language.ts'
 import { Icon } from '../ui/icon.tsx'
+import { TextBox } from '../ui/text-box.tsx'
 import type { Answering } from './answering.ts'
 import { mainDecision } from './decisions.ts'
-import { MoreOptions, Panel, TextBox } from './options.tsx'
+import { MoreOptions } from './options.tsx'
 import { Refusal } from './outcome.tsx'
+import { Panel } from './panel.tsx'
 import { useSteady } from './steady.ts'
 
 interface AnswerBarProps {

@@ -1,11 +1,10 @@
 import type { JSX } from 'preact'
-import type { Context, Subject } from '#protocol'
+import type { Subject } from '#protocol'
 import type { StoredEvent } from '../inbox/stored-event.ts'
 import { lookUp, t } from '../language/language.ts'
-import { ago, duration, moment } from '../language/time.ts'
+import { duration } from '../language/time.ts'
 import { useSession } from '../shell/session.ts'
-import { Icon, type IconName } from '../ui/icon.tsx'
-import { Exact, Prose } from '../ui/visible.tsx'
+import { Fact, Facts, Origin, When } from './facts.tsx'
 
 interface CardHeadProps {
   event: StoredEvent
@@ -23,6 +22,9 @@ export function CardHead({ event, subject, tool }: CardHeadProps): JSX.Element {
   )
   // A conversation's screen says once where all of its cards come from.
   const isNested = useSession().route.value.screen === 'conversation'
+  // A request needs its room for what it asks. Its conversation names the agent.
+  const isAsking = preview.request && preview.urgency === 'high'
+  const { subagent } = preview.context
   return (
     <header>
       <div class="card-title">
@@ -39,72 +41,11 @@ export function CardHead({ event, subject, tool }: CardHeadProps): JSX.Element {
         {subject?.kind === 'finished' && subject.durationMs !== undefined && (
           <Fact icon="clock" label={t.card.took} text={duration(subject.durationMs)} />
         )}
-        <Facts context={isNested ? { subagent: preview.context.subagent } : preview.context} />
+        <Facts
+          context={isNested ? { subagent } : isAsking ? { ...preview.context, agent: undefined } : preview.context}
+        />
         {preview.late && <span>{t.card.late}</span>}
       </p>
     </header>
-  )
-}
-
-/** The machine, by its name in the roster, and the project. */
-export function Origin({ machine, project }: { machine: string; project: string | undefined }): JSX.Element {
-  return (
-    <>
-      <bdi>{useSession().inbox.nameOf(machine)}</bdi>
-      {project && (
-        <>
-          <span class="slash"> / </span>
-          <bdi>
-            <Prose text={project} />
-          </bdi>
-        </>
-      )}
-    </>
-  )
-}
-
-/** The signed time, so that the relay cannot pass an old event off as new, unless the machine's clock is ahead. */
-export function When({ of }: { of: StoredEvent }): JSX.Element {
-  const time = Math.min(of.preview.at, of.createdAt)
-  // The exact time is worked out only on demand: a first use of Intl would hold up the first card.
-  return (
-    <time
-      dateTime={new Date(time).toISOString()}
-      onPointerEnter={(event) => event.currentTarget.setAttribute('title', moment(time))}
-    >
-      {ago(time, useSession().now.value)}
-    </time>
-  )
-}
-
-export function Facts({ context }: { context: Context }): JSX.Element {
-  return (
-    <>
-      <Fact icon="agent" label={t.context.subagent} text={context.subagent} />
-      <Fact icon="branch" label={t.context.branch} text={context.branch} />
-      <Fact icon="window" label={t.context.tmux} text={context.tmux} />
-      <Fact icon="machine" label={t.context.host} text={context.host} />
-    </>
-  )
-}
-
-export function Fact({
-  icon,
-  label,
-  text,
-}: {
-  icon: IconName
-  label: string
-  text: string | undefined
-}): JSX.Element | null {
-  if (!text) return null
-  return (
-    <span class="fact" title={label}>
-      <Icon name={icon} />
-      <span class="spoken">{label} </span>
-      <bdi>
-        <Exact text={text} />
-      </bdi>
-    </span>
   )
 }

@@ -85,7 +85,7 @@ export function Card({ event, tool }: CardProps): JSX.Element {
             <Lines text={opened.raw} />
           </>
         )}
-        {!opened && <Lines text={preview.text} large={preview.kind === 'command'} />}
+        {!opened && <Lines text={preview.text} isCommand={preview.kind === 'command'} />}
         <Problem of={failure} lead={t.card.partial} />
       </div>
       <footer ref={footer} tabIndex={-1} style={{ minHeight: isWaiting ? '' : `${height.current}px` }}>

@@ -31,3 +31,6 @@ export function useDraft(event: string): DraftState {
 export function dropDraft(event: string): void {
   localStorage.removeItem(keyOf(event))
 }
+
+export const toggled = (list: number[], item: number): number[] =>
+  list.includes(item) ? list.filter((other) => other !== item) : [...list, item]

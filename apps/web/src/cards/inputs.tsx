@@ -3,9 +3,8 @@ import { type Field, fillsField, type Question } from '#protocol'
 import { t } from '../language/language.ts'
 import { Prose } from '../ui/visible.tsx'
 import { choicesOf, pickedOf, typedOf, valueFor } from './decisions.ts'
-import type { DraftState } from './drafts.ts'
+import { type DraftState, toggled } from './drafts.ts'
 import { Lines } from './lines.tsx'
-import { toggled } from './options.tsx'
 
 const closed: DraftState = [{}, () => {}]
 

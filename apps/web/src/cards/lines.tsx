@@ -12,16 +12,24 @@ const changes: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hu
 const roleOf = (line: string): string | undefined => (/^@@ [^-]/.test(line) ? 'caption' : changes[line.charAt(0)])
 
 /** Code or a diff, whole and wrapped. All of the text is in the page, but only what is near the screen is laid out. */
-export function Lines({ text, isDiff, large }: { text: string; isDiff?: boolean; large?: boolean }): JSX.Element {
+export function Lines({
+  text,
+  isDiff,
+  isCommand,
+}: {
+  text: string
+  isDiff?: boolean
+  isCommand?: boolean
+}): JSX.Element {
   const blocks = useMemo(() => {
     const lines = (isDiff ? text.replace(/\n$/, '') : text).split('\n')
     return Array.from({ length: Math.ceil(lines.length / BLOCK_LINES) }, (_, index) =>
       lines.slice(index * BLOCK_LINES, (index + 1) * BLOCK_LINES),
     )
   }, [text])
-  const look = isDiff ? 'diff' : large && text.length < 160 ? 'large' : ''
+  const look = isDiff ? 'diff' : isCommand && text.length < 160 ? 'large' : ''
   return (
-    <div class={`lines ${look}`} translate={false} dir="ltr">
+    <div class={`lines ${look}`} data-command={isCommand || undefined} translate={false} dir="ltr">
       {blocks.map((lines, index) => (
         <Block key={index} lines={lines} look={look} isFirst={index === 0} />
       ))}

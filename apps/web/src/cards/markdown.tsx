@@ -9,6 +9,10 @@ import { Link } from './text.tsx'
 // A link definition renders as nothing, and so could hide a sentence: it stays a paragraph.
 const marked = new Marked({ tokenizer: { def: () => undefined } })
 
+/** Past these, a phone has no width left for the words, and the part is shown as it was written. */
+const DEEPEST = 5
+const MOST_COLUMNS = 6
+
 /** Markdown as elements that are built here, never from HTML. It fetches no image, and leaves out no word. */
 export function Markdown({ text }: { text: string | undefined }): JSX.Element {
   return useMemo(() => <div class="markdown">{parse(text ?? '')}</div>, [text])
@@ -16,11 +20,22 @@ export function Markdown({ text }: { text: string | undefined }): JSX.Element {
 
 function parse(text: string): ComponentChildren {
   try {
-    return isQuickToParse(text) ? nodes(marked.lexer(text)) : <Lines text={text} />
+    return isQuickToParse(text) ? marked.lexer(text).map(block) : <Lines text={text} />
   } catch {
     // Nested deeper than the stack allows.
     return <Lines text={text} />
   }
+}
+
+const block = (token: Token): ComponentChildren =>
+  fitsWithin(DEEPEST, token as MarkedToken) ? node(token as MarkedToken) : <Lines text={token.raw.trimEnd()} />
+
+function fitsWithin(depth: number, token: MarkedToken): boolean {
+  // In a table each column needs room, as each level of a list or a quote does.
+  if (token.type === 'table') return token.header.length + DEEPEST - depth <= MOST_COLUMNS
+  if (token.type !== 'list' && token.type !== 'blockquote') return true
+  const parts = token.type === 'list' ? token.items.flatMap(({ tokens }) => tokens) : token.tokens
+  return depth > 0 && parts.every((part) => fitsWithin(depth - 1, part as MarkedToken))
 }
 
 const nodes = (tokens: Token[]): ComponentChildren => tokens.map((token) => node(token as MarkedToken))
@@ -42,9 +57,7 @@ function node(token: MarkedToken): ComponentChildren {
     case 'hr':
       return h(token.type, null)
     case 'list':
-      return h(token.ordered ? 'ol' : 'ul', { start: token.start === '' ? undefined : token.start }, nodes(token.items))
-    case 'list_item':
-      return <li>{nodes(token.tokens)}</li>
+      return list(token)
     case 'checkbox':
       return token.checked ? '☑ ' : '☐ '
     case 'code':
@@ -83,6 +96,17 @@ function node(token: MarkedToken): ComponentChildren {
     default:
       return <Prose text={token.raw} />
   }
+}
+
+/** Steps keep their written numbers, by which a plan refers to them, unless all have the same one. */
+function list({ ordered, start, items }: Tokens.List): JSX.Element {
+  const numbers = items.map(({ raw }) => Number.parseInt(raw, 10))
+  const isNumbered = ordered && new Set(numbers).size > 1
+  return h(
+    ordered ? 'ol' : 'ul',
+    ordered ? { start } : null,
+    items.map(({ tokens }, index) => h('li', isNumbered ? { value: numbers[index] } : null, nodes(tokens))),
+  )
 }
 
 function table({ header, rows, raw }: Tokens.Table): JSX.Element {

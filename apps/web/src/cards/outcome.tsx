@@ -7,8 +7,8 @@ import { useSession } from '../shell/session.ts'
 import { Problem, useAction } from '../ui/action.tsx'
 import { Icon, type IconName } from '../ui/icon.tsx'
 import { Lines } from './lines.tsx'
-import { RuleText } from './options.tsx'
 import { outcomeText } from './outcome-text.ts'
+import { RuleText } from './panel.tsx'
 import { Arguments } from './subject.tsx'
 import { Text } from './text.tsx'
 
@@ -59,11 +59,9 @@ export function Outcome({ event, status, body }: OutcomeProps): JSX.Element | nu
           <Icon name={isDenied ? 'close' : (icons[status] ?? 'info')} />
           <p>
             <strong>{title}</strong>
-            <small>
-              {detail}
-              {at !== undefined && ` · ${moment(at)}`}
-            </small>
+            <small>{detail}</small>
           </p>
+          {at !== undefined && <small>{moment(at)}</small>}
         </div>
       )}
       {isAnswered && body && <Given decision={answer.decision} body={body} />}

@@ -4,8 +4,8 @@ import type { StoredEvent } from '../inbox/stored-event.ts'
 import { lookUp, t } from '../language/language.ts'
 import { lazy } from '../ui/lazy.tsx'
 import { Exact, Prose } from '../ui/visible.tsx'
-import { Fact } from './card-head.tsx'
 import type { DraftState } from './drafts.ts'
+import { Fact } from './facts.tsx'
 import { Lines } from './lines.tsx'
 import { Link, Text } from './text.tsx'
 
@@ -31,7 +31,7 @@ export function SubjectView({ subject, event, draft }: SubjectProps): JSX.Elemen
     case 'command':
       return (
         <>
-          <Lines text={subject.command} large />
+          <Lines text={subject.command} isCommand />
           <div class="about">
             <Text text={subject.description} />
             <Fact icon="folder" label={t.card.directory} text={subject.directory} />

@@ -49,8 +49,8 @@ interface Schema extends DBSchema {
 
 export type Database = IDBPDatabase<Schema>
 
-/** The page and the service worker share it. */
-export function openDatabase(): Promise<Database> {
+/** The page and the service worker share it. `onLost` runs if the browser cuts it off, as iOS does to a sleeping app. */
+export function openDatabase(onLost?: () => void): Promise<Database> {
   return openDB<Schema>('nodbell', 1, {
     upgrade(database) {
       for (const name of ['values', 'entries', 'bodies'] as const) database.createObjectStore(name)
@@ -60,6 +60,7 @@ export function openDatabase(): Promise<Database> {
     },
     // A newer version of the app, in another tab or worker, must not wait for this one.
     blocking: (_current, _wanted, event) => (event.target as IDBDatabase).close(),
+    terminated: onLost,
   })
 }
 

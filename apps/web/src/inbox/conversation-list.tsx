@@ -1,10 +1,10 @@
 import type { JSX } from 'preact'
-import { Facts, Origin, When } from '../cards/card-head.tsx'
+import { Facts, Origin, When } from '../cards/facts.tsx'
 import { lookUp, t } from '../language/language.ts'
 import { AddButton } from '../pairing/add-button.tsx'
 import { useSession } from '../shell/session.ts'
 import { Icon } from '../ui/icon.tsx'
-import { usePaged } from '../ui/page.tsx'
+import { usePaged } from '../ui/paged.tsx'
 import { Prose } from '../ui/visible.tsx'
 import { byProject, type Conversation } from './conversations.ts'
 

@@ -11,6 +11,8 @@ export interface Feed {
   failure: ReadonlySignal<unknown>
   /** Asks the relay now, in place of a poll that may have died while the device slept. */
   wake(): void
+  /** As `wake`, after a time in the background, when what is shown can no longer be called live. */
+  resume(): void
 }
 
 const troubles = [
@@ -73,6 +75,11 @@ export function startFeed(device: Device, inbox: Inbox, start: Cursor): Feed {
     }
   }
 
+  function resume(): void {
+    if (link.value === 'live') link.value = 'connecting'
+    turn.abort()
+  }
+
   void follow()
-  return { link, failure, wake: () => turn.abort() }
+  return { link, failure, wake: () => turn.abort(), resume }
 }

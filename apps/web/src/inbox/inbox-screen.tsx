@@ -5,14 +5,15 @@ import { AddButton } from '../pairing/add-button.tsx'
 import { NotificationsPrompt } from '../push/notifications-prompt.tsx'
 import { useSession } from '../shell/session.ts'
 import { Icon } from '../ui/icon.tsx'
-import { usePaged } from '../ui/page.tsx'
+import { usePaged } from '../ui/paged.tsx'
 import { Tile } from '../ui/tile.tsx'
 import { newsOf } from './conversations.ts'
 import { useQueue } from './queue.ts'
 
 export function InboxScreen(): JSX.Element {
   const { inbox, now, added } = useSession()
-  const [queue, moreWaiting] = usePaged(useQueue(inbox), 20)
+  const [waiting, moreWaiting] = usePaged(inbox.waiting.value, 20)
+  const queue = useQueue(inbox, waiting)
   const [news, moreNews] = usePaged(newsOf(inbox.conversations.value, now.value), 3)
   const { length } = inbox.waiting.value
   const isSetUp = inbox.hasMachine.value

@@ -1,20 +1,24 @@
 import type { JSX } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
-import { pause } from '#protocol'
-import { Origin, When } from '../cards/card-head.tsx'
+import { hasCode, pause } from '#protocol'
+import { Origin, When } from '../cards/facts.tsx'
 import { lookUp, t } from '../language/language.ts'
 import { useSession } from '../shell/session.ts'
-import { Page, usePaged } from '../ui/page.tsx'
+import { Problem, useAction } from '../ui/action.tsx'
+import { Page } from '../ui/page.tsx'
+import { usePaged } from '../ui/paged.tsx'
 import { Prose } from '../ui/visible.tsx'
-import { search } from './search.ts'
+import { loadBody } from './records.ts'
+import { type Found, search } from './search.ts'
 import type { StoredEvent } from './stored-event.ts'
 
 export function SearchScreen(): JSX.Element {
   const { device, inbox } = useSession()
   // Kept in the history entry, so that Back from a result returns to the search.
   const [query, setQuery] = useState<string>(history.state?.query ?? '')
-  const [found, setFound] = useState<StoredEvent[]>()
-  const [results, more] = usePaged(found ?? [], 50)
+  const [found, setFound] = useState<Found>()
+  const download = useAction()
+  const [results, more] = usePaged(found?.events ?? [], 50)
   const input = useRef<HTMLInputElement>(null)
   useEffect(() => input.current?.focus(), [])
   useEffect(() => {
@@ -22,12 +26,24 @@ export function SearchScreen(): JSX.Element {
     pause(120, typing.signal)
       .then(async () => {
         history.replaceState({ query }, '')
-        const events = query.trim() ? await search(device.database, inbox, query, typing.signal) : undefined
-        if (!typing.signal.aborted) setFound(events)
+        const now = query.trim() ? await search(device.database, inbox, query, typing.signal) : undefined
+        if (!typing.signal.aborted) setFound(now)
       })
       .catch(() => {})
     return () => typing.abort()
-  }, [query, inbox.events.value.size])
+  }, [query, inbox.events.value.size, download.isBusy])
+
+  /** One that cannot be fetched does not keep the others from being searched. */
+  async function downloadAll(events: StoredEvent[]): Promise<void> {
+    let failure: unknown
+    for (const event of events) {
+      await loadBody(device, event).catch((error) => {
+        if (hasCode(error, 'unreachable')) throw error
+        failure = error
+      })
+    }
+    if (failure) throw failure
+  }
 
   return (
     <Page title={t.search.title}>
@@ -40,7 +56,7 @@ export function SearchScreen(): JSX.Element {
         onInput={(event) => setQuery(event.currentTarget.value)}
       />
       <small class="inset" role="status">
-        {found ? t.search.found(found.length) : t.search.hint}
+        {found ? t.search.found(found.events.length) : t.search.hint}
       </small>
       {results.length > 0 && (
         <ul class="rows">
@@ -50,6 +66,19 @@ export function SearchScreen(): JSX.Element {
         </ul>
       )}
       {more}
+      {found && found.partial.length > 0 && (
+        <div class="stack tight">
+          <small class="inset">{t.search.partial(found.partial.length)}</small>
+          <Problem of={download.failure} />
+          <button
+            type="button"
+            disabled={download.isBusy}
+            onClick={() => download.run(() => downloadAll(found.partial))}
+          >
+            {t.search.download}
+          </button>
+        </div>
+      )}
     </Page>
   )
 }

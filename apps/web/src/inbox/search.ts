@@ -4,6 +4,12 @@ import type { StoredEvent } from './stored-event.ts'
 
 const BATCH = 250
 
+export interface Found {
+  events: StoredEvent[]
+  /** Those whose body was too large to come unasked, and of which only the preview could be searched. */
+  partial: StoredEvent[]
+}
+
 const fold = (text: string): string => text.normalize('NFKC').toLowerCase()
 
 /** Every string in a value, without the field names that `JSON.stringify` would add. */
@@ -13,12 +19,7 @@ function textOf(value: unknown): string {
 }
 
 /** The events that hold every word of the query, in any case or width, newest first. It reads the stored bodies too. */
-export async function search(
-  database: Database,
-  inbox: Inbox,
-  query: string,
-  signal: AbortSignal,
-): Promise<StoredEvent[]> {
+export async function search(database: Database, inbox: Inbox, query: string, signal: AbortSignal): Promise<Found> {
   const words = fold(query).split(/\s+/).filter(Boolean)
   const inBody = new Map<string, string[]>()
   for (let range: IDBKeyRange | null = null; !signal.aborted; ) {
@@ -35,10 +36,12 @@ export async function search(
     if (keys.length < BATCH) break
     range = IDBKeyRange.lowerBound(keys.at(-1), true)
   }
-  return [...inbox.events.value.values()]
+  const all = [...inbox.events.value.values()]
+  const events = all
     .filter(({ id, machine, preview, answer }) => {
       const text = fold(textOf([inbox.nameOf(machine), preview.context, preview.title, preview.text, answer?.decision]))
       return words.every((word) => text.includes(word) || inBody.get(id)?.includes(word))
     })
     .sort((a, b) => b.createdAt - a.createdAt)
+  return { events, partial: all.filter(({ id }) => !inBody.has(id)) }
 }

@@ -21,6 +21,8 @@ export const en = {
   showMore: (count: number): string => `Show more (${count.toLocaleString('en')})`,
   time: {
     now: 'now',
+    /** Between the parts of a duration. */
+    gap: ' ',
     ago: (span: string): string => `${span} ago`,
     seconds: (count: number): string => `${count} s`,
     minutes: (count: number): string => `${count} min`,
@@ -62,6 +64,7 @@ export const en = {
       machine: 'On the machine where your agent works, run:',
       device: 'On the new device, open this address and choose "Join an existing account".',
     },
+    byHand: 'Typing it by hand? Stop before the #. You will then compare 12 characters instead.',
     second: 'Scan or type the code that it shows.',
     scan: 'Scan the QR code',
     stopScan: 'Stop the camera',
@@ -134,12 +137,14 @@ export const en = {
       'It goes from the relay and from all your devices. What still waits can then be answered only in the terminal.',
   },
   activities: { waiting: 'Waiting', working: 'Working', failed: 'Failed', done: 'Done' },
-  context: { branch: 'Branch', tmux: 'tmux window', host: 'Host', subagent: 'Subagent' },
+  context: { branch: 'Branch', tmux: 'tmux window', host: 'Host', agent: 'Agent', subagent: 'Subagent' },
   search: {
     title: 'Search',
     placeholder: 'Commands, files, messages…',
     hint: 'The search runs on this device. The relay never sees it.',
     found: (count: number): string => (count > 0 ? plural(count, 'result') : 'Nothing found. Try fewer words.'),
+    partial: (count: number): string => `This device has only the start of ${plural(count, 'large event')}.`,
+    download: 'Download and search',
   },
 
   kinds: {

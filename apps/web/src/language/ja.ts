@@ -12,11 +12,12 @@ export const ja: Messages = {
   dismiss: '確認済みにする',
   done: '完了',
   off: 'オフ',
-  retry: 'やり直す',
+  retry: '再試行',
   update: '更新',
   showMore: (count) => `さらに表示（${count.toLocaleString('ja')}件）`,
   time: {
     now: 'たった今',
+    gap: '',
     ago: (span) => `${span}前`,
     seconds: (count) => `${count}秒`,
     minutes: (count) => `${count}分`,
@@ -58,6 +59,7 @@ export const ja: Messages = {
       machine: 'エージェントを動かすマシンで、次を実行します。',
       device: '新しいデバイスでこのアドレスを開き、「既存のアカウントに参加」を選びます。',
     },
+    byHand: '手で入力する場合、# 以降は省略できます。その場合は、あとで12文字を見比べます。',
     second: '表示されたコードを読み取るか、入力します。',
     scan: 'QR コードを読み取る',
     stopScan: 'カメラを止める',
@@ -84,7 +86,7 @@ export const ja: Messages = {
       device: '回答に使う端末です。2台あれば、1台をなくしても使い続けられます。',
     },
     self: 'このデバイス',
-    founder: 'アカウントを作成',
+    founder: '最初のデバイス',
     addedBy: (name) => `${name} が追加`,
     sinceRemoved: '追加元は削除済み',
     remove: '削除',
@@ -119,7 +121,7 @@ export const ja: Messages = {
     muted: 'ミュート中',
     mute: 'この会話をミュート',
     request: 'リクエスト',
-    event: 'イベント',
+    event: '詳細',
     notHere: {
       connecting: 'リレーに問い合わせています…',
       offline: 'このデバイスにはまだ届いておらず、リレーにも接続できません。',
@@ -134,13 +136,21 @@ export const ja: Messages = {
     deleteText: 'リレーとすべてのデバイスから削除されます。回答待ちのものには、ターミナルでしか答えられなくなります。',
   },
   activities: { waiting: '対応待ち', working: '作業中', failed: '失敗', done: '完了' },
-  context: { branch: 'ブランチ', tmux: 'tmux ウィンドウ', host: 'ホスト', subagent: 'サブエージェント' },
+  context: {
+    branch: 'ブランチ',
+    tmux: 'tmux ウィンドウ',
+    host: 'ホスト',
+    agent: 'エージェント',
+    subagent: 'サブエージェント',
+  },
   search: {
     title: '検索',
     placeholder: 'コマンド、ファイル、メッセージ…',
     hint: '検索はこのデバイス内で行われ、リレーには送られません。',
     found: (count) =>
       count > 0 ? `${count.toLocaleString('ja')}件` : '見つかりませんでした。語句を減らしてみてください。',
+    partial: (count) => `サイズの大きい${count.toLocaleString('ja')}件は、冒頭だけを検索しました。`,
+    download: '全文を取得して検索',
   },
 
   kinds: {
@@ -191,7 +201,7 @@ export const ja: Messages = {
     target: 'アクセス先',
     server: 'サーバー',
     took: '所要時間',
-    running: 'まだ実行中',
+    running: '実行中の処理',
     late: '遅れて到着',
     skip: '末尾へ移動',
     loading: '全文を読み込み中…',
@@ -249,7 +259,7 @@ export const ja: Messages = {
   },
   statuses: {
     attention: ['ターミナルで待機中', 'ここからは回答できません。'],
-    handed_back: ['ターミナルで回答してください', 'ターミナルで確認を待っています。'],
+    handed_back: ['ターミナルで回答してください', 'ここからは回答できません。'],
     sent: ['送信済み・マシンの受信待ち', '回答はリレーに届いています。'],
     delivered: ['配信済み', '回答はエージェントに届きました。'],
     withdrawn: ['取り下げ済み', '回答は不要になりました。'],
@@ -264,7 +274,7 @@ export const ja: Messages = {
     moved_on: '会話が先に進みました',
     changed: 'プランが変わったため、改めて確認が届きます',
     timed_out: 'マシンのタイムアウトにより拒否されました',
-    stepped_aside: 'ターミナルで確認を待っています',
+    stepped_aside: 'ここからは回答できません',
     unattended: '無人での実行だったため、エージェントは回答を待たずに進みました。',
   },
   verbs: {
@@ -286,7 +296,7 @@ export const ja: Messages = {
 
   push: {
     states: {
-      off: ['通知を受け取りましょう', 'アプリを閉じていても、エージェントの確認にすぐ気づけます。'],
+      off: ['通知を受け取りましょう', 'アプリを閉じていても、エージェントからの呼び出しにすぐ気づけます。'],
       denied: [
         '通知がブロックされています',
         'ブラウザーまたはシステムの設定で、nodbell の通知を許可してください。iPhone では「設定」の「通知」にあります。',
@@ -304,7 +314,7 @@ export const ja: Messages = {
       'ブラウザーのプッシュサービスが応答しません。ネットワークと、ブラウザーのプッシュ設定を確認してください。',
     needsYou: 'エージェントが対応を待っています。',
     news: 'エージェントからお知らせがあります。',
-    reminder: 'まだ対応待ち',
+    reminder: '再通知',
     test: 'テスト通知です。正常に届いています。',
     rosterChanged: 'アカウントのデバイスが追加または削除されました。',
     added: (name) => `${name} がアカウントに追加されました`,
@@ -350,7 +360,7 @@ export const ja: Messages = {
     from: '開始',
     to: '終了',
     reminder: '再通知',
-    reminderHint: '未対応なら1回だけ。',
+    reminderHint: '未対応なら、もう1回だけ通知します。',
     mute: 'マシン',
     muteHint: '会話ごとにミュートするには、会話を開いてベルをタップします。',
     muteNamed: (name) => `${name} をミュート`,
@@ -427,7 +437,10 @@ export const ja: Messages = {
       'メンバー一覧が食い違っています',
       'リレーのメンバー一覧がこのデバイスのものと矛盾するため、回答を信頼できません。リレーを変更できる人を確認してから、最初からペアリングし直してください。',
     ],
-    client_too_old: ['アプリがリレーに対して古すぎます', 'アプリを更新してください。鍵と履歴は残ります。'],
-    relay_too_old: ['リレーがアプリに対して古すぎます', 'リレーを更新してから、やり直してください。'],
+    client_too_old: [
+      'アプリの更新が必要です',
+      'このバージョンはリレーに対応していません。更新しても、鍵と履歴は残ります。',
+    ],
+    relay_too_old: ['リレーの更新が必要です', 'リレーを更新してから、やり直してください。'],
   },
 }

@@ -17,7 +17,7 @@ export function duration(ms: number): string {
   const seconds = Math.round(ms / 1000)
   const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60]
   const parts = [hours && t.time.hours(hours), minutes && t.time.minutes(minutes)]
-  return [...parts, !hours && seconds % 60 && t.time.seconds(seconds % 60)].filter(Boolean).join(' ')
+  return [...parts, !hours && seconds % 60 && t.time.seconds(seconds % 60)].filter(Boolean).join(t.time.gap)
 }
 
 /** The time of day, with the date unless it is today. */

@@ -1,3 +1,4 @@
+import '../styles/newcomer.css'
 import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
 import { admit, findNewcomer, type Newcomer, type Role } from '#protocol'
@@ -69,6 +70,7 @@ export function AddMemberScreen({ kind }: { kind: Role }): JSX.Element {
                 : new URL('.', location.href).href
             }
           />
+          {kind === 'machine' && <small>{t.pairing.byHand}</small>}
         </li>
         <li>
           {t.pairing.second}

@@ -52,7 +52,7 @@ export function App({ isUpdated }: { isUpdated: ReadonlySignal<boolean> }): JSX.
           <span>nodbell</span>
         </a>
         <span role="status" class="link">
-          {feed.link.value === 'offline' && (
+          {feed.link.value === 'offline' && !isTrouble(failure) && (
             <span class="pill" title={explain(failure)}>
               {t.inbox.offline}
             </span>

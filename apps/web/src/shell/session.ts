@@ -1,14 +1,14 @@
 import { effect, type ReadonlySignal, type Signal, signal, untracked } from '@preact/signals'
 import { createContext } from 'preact'
 import { useContext } from 'preact/hooks'
-import { type Database, erase } from '../device/database.ts'
 import type { Device } from '../device/device.ts'
 import { storedCursor } from '../inbox/catch-up.ts'
 import { type Feed, startFeed } from '../inbox/feed.ts'
 import { type Inbox, openInbox } from '../inbox/inbox.ts'
 import { type Notifications, watchNotifications } from '../push/notifications.ts'
-import { closeSettled, type NotificationData, setBadge } from '../push/tidy.ts'
+import type { NotificationData } from '../push/tidy.ts'
 import { type Choices, loadChoices } from '../settings/choices.ts'
+import { mirrorOutside } from './mirror.ts'
 import { go, type Route, watchRoute } from './routes.ts'
 
 /** All that the screens of a paired device share. */
@@ -41,7 +41,7 @@ export async function startSession(device: Device): Promise<Session> {
   const notifications = watchNotifications(device, choices)
   const now = signal(Date.now())
 
-  // Both fail only while the relay is out of reach, and run again when it is back.
+  // Both fail only while the relay is out of reach, and run again whenever it or the app is back.
   const checkIn = (): void => void Promise.allSettled([notifications.repair(), choices.changePreferences()])
   effect(() => {
     if (feed.link.value === 'live') untracked(checkIn)
@@ -55,8 +55,8 @@ export async function startSession(device: Device): Promise<Session> {
   addEventListener('offline', wake)
   document.addEventListener('visibilitychange', () => {
     if (document.hidden) return
-    wake()
-    checkIn()
+    now.value = Date.now()
+    feed.resume()
   })
   navigator.serviceWorker?.addEventListener('message', async ({ data }: MessageEvent<NotificationData>) => {
     if (data.id) await inbox.recall(data.id)
@@ -70,31 +70,4 @@ export async function startSession(device: Device): Promise<Session> {
   mirrorOutside(inbox)
 
   return { device, inbox, feed, choices, notifications, route, now, added: signal() }
-}
-
-/** Keeps the badge, the tab's title and the notifications in step with the inbox. */
-function mirrorOutside(inbox: Inbox): void {
-  let before = inbox.events.value
-  effect(() => {
-    const { length } = inbox.waiting.value
-    setBadge(length)
-    document.title = length > 0 ? `(${length}) nodbell` : 'nodbell'
-    const events = inbox.events.value
-    const deleted = [...before.keys()].filter((id) => !events.has(id))
-    before = events
-    navigator.serviceWorker?.ready
-      .then((registration) => closeSettled(registration, inbox.roster.value, (id) => events.get(id), { deleted }))
-      .catch(() => {})
-  })
-}
-
-/** Erases this device's keys and history, and returns to the first run. */
-export async function startOver(database: Database): Promise<void> {
-  await erase(database)
-  localStorage.clear()
-  setBadge(0)
-  const registration = await navigator.serviceWorker?.getRegistration()
-  for (const notification of (await registration?.getNotifications?.()) ?? []) notification.close()
-  if (!location.hash.startsWith('#invite=')) history.replaceState(null, '', location.pathname)
-  location.reload()
 }

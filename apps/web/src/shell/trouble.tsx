@@ -3,10 +3,12 @@ import { useState } from 'preact/hooks'
 import { api, parseCode } from '#protocol'
 import type { Trouble } from '../inbox/feed.ts'
 import { t } from '../language/language.ts'
-import { ConfirmButton, Problem, useAction } from '../ui/action.tsx'
+import { Problem, useAction } from '../ui/action.tsx'
 import { CodeField } from '../ui/code-field.tsx'
+import { ConfirmButton } from '../ui/confirm.tsx'
 import { inviteIn, linkedInvite } from './routes.ts'
-import { startOver, useSession } from './session.ts'
+import { useSession } from './session.ts'
+import { startOver } from './start-over.ts'
 
 /** Says which of the things that cut a device off has happened, and how to go on. */
 export function TroubleNotice({ trouble }: { trouble: Trouble }): JSX.Element {

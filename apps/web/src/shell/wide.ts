@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks'
 
-/** Whether there is room for two panes. The width is the one in layout.css. */
+/** Whether there is room for two panes. The width is the one in two-panes.css. */
 export function useWide(): boolean {
   const [query] = useState(() => matchMedia('(min-width: 900px)'))
   const [isWide, setWide] = useState(query.matches)

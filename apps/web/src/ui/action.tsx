@@ -1,6 +1,6 @@
-import type { ComponentChildren, JSX } from 'preact'
+import type { JSX } from 'preact'
 import { useRef, useState } from 'preact/hooks'
-import { explain, t } from '../language/language.ts'
+import { explain } from '../language/language.ts'
 import { Icon } from './icon.tsx'
 
 export interface Action {
@@ -44,61 +44,5 @@ export function Problem({ of, lead }: { of: unknown; lead?: string | undefined }
         {explain(of)}
       </span>
     </p>
-  )
-}
-
-interface ConfirmProps {
-  title: string
-  /** The label of the button that does it. */
-  verb: string
-  /** It destroys nothing, and so is not drawn in red. */
-  isSafe?: boolean
-  work(): Promise<unknown>
-  onClose(): void
-  children: ComponentChildren
-}
-
-/** Asks before something that cannot be undone. */
-function Confirm({ title, verb, isSafe, work, onClose, children }: ConfirmProps): JSX.Element {
-  const action = useAction()
-  const open = (dialog: HTMLDialogElement | null): void => {
-    if (dialog && !dialog.open) queueMicrotask(() => dialog.isConnected && dialog.showModal())
-  }
-  return (
-    <dialog ref={open} onClose={onClose} aria-label={title}>
-      <form class="stack" onSubmit={action.submit(() => work().then(onClose))}>
-        <h2>{title}</h2>
-        {children}
-        <Problem of={action.failure} />
-        <div class="pair">
-          <button type="button" onClick={onClose}>
-            {t.cancel}
-          </button>
-          <button type="submit" class={isSafe ? 'primary' : 'destructive'} disabled={action.isBusy}>
-            {verb}
-          </button>
-        </div>
-      </form>
-    </dialog>
-  )
-}
-
-/** A button that opens a `Confirm`. With `icon`, its label is only for assistive technology. */
-export function ConfirmButton(props: Omit<ConfirmProps, 'onClose'> & { label: string; icon?: boolean }): JSX.Element {
-  const [isOpen, setOpen] = useState(false)
-  const { label, icon } = props
-  return (
-    <>
-      <button
-        type="button"
-        class={icon ? 'round' : props.isSafe ? 'quiet' : 'quiet risky'}
-        aria-label={label}
-        title={label}
-        onClick={() => setOpen(true)}
-      >
-        {icon ? <Icon name="trash" /> : label}
-      </button>
-      {isOpen && <Confirm {...props} onClose={() => setOpen(false)} />}
-    </>
   )
 }

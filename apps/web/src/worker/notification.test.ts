@@ -31,3 +31,8 @@ test('warnings come first, and hidden characters are spelled out', () => {
     body: '⚠ Runs as root · constructor\nsudo ls⟨U+202E⟩',
   })
 })
+
+test('a failure names its agent and its reason', () => {
+  const preview = { kind: 'failed', request: false, title: 'rate_limit', text: '', context: { agent: 'Codex CLI' } }
+  expect(noteOf(preview).body).toBe('Codex CLI · Failed · Rate limit reached')
+})

@@ -48,8 +48,9 @@ export function eventNote(id: string, machine: string, preview: Preview, display
   const said = [heading, words].filter(Boolean).join(kind === 'message' ? '\n' : ': ')
   // A command stands alone, so that the narrowest lock screen has the whole line for it.
   const label = ['command', 'confirm', 'message'].includes(kind) ? undefined : lookUp(t.kinds, kind)
+  const who = (kind === 'failed' || kind === 'attention') && (context.subagent ?? context.agent)
   const warnings = flags.length > 0 && `⚠ ${flags.map((flag) => lookUp(t.flags, flag) ?? flag).join(' · ')}`
-  const body = [warnings, [label, said].filter(Boolean).join(' · ')].filter(Boolean).join('\n')
+  const body = [warnings, [who, label, said].filter(Boolean).join(' · ')].filter(Boolean).join('\n')
   return {
     ...note,
     title: lead + revealHidden([machine, context.project].filter(Boolean).join(' / ')),

@@ -1,0 +1,13 @@
+import { type Database, erase } from '../device/database.ts'
+import { setBadge } from '../push/tidy.ts'
+
+/** Erases this device's keys and history, and returns to the first run. */
+export async function startOver(database: Database): Promise<void> {
+  await erase(database)
+  localStorage.clear()
+  setBadge(0)
+  const registration = await navigator.serviceWorker?.getRegistration()
+  for (const notification of (await registration?.getNotifications?.()) ?? []) notification.close()
+  if (!location.hash.startsWith('#invite=')) history.replaceState(null, '', location.pathname)
+  location.reload()
+}
