@@ -1,5 +1,5 @@
 // What a process costs, from Linux's /proc.
-import { readFileSync } from 'node:fs'
+import { readdirSync, readFileSync } from 'node:fs'
 import { childrenOf } from '../../test/rigs/offspring.ts'
 
 const TICK_MS = 10
@@ -29,3 +29,6 @@ export function cpuMeter(...pids: number[]): () => number {
 export function residentMb(pid: number): number {
   return (Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) * 1024) / 1e6
 }
+
+/** Its connections, and a few files. */
+export const descriptorsOf = (pid: number): number => readdirSync(`/proc/${pid}/fd`).length

@@ -30,7 +30,7 @@ export const row: Row = {
       { name: 'none waiting', site: empty, link: await overhear(stage, empty) },
       { name: '10,000 waiting', site: full, link: await overhear(stage, full) },
     ]
-    const holder = await hold(stage, { port: full.relay.port, shots, overMs: 8000 })
+    const holder = await hold(stage, full.relay, shots, 8000)
     const watched = cases.map((one) => ({
       ...one,
       before: one.link.sent,

@@ -1,54 +1,52 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { limits } from '#protocol'
 import { startNtfy } from '../baselines/ntfy.ts'
 import { amount, atMost, ratio, under } from '../measure/figures.ts'
-import { interleave } from '../measure/statistics.ts'
+import { repeat } from '../measure/statistics.ts'
 import { residentMb } from '../measure/usage.ts'
 import type { Row } from '../row.ts'
 import type { Shot } from '../stage/load.ts'
 import { startEmbeddedSite, startSite } from '../stage/site.ts'
 import type { Stage } from '../stage/stage.ts'
-import { checkStillHolding, hold, storeRequests, WAITING } from '../stage/waiting.ts'
+import { checkStillHolding, hold, type Server, storeRequests, WAITING } from '../stage/waiting.ts'
 
-type Server = { port: number; pid: number; stop(): Promise<void> }
+const OPENING_MS = 10_000
 
-/** From a fresh start to all of them waiting. No garbage is collected for the occasion, on either side. */
-async function growth(stage: Stage, server: Server, shots: Shot[]): Promise<{ idleMb: number; eachKb: number }> {
-  await sleep(500)
+/**
+ * What each connection adds to a fresh server, a reading a second. The readings are taken while every poll ends and
+ * begins again, so they include the garbage of that, and none is collected for the occasion.
+ */
+async function kilobytesEach(stage: Stage, server: Server, shots: Shot[]): Promise<number[]> {
   const idleMb = residentMb(server.pid)
-  const holder = await hold(stage, { port: server.port, shots, overMs: 5000 })
-  const eachKb = ((residentMb(server.pid) - idleMb) * 1000) / shots.length
+  const holder = await hold(stage, server, shots, OPENING_MS)
+  await sleep(limits.pollMs - OPENING_MS)
+  const readings = await repeat(OPENING_MS / 1000 + 5, async () => {
+    await sleep(1000)
+    return ((residentMb(server.pid) - idleMb) * 1000) / shots.length
+  })
   checkStillHolding(holder)
-  await holder.kill()
-  await server.stop()
-  return { idleMb, eachKb }
+  return readings
 }
 
 export const row: Row = {
   title: 'resident memory, idle and with 10,000 requests waiting',
   needs: ['postgres', 'ntfy'],
   async *run(stage) {
-    const embedded = await startEmbeddedSite(stage)
-    const site = await startSite(stage)
+    const [embedded, site] = [await startEmbeddedSite(stage), await startSite(stage)]
+    const [relay, ntfy] = [await site.addReplica(), await stage.own(startNtfy())]
     const polls = await storeRequests(site)
+    await site.relay.stop()
+    yield amount('idle, on Postgres', [residentMb(relay.pid)], 'MB', under(100))
+
     const subscriptions = Array.from({ length: WAITING }, (_, topic) => ({
       method: 'GET',
       path: `/topic${topic}/json`,
     }))
-    const { ours, theirs } = await interleave(
-      { rounds: 3, warmUp: 0 },
-      {
-        ours: async () => growth(stage, await site.addReplica(), polls),
-        theirs: async () => growth(stage, await stage.own(startNtfy()), subscriptions),
-      },
-    )
-    const [each, ntfyEach] = [ours.map(({ eachKb }) => eachKb), theirs.map(({ eachKb }) => eachKb)]
-    yield ratio("for each, against ntfy's for a subscriber", each, ntfyEach, 'KB', atMost(0.5))
-    yield amount(
-      'idle, on Postgres',
-      ours.map(({ idleMb }) => idleMb),
-      'MB',
-      under(100),
-    )
+    const [ours, theirs] = await Promise.all([
+      kilobytesEach(stage, relay, polls),
+      kilobytesEach(stage, ntfy, subscriptions),
+    ])
+    yield ratio("for each, against ntfy's for a subscriber", ours, theirs, 'KB', atMost(0.5))
     yield amount('idle, on the embedded database', [residentMb(embedded.relay.pid)], 'MB', under(200))
   },
 }

@@ -68,7 +68,7 @@ export const row: Row = {
 
     yield* measure('idle')
     // Spread over one turn of a poll, as machines that ask at different times are.
-    const holder = await hold(stage, { port: site.relay.port, shots: await storeRequests(site), overMs: limits.pollMs })
+    const holder = await hold(stage, site.relay, await storeRequests(site), limits.pollMs)
     yield* measure('10,000 waiting')
     checkStillHolding(holder)
   },

@@ -7,7 +7,7 @@ import type { Holding } from './waiting.ts'
 const { port, shots, overMs } = (await json(process.stdin)) as Holding
 
 async function hold(shot: Holding['shots'][number]): Promise<never> {
-  const client = new Client(`http://127.0.0.1:${port}`, { headersTimeout: 0, bodyTimeout: 0 })
+  const client = new Client(`http://127.0.0.1:${port}`, { connectTimeout: 0, headersTimeout: 0, bodyTimeout: 0 })
   for (;;) {
     const { statusCode, body } = await client.request(shot)
     const text = await body.text()

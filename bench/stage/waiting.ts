@@ -2,6 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { API_ROOT, limits, randomId } from '#protocol'
 import type { LiveProcess } from '../../test/rigs/process.ts'
+import { until } from '../../test/rigs/until.ts'
+import { descriptorsOf } from '../measure/usage.ts'
 import { openAccounts } from './accounts.ts'
 import { inRotation, senderOf } from './events.ts'
 import { fire, type Shot } from './load.ts'
@@ -10,6 +12,8 @@ import type { Site } from './site.ts'
 import type { Stage } from './stage.ts'
 
 export const WAITING = 10_000
+
+export type Server = { port: number; pid: number }
 
 /** The connections are opened at an even pace, over this long. */
 export type Holding = { port: number; shots: Shot[]; overMs: number }
@@ -30,9 +34,11 @@ export async function storeRequests(site: Site): Promise<Shot[]> {
 }
 
 /** The holder is a process of its own, so that its work delays no stopwatch. It ends if any wait fails. */
-export async function hold(stage: Stage, holding: Holding): Promise<LiveProcess> {
-  const holder = await startScript(stage, new URL('holder.ts', import.meta.url), { input: JSON.stringify(holding) })
+export async function hold(stage: Stage, { port, pid }: Server, shots: Shot[], overMs: number): Promise<LiveProcess> {
+  const input = JSON.stringify({ port, shots, overMs } satisfies Holding)
+  const holder = await startScript(stage, new URL('holder.ts', import.meta.url), { input })
   await holder.waitFor('holding')
+  await until('the server to have every connection', () => descriptorsOf(pid) > shots.length)
   await sleep(1000)
   return holder
 }
