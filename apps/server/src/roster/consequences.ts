@@ -1,5 +1,5 @@
 import { and, eq } from 'drizzle-orm'
-import { devicesOf, type Roster } from '#protocol'
+import { devicesOf, type Member, type Roster } from '#protocol'
 import { HOUR } from '../clock.ts'
 import { among } from '../database/queries.ts'
 import { deliveries, devices, events, isOpenEvent, sessions } from '../database/schema.ts'
@@ -13,7 +13,7 @@ const ROSTER_PUSH_MS = 7 * 24 * HOUR
 /** What new entries set off, in the transaction that stores them. */
 export async function followChanges(write: Write, before: Roster, after: Roster, now: number): Promise<void> {
   const { account } = after
-  const removed = before.members.map(({ id }) => id).filter((id) => id in after.removed)
+  const removed = before.members.filter(({ id }) => id in after.removed)
   if (removed.length > 0) await cutOff(write, account, removed)
 
   const deviceChanges = [...after.members, ...Object.values(after.removed)]
@@ -27,9 +27,12 @@ export async function followChanges(write: Write, before: Roster, after: Roster,
   write.hint(`roster ${account}`)
 }
 
-async function cutOff(write: Write, account: string, members: string[]): Promise<void> {
+async function cutOff(write: Write, account: string, removed: Member[]): Promise<void> {
+  const members = removed.map(({ id }) => id)
   await write.tx.delete(sessions).where(and(eq(sessions.account, account), among(sessions.member, members)))
   await write.tx.delete(devices).where(and(eq(devices.account, account), among(devices.id, members)))
-  await dropPushes(write.tx, account, among(deliveries.device, members))
+  // This reads all of the account's deliveries, and a machine has none.
+  if (removed.some(({ role }) => role === 'device'))
+    await dropPushes(write.tx, account, among(deliveries.device, members))
   await closeEvents(write, account, 'withdrawn', and(isOpenEvent, among(events.machine, members)))
 }
