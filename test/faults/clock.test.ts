@@ -3,23 +3,13 @@ import { askAndAllow } from '../deploy/main-job.ts'
 import { openDesk, printed, testSandbox, useServices } from '../hook/desk.ts'
 import { openInvite } from '../rigs/app.ts'
 import { startChromium } from '../rigs/chromium.ts'
+import { offBy, shiftClock } from '../rigs/clock.ts'
 import { pairInApp, startHook, waitForEnd } from '../rigs/machine.ts'
 import { payload } from '../rigs/payloads.ts'
 import { missing } from '../rigs/programs.ts'
 
 const DAY = 24 * 60 * 60_000
 const services = useServices()
-
-/** A script that puts the clock of a page or a process off by this much. */
-const shift = (ms) => `{
-  const True = Date, now = () => True.now() + ${ms}
-  globalThis.Date = new Proxy(True, {
-    construct: (_, args) => new True(...(args.length ? args : [now()])),
-    get: (_, name) => (name === 'now' ? now : True[name]),
-  })
-  Object.defineProperty(performance, 'timeOrigin', { value: performance.timeOrigin + ${ms} })
-}`
-const offBy = (ms) => ({ NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(shift(ms))}` })
 
 async function diagnosis(sandbox, env) {
   const { findings } = JSON.parse((await sandbox.nodbell(['doctor', '--json'], { env })).stdout)
@@ -60,7 +50,7 @@ describe.each([
   test.skipIf(missing('chromium'))('a device shows a request and answers it, also after a reload', async () => {
     const [sandbox, browser] = [await testSandbox(), await startChromium()]
     onTestFinished(browser.stop)
-    await browser.context.addInitScript(shift(ms))
+    await browser.context.addInitScript(shiftClock(ms))
     const app = await openInvite(browser, services.relay.origin, await services.relay.newInvite())
     expect(Math.round(((await app.page.evaluate('Date.now()')) - Date.now()) / DAY)).toBe(ms / DAY)
     await pairInApp(sandbox, app, services.relay.origin)

@@ -3,10 +3,12 @@ import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import type { Connection } from '#protocol'
+import { list } from '../../apps/hook-client/src/home/files.ts'
 import { pairMachine, startHook } from '../rigs/machine.ts'
 import { payload } from '../rigs/payloads.ts'
 import type { Result } from '../rigs/process.ts'
 import type { Sandbox } from '../rigs/sandbox.ts'
+import { until } from '../rigs/until.ts'
 import { describeDecision, type Report } from './ledger.ts'
 import type { Job } from './plan.ts'
 
@@ -20,9 +22,10 @@ export type Worker = {
 const tsx = pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href
 
 export async function startWorker(sandbox: Sandbox, device: Connection): Promise<Worker> {
-  await pairMachine(sandbox, device)
+  const queue = join(sandbox.nodbellHome, 'machines', await pairMachine(sandbox, device), 'queue')
   const sender = sandbox.start(process.execPath, ['--import', tsx, join(import.meta.dirname, 'sender.ts')])
   await sender.waitFor('\n')
+  const fromSender: Report[] = []
   const fromHooks: Report[] = []
   return {
     start(job) {
@@ -33,13 +36,15 @@ export async function startWorker(sandbox: Sandbox, device: Connection): Promise
     },
     reports() {
       if (sender.stderr) throw new Error(`The sender failed:\n${sender.stderr}`)
-      const lines = sender.stdout.split('\n').slice(1, -1)
-      return [...lines.map((line) => JSON.parse(line)), ...fromHooks]
+      const lines = sender.stdout.split('\n').slice(1 + fromSender.length, -1)
+      fromSender.push(...lines.map((line) => JSON.parse(line)))
+      return [...fromSender, ...fromHooks]
     },
     async finish() {
       sender.stdin.end()
       await sender.exited
       await sandbox.nodbell(['hook', '--flush'])
+      await until('the queue to empty', () => list(queue).length === 0)
     },
   }
 }

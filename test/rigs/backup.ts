@@ -18,7 +18,7 @@ export async function readBackup(file: string): Promise<Tables> {
 }
 
 /** All that a relay has stored, on either kind of database, by way of its own `backup`. */
-export async function storedBy(relay: RunningRelay): Promise<Tables> {
+export async function storedBy(relay: Pick<RunningRelay, 'command'>): Promise<Tables> {
   const sandbox = await createSandbox()
   try {
     const file = join(sandbox.dir, 'backup')
