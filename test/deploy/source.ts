@@ -8,7 +8,7 @@ import type { RunOptions, Sandbox } from '../rigs/sandbox.ts'
 
 /** Copies the working tree, less what the named ignore file leaves out. */
 export async function copySource(target: string, ignoreFile: '.gitignore' | '.dockerignore'): Promise<void> {
-  const rules = ignore().add(['.git', await readFile(join(repository, ignoreFile), 'utf8')])
+  const rules = ignore().add(`.git\n${await readFile(join(repository, ignoreFile), 'utf8')}`)
   const isKept = (path: string): boolean => !path || !(rules.ignores(path) || rules.ignores(`${path}/`))
   await cp(repository, target, { recursive: true, filter: (path) => isKept(relative(repository, path)) })
 }

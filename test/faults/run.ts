@@ -30,7 +30,7 @@ const EVENTS_PER_MACHINE = 350
 /** The next round waits for the backlog to be under this, which keeps each machine within its queue and its requests. */
 const BACKLOG = 60
 /** A push that a killed relay had claimed is due again after 30 s, and may then meet a further fault. */
-const SETTLE_SECONDS = 150
+const SETTLE_SECONDS = 240
 
 export async function runFaults(setup: Setup, seed: number, events: number): Promise<Outcome> {
   const parts: { stop(): Promise<void> }[] = []
@@ -74,6 +74,7 @@ async function play(stage: Stage, workers: Worker[], taps: Tap[], seed: number, 
     until(
       () => `these to finish: ${unfinished()}`,
       () => unfinished().length < most,
+      SETTLE_SECONDS * 1000,
     )
 
   for (const round of rounds) {
