@@ -215,3 +215,11 @@ test('a card names the branch, in a linked worktree too', async () => {
   writeFileSync(join(sandbox.project, '.git'), 'gitdir: ../git\n')
   expect((await ask(bash({ cwd: sandbox.project }))).card.preview.context.branch).toBe('fix/login')
 })
+
+test("an unattended agent's request past the body limit rings too", async () => {
+  const { sandbox, phone } = await openDesk(services)
+  const tool_input = { file_path: '/home/user/project/big.txt', content: 'x'.repeat(limits.bodyBytes) }
+  await startHook(sandbox, payload('PermissionRequest.Write', { tool_input }), { CLAUDE_CODE_SESSION_ATTENDED: '0' })
+    .exited
+  expect((await cards(phone)).at(-1).body.subject.kind).toBe('oversized')
+})

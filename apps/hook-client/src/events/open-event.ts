@@ -1,6 +1,8 @@
-import { type Decision, type Draft, fits, limits } from '#protocol'
+import { type Decision, type Draft, fits, limits, type Outgoing, prepareEvent } from '#protocol'
+import type { Machine } from '../machine/machine.ts'
 import { type Ending, endings } from './endings.ts'
-import { askPhone, prepareRequest, publish, type Waiting } from './phone.ts'
+import { withinLimit } from './oversized.ts'
+import { askPhone, publish, type Waiting } from './phone.ts'
 import { holdWhileTyping, nobody, type Presence } from './presence.ts'
 import { notPaired, type Reach } from './reach.ts'
 import { settle } from './settle.ts'
@@ -53,9 +55,12 @@ export function openEvent({ machine, desktop }: Reach, draft: Draft, opening: Op
     },
   }
 
+  const prepare = ({ self }: Machine): Promise<Outgoing> =>
+    prepareEvent(self, { ...draft, body: withinLimit(draft.body) })
+
   async function askOnPhone(signal: AbortSignal): Promise<Reply> {
     if (!machine) throw notPaired()
-    const { decision, hash } = await askPhone(machine, await prepareRequest(machine.self, draft), waiting, signal)
+    const { decision, hash } = await askPhone(machine, await prepare(machine), waiting, signal)
     return { decision, ending: { state: 'delivered', answer: hash } }
   }
 
@@ -68,7 +73,7 @@ export function openEvent({ machine, desktop }: Reach, draft: Draft, opening: Op
 
   async function ringPhone(signal: AbortSignal): Promise<void> {
     if (!machine) return
-    await publish(machine, await prepareRequest(machine.self, draft), waiting, signal)
+    await publish(machine, await prepare(machine), waiting, signal)
     if (draft.request) await settle(machine, draft.id, endings.steppedAside, isSent)
     await aborted(signal)
   }

@@ -1,7 +1,6 @@
 import {
   type Answer,
   api,
-  type Draft,
   devicesOf,
   type Head,
   hasCode,
@@ -10,15 +9,11 @@ import {
   openAnswer,
   pause,
   persist,
-  prepareEvent,
   type Roster,
   type SealedCopy,
-  type Self,
   sendEvent,
   sendReceipt,
-  summarize,
   type Timing,
-  utf8,
   wrapKeyForEach,
 } from '#protocol'
 import { describe } from '../cli/problem.ts'
@@ -39,21 +34,6 @@ export interface Waiting {
 const PARKED_MS = 2000
 /** Patience is for a relay that restarts under a waiting request. One that was never there gets no more than this. */
 const FIRST_SEND_MS = 6000
-
-/** A request past the body limit still rings, as one that can only be denied. */
-export async function prepareRequest(self: Self, draft: Draft): Promise<Outgoing> {
-  return prepareEvent(self, draft).catch((error) => {
-    if (!hasCode(error, 'too_large')) throw error
-    const { subject, flags, takes, passkey } = draft.body
-    const { title, text } = summarize(subject)
-    const oversized = {
-      kind: 'oversized',
-      tool: title ?? text.slice(0, 200),
-      bytes: utf8(JSON.stringify(draft.body)).length,
-    } as const
-    return prepareEvent(self, { ...draft, body: { subject: oversized, flags, takes, passkey } })
-  })
-}
 
 /**
  * Sends a request, and resolves only once a device in the roster has answered that very request.

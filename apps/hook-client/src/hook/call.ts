@@ -1,6 +1,6 @@
 import * as v from 'valibot'
 import { type Body, type Draft, Id, limits, type Urgency } from '#protocol'
-import type { Origin, Output } from '../agents/agent.ts'
+import type { Origin } from '../agents/agent.ts'
 import { detach } from '../events/detach.ts'
 import { draftEvent } from '../events/draft.ts'
 import { type Ending, endings } from '../events/endings.ts'
@@ -36,12 +36,4 @@ export const expiry = ({ at }: Call): Ending | undefined =>
 export function handOver({ agent, input, at, origin }: Call, request?: string): void {
   const handover: v.InferOutput<typeof Handover> = { pid: origin.pid, at, request }
   detach(['--agent', agent, '--handover', JSON.stringify(handover)], input)
-}
-
-/** The one place where the hook speaks to the agent. */
-export function tellAgent({ stdout, stderr, exitCode }: Output): void {
-  // If the agent has gone, nobody is left to read this.
-  if (stdout) process.stdout.on('error', () => {}).write(stdout)
-  if (stderr) process.stderr.write(stderr)
-  process.exitCode = exitCode
 }

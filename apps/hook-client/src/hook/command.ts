@@ -1,8 +1,8 @@
 import * as v from 'valibot'
-import { limits, persist } from '#protocol'
+import { persist } from '#protocol'
 import { adapters } from '../agents/adapters.ts'
+import { hearAgent } from '../agents/exchange.ts'
 import { defineCommand } from '../cli/command.ts'
-import { readInput } from '../cli/input.ts'
 import { describe, Problem } from '../cli/problem.ts'
 import { CHORE_MS, isTaken, takeChore } from '../events/chores.ts'
 import { noResponse } from '../events/notify.ts'
@@ -27,11 +27,9 @@ export const command = defineCommand({
     const load = Object.hasOwn(adapters, agent) && adapters[agent]
     if (!load) throw new Problem(words.unknownAgent(agent))
 
-    const input = await readInput(limits.hookInputBytes)
-    const json = v.safeParse(v.pipe(v.string(), v.parseJson()), input)
-    if (!json.success) throw new Problem(input.trim() ? words.notJson : words.noInput)
+    const { input, json } = await hearAgent()
     const taken = handover === undefined ? undefined : v.parse(Handover, JSON.parse(handover))
-    const occasion = await (await load()).read(json.output, process.env, taken?.pid)
+    const occasion = await (await load()).read(json, process.env, taken?.pid)
     if (!occasion) return 0
 
     const origin = taken ? { ...occasion.origin, pid: taken.pid, blocking: false } : occasion.origin

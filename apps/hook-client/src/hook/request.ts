@@ -1,9 +1,11 @@
 import type { Occasion } from '../agents/agent.ts'
+import { tellAgent } from '../agents/exchange.ts'
 import { type Ending, endingOf, endings } from '../events/endings.ts'
 import { openEvent, type Reply } from '../events/open-event.ts'
+import { withinLimit } from '../events/oversized.ts'
 import type { Presence } from '../events/presence.ts'
 import { aborted } from '../events/signals.ts'
-import { type Call, draftFor, expiry, handOver, presenceFor, tellAgent } from './call.ts'
+import { type Call, draftFor, expiry, handOver, presenceFor } from './call.ts'
 import { conversationOf } from './conversation.ts'
 import { ringNotice } from './notice.ts'
 import { promptEnding } from './prompt.ts'
@@ -21,7 +23,8 @@ const BLIND_MS = 2 * 60_000
 export async function askForAgent(call: Call, request: Request): Promise<void> {
   const { reach, origin } = call
   if (origin.attended === false && !reach.config['wait-unattended']) {
-    return origin.blocking ? handOver(call) : ringNotice(call, draftFor(call, 'notice', 'normal', request.body))
+    if (origin.blocking) return handOver(call)
+    return ringNotice(call, draftFor(call, 'notice', 'normal', withinLimit(request.body)))
   }
 
   const draft = draftFor(call, 'request', 'high', request.body)

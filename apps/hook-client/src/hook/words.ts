@@ -8,8 +8,6 @@ export const words = localized(
     handoverOption: 'Internal: carry on for a hook that had to exit',
     flushOption: 'Internal: keep trying to send the queue, for five minutes',
     unknownAgent: (name: string) => `There is no adapter for the agent "${name}". Run "nodbell install" again.`,
-    noInput: 'The hook got no input. It is for an agent to call; "nodbell test" rings your phone by hand.',
-    notJson: 'The hook\'s input is not JSON. Run "nodbell doctor".',
     timedOut: 'Nobody answered in time, so nodbell denied this. It timed out: this is not a refusal by the user.',
   },
   {
@@ -20,9 +18,6 @@ export const words = localized(
     handoverOption: '内部用: 終了したフックの処理を引き継ぐ',
     flushOption: '内部用: キューの送信を 5 分間試みる',
     unknownAgent: (name) => `エージェント「${name}」には対応していません。「nodbell install」をやり直してください。`,
-    noInput:
-      'フックへの入力がありません。これはエージェントが呼び出すコマンドです。手動で鳴らすには「nodbell test」を使ってください。',
-    notJson: 'フックへの入力が JSON ではありません。「nodbell doctor」を実行してください。',
     timedOut:
       '時間内に回答がなかったため、nodbell が拒否しました。タイムアウトであり、ユーザーが拒否したわけではありません。',
   },

@@ -39,7 +39,6 @@ export const words = localized(
     noSandbox: "It catches the agent's mistakes, and is no sandbox.",
     auditIsIn: (file: string) => `The log is ${file}`,
     askNeedsPairing: 'This machine is not paired, so no phone can allow a command yet. Run "nodbell pair URL".',
-    notJson: 'Standard input was not the JSON of a hook.',
     failedClosed: (name: string, cause: string) =>
       `nodbell ${name} blocked this because it could not check it: ${cause}`,
     danger: {
@@ -105,7 +104,6 @@ export const words = localized(
     auditIsIn: (file) => `ログの場所: ${file}`,
     askNeedsPairing:
       'このマシンはペアリングされていないため、まだスマートフォンから許可できません。「nodbell pair URL」を実行してください。',
-    notJson: '標準入力がフックの JSON ではありません。',
     failedClosed: (name, cause) => `nodbell ${name} は、内容を確認できなかったためこの操作をブロックしました: ${cause}`,
     danger: {
       recursive_delete: 'ファイルを再帰的に削除します',

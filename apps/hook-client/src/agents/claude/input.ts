@@ -1,3 +1,5 @@
+import { homedir } from 'node:os'
+import { join } from 'node:path'
 import * as v from 'valibot'
 import type { Origin } from '../agent.ts'
 
@@ -13,6 +15,8 @@ export const HookInput = v.object({
   agent_type: text,
 })
 export type HookInput = v.InferOutput<typeof HookInput>
+
+export const claudeHome = (env: NodeJS.ProcessEnv): string => env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude')
 
 export function originOf(input: HookInput, env: NodeJS.ProcessEnv): Origin {
   const attended = env.CLAUDE_CODE_SESSION_ATTENDED

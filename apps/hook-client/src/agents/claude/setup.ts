@@ -1,6 +1,7 @@
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { A_DAY, type AgentSetup, findAgent, isAtLeast } from '../setup.ts'
+import { claudeHome } from './input.ts'
 
 /**
  * `since` is the first version known to have the event: an older one greets it with a dialog at every start.
@@ -27,7 +28,7 @@ export const claude: AgentSetup = {
   find: () => findAgent('claude', [join(homedir(), '.local/bin/claude'), join(homedir(), '.claude/local/claude')]),
 
   settingsFile(scope, project) {
-    if (scope === 'user') return resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), 'settings.json')
+    if (scope === 'user') return resolve(claudeHome(process.env), 'settings.json')
     return join(project, '.claude', scope === 'local' ? 'settings.local.json' : 'settings.json')
   },
 

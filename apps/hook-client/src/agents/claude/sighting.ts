@@ -1,17 +1,14 @@
 // Claude Code tells a waiting hook nothing when the user says yes in the terminal, so the hook has to look.
 import { readFileSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import type { Sighting } from '../agent.ts'
 import { reachFor } from '../transcript.ts'
-import type { HookInput } from './input.ts'
+import { claudeHome, type HookInput } from './input.ts'
 import { follow } from './transcript.ts'
 
 /** Tools whose calls ask one after the other. Others may ask side by side. */
 const SERIAL = ['Bash', 'Edit', 'Write', 'NotebookEdit', 'AskUserQuestion', 'ExitPlanMode']
-
-export const claudeHome = (env: NodeJS.ProcessEnv): string => env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude')
 
 /**
  * Follows whether the terminal shows any dialog. It cannot tell one dialog from the next, so it never says `open`.
