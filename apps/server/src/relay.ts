@@ -67,7 +67,7 @@ export function startRelay({ settings, store, clock, log, sendPush, web }: Surro
   })
   app.get('/healthz', () =>
     store.db.execute(sql`select 1`).then(
-      () => jsonResponse({ status: 'ok' }),
+      () => jsonResponse('{"status":"ok"}'),
       () => failureResponse(new NodbellError('unavailable')),
     ),
   )

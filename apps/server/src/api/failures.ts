@@ -16,15 +16,15 @@ export function asCoded(error: unknown): NodbellError {
   return new NodbellError(causes.find(([pattern]) => pattern.test(cause))?.[1] ?? 'internal')
 }
 
-export function jsonResponse(body: unknown, status = 200): Response {
+export function jsonResponse(json: string, status = 200): Response {
   const headers = {
     'content-type': 'application/json',
     'cache-control': 'no-store',
     'x-content-type-options': 'nosniff',
   }
-  return new Response(JSON.stringify(body), { status, headers })
+  return new Response(json, { status, headers })
 }
 
 export function failureResponse({ code, message, facts }: NodbellError): Response {
-  return jsonResponse({ error: { code, message, ...facts } } satisfies Failure, errors[code][0])
+  return jsonResponse(JSON.stringify({ error: { code, message, ...facts } } satisfies Failure), errors[code][0])
 }

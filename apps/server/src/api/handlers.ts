@@ -14,6 +14,8 @@ export interface Visit {
   origin(): string
   /** Calls back once the caller has hung up, or the call is over. */
   onHangUp(listener: () => void): void
+  /** Calls back, perhaps twice, once the response has left this process or never will. */
+  onSent(listener: () => void): void
 }
 
 type Api = typeof api

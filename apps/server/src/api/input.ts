@@ -16,12 +16,12 @@ const USUAL_LIMIT = onTheWire(limits.answerBytes)
 type Meter = (bytes: number) => void
 
 /** Throws `too_large` or `bad_request`, which names the field but never repeats its value. */
-export async function readInput(request: HonoRequest, name: RouteName, route: Route, meter?: Meter): Promise<unknown> {
+export async function readInput(request: HonoRequest, name: RouteName, route: Route, meter: Meter): Promise<unknown> {
   let room = bodyLimits[name] ?? USUAL_LIMIT
   const take: Meter = (bytes) => {
     room -= bytes
     if (room < 0) throw new NodbellError('too_large')
-    meter?.(bytes)
+    meter(bytes)
   }
   const body = route.method === 'POST' || route.method === 'PUT' ? await readJson(request, take) : {}
   const parsed = v.safeParse(route.input, { ...body, id: request.param('id') }, { abortEarly: true })

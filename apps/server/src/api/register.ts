@@ -8,12 +8,13 @@ import { asCoded, failureResponse, jsonResponse } from './failures.ts'
 import type { Caller, Handlers, RouteName, Visit } from './handlers.ts'
 import { readInput } from './input.ts'
 import { rateLimit } from './rates.ts'
+import { createTransit, type Load } from './transit.ts'
 import { visitOf } from './visit.ts'
 
 /** The two busiest routes learn whether their caller is still a member from queries that they make in any case. */
 const checkMembershipThemselves: RouteName[] = ['putEvent', 'waitForAnswer']
 
-/** Without a session, each this many bytes count as a further call, which bounds the memory that one address can take. */
+/** Without a session, each this many bytes count as a further call, which bounds the work that one address can ask for. */
 const BYTES_PER_CALL = 16 * 1024
 
 /** Serves every route of the protocol's table: access, rate, size and shape are checked here, and errors are coded here. */
@@ -21,8 +22,11 @@ export function registerApi(app: Hono, services: Services, handlers: Handlers): 
   const { settings, clock, sessions, rosters, metrics, log } = services
   const spendForAddress = rateLimit(clock, 'calls from this address', limits.addressBurst, limits.addressPerSecond)
   const spendForMember = rateLimit(clock, 'calls by this member', limits.callBurst, limits.callsPerSecond)
+  const loadOf = createTransit()
 
-  async function admit(c: Context, name: RouteName, { access }: Route, visit: Visit): Promise<Caller> {
+  /** Resolves to the member that calls, if the route needs one. */
+  async function admit(c: Context, name: RouteName, { access }: Route, visit: Visit): Promise<Caller | undefined> {
+    if (access === 'anyone') return void spendForAddress(visit.address())
     const token = /^Bearer (\S{1,200})$/i.exec(c.req.header('authorization') ?? '')?.[1]
     const caller = token && (await sessions.callerOf(token))
     if (!caller) {
@@ -40,14 +44,20 @@ export function registerApi(app: Hono, services: Services, handlers: Handlers): 
     const handler = handlers[name] as (input: unknown, ...context: (Caller | Visit)[]) => Promise<unknown>
     const visit = visitOf(c, settings.NODBELL_TRUST_PROXY)
     let result = 'ok'
+    let upload: Load | undefined
     try {
-      if (route.access === 'anyone') {
-        spendForAddress(visit.address())
-        const meter = (bytes: number): void => spendForAddress(visit.address(), bytes / BYTES_PER_CALL)
-        return jsonResponse(await handler(await readInput(c.req, name, route, meter), visit))
-      }
       const caller = await admit(c, name, route, visit)
-      return jsonResponse(await handler(await readInput(c.req, name, route), caller, visit))
+      const owner = caller?.account ?? 'anyone'
+      upload = loadOf(owner)
+      const input = await readInput(c.req, name, route, (bytes) => {
+        if (!caller) spendForAddress(visit.address(), bytes / BYTES_PER_CALL)
+        upload?.add(bytes)
+      })
+      const json = JSON.stringify(await (caller ? handler(input, caller, visit) : handler(input, visit)))
+      const download = loadOf(owner)
+      download.add(json.length)
+      visit.onSent(download.release)
+      return jsonResponse(json)
     } catch (error) {
       const coded = asCoded(error)
       const cause = coded === error ? {} : describeFailure(error)
@@ -56,6 +66,7 @@ export function registerApi(app: Hono, services: Services, handlers: Handlers): 
       result = coded.code
       return failureResponse(coded)
     } finally {
+      upload?.release()
       metrics.add('requests_total', `route="${name}",result="${result}"`)
       metrics.add('request_seconds_total', `route="${name}"`, (performance.now() - started) / SECOND)
     }

@@ -25,6 +25,12 @@ export function visitOf(c: Context, proxies: number): Visit {
       else if (node.outgoing.destroyed) listener()
       else node.outgoing.on('close', listener)
     },
+    onSent(listener) {
+      if (!node || node.incoming.socket.destroyed) return listener()
+      // A response that is queued behind another is not told when their connection closes.
+      const socket = node.incoming.socket.setMaxListeners(0).on('close', listener)
+      node.outgoing.on('close', () => socket.off('close', listener)).on('close', listener)
+    },
   }
 }
 

@@ -4,6 +4,9 @@ interface Queued<Item, Result> {
   reject(error: unknown): void
 }
 
+/** The embedded database never yields to the network by itself. */
+const letOthersIn = (): Promise<unknown> => new Promise(setImmediate)
+
 /**
  * Group commit: one batch runs at a time, and what arrives meanwhile makes up the next. So a lone item waits for nothing.
  * `run` returns one result for each item. `newFilter` makes a test for what may join one batch; the rest keeps its place.
@@ -27,8 +30,7 @@ export function inBatches<Item, Result>(
       } catch (error) {
         for (const { reject } of batch) reject(error)
       }
-      // The embedded database never yields to the network by itself.
-      await new Promise(setImmediate)
+      await letOthersIn()
     }
     running = false
   }
@@ -45,7 +47,7 @@ export function inBatches<Item, Result>(
 export function inTurns(): <T>(key: string, work: () => Promise<T>) => Promise<T> {
   const last = new Map<string, Promise<unknown>>()
   return (key, work) => {
-    const turn = (last.get(key) ?? Promise.resolve()).then(work, work)
+    const turn = (last.get(key)?.then(letOthersIn, letOthersIn) ?? Promise.resolve()).then(work)
     last.set(key, turn)
     return turn.finally(() => last.get(key) === turn && last.delete(key))
   }

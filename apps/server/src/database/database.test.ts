@@ -57,6 +57,18 @@ describe('the embedded database', () => {
     expect(database.checkSpace).toThrow('disk is full')
   })
 
+  test('writes nothing once its log might not fit, and goes on reading', async () => {
+    const free = (bytes) => vi.spyOn(fs, 'statfsSync').mockReturnValue({ bavail: bytes, bsize: 1 })
+    const store = await openStore(database)
+    free(32 * 2 ** 20)
+    expect(database.checkSpace).toThrow('disk is full')
+    await createInvite(store.db, 0)
+    free(16 * 2 ** 20)
+    await expect(createInvite(store.db, 0)).rejects.toThrow('disk is full')
+    await expect(store.write(({ tx }) => createInvite(tx, 0))).rejects.toThrow('disk is full')
+    await store.db.execute(sql`select 1`)
+  })
+
   test('leaves the files of another major version alone, and says how to move them', async () => {
     await mkdir(join(folder, 'old/postgres'), { recursive: true })
     await writeFile(join(folder, 'old/postgres/PG_VERSION'), '18\n')

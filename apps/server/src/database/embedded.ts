@@ -11,8 +11,10 @@ import { refuseNewerSchema } from './migrations.ts'
 
 /** The Postgres inside the pinned PGlite. No other major version can read its files. */
 const MAJOR_VERSION = '19'
-/** Room for two segments of the write-ahead log, which Postgres cannot go on without. */
-const RESERVE_BYTES = 48 * 1024 * 1024
+/** Room for a segment of the write-ahead log, without which PGlite hangs for good. Below it nothing is written. */
+const FLOOR_BYTES = 24 * 1024 * 1024
+/** New events stop this much sooner, so that those which wait can still ring and be answered. */
+const RESERVE_BYTES = 2 * FLOOR_BYTES
 const TIDY_MS = MINUTE
 const TIDY_AFTER_WAL_BYTES = 8 * 1024 * 1024
 
@@ -29,7 +31,13 @@ const settings = {
 /** The caller holds the lock on `dataDir`. */
 export async function openEmbedded(dataDir: string, migrationsFolder: string): Promise<Database> {
   const client = await startPGlite(join(dataDir, 'postgres'))
-  const db = (await import('drizzle-orm/pglite')).drizzle(client)
+  function needSpace(bytes: number): void {
+    const { bavail, bsize } = fs.statfsSync(dataDir)
+    if (bavail * bsize < bytes) throw new NodbellError('disk_full')
+  }
+  // The logger is the one place that sees every statement before it runs.
+  const logger = { logQuery: (text: string) => /^(insert|update|delete)/.test(text) && needSpace(FLOOR_BYTES) }
+  const db = (await import('drizzle-orm/pglite')).drizzle(client, { logger })
   try {
     await (await import('drizzle-orm/pglite/migrator')).migrate(db, { migrationsFolder })
     await refuseNewerSchema(db, migrationsFolder)
@@ -38,16 +46,17 @@ export async function openEmbedded(dataDir: string, migrationsFolder: string): P
     throw error
   }
   // A failure here is that of a full disk, which the next write reports.
-  const timer = setInterval(() => tidy(client).catch(() => {}), TIDY_MS).unref()
+  const tidyIfRoom = async (): Promise<void> => {
+    needSpace(FLOOR_BYTES)
+    await tidy(client)
+  }
+  const timer = setInterval(() => tidyIfRoom().catch(() => {}), TIDY_MS).unref()
   return {
     queries: db,
     // One process holds the folder, so there is nobody to tell.
     async notify() {},
     async listen() {},
-    checkSpace() {
-      const { bavail, bsize } = fs.statfsSync(dataDir)
-      if (bavail * bsize < RESERVE_BYTES) throw new NodbellError('disk_full')
-    },
+    checkSpace: () => needSpace(RESERVE_BYTES),
     async close() {
       clearInterval(timer)
       await client.close()

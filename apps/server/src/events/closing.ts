@@ -8,6 +8,9 @@ import { dropPushes } from '../push/deliveries.ts'
 import type { Account } from '../roster/rosters.ts'
 import { addBytes, newRevision } from './queries.ts'
 
+/** As many as one statement may erase without holding anybody up. */
+export const EVENTS_PER_STEP = 1000
+
 /** Puts events in a final state, and drops what has not rung for them. */
 export async function closeEvents(
   write: Write,

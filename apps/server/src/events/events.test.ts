@@ -384,13 +384,35 @@ onBothDatabases((world) => {
       expect(account.bytes).toBe(event.bytes)
     })
 
+    test('an account that reads its inbox many times at once holds up nobody else', async () => {
+      const [{ phone }, neighbour] = [await world.account(), await world.account()]
+      await put(neighbour.machine)
+      let read = 0
+      const flood = Promise.all(Array.from({ length: 60 }, () => look(phone).then(() => read++)))
+      await put(neighbour.machine)
+      expect(read).toBeLessThan(30)
+      await flood
+    })
+
+    test('receipts count towards what an account stores', async () => {
+      const { phone, machine } = await world.account()
+      const [old, open, further] = [await put(machine, notice), await put(machine), await put(machine)]
+      await world.db.update(accounts).set({ bytes: limits.accountBytes })
+      await world.db.update(events).set({ bytes: limits.answerBytes }).where(eq(events.id, old))
+      await receipt(machine, open, 'handed_back', noise(limits.answerBytes / 2))
+      expect(await recordOf(phone, old)).toBeUndefined()
+      expect(await outcome(receipt(machine, further, 'handed_back', noise(limits.answerBytes)))).toBe('storage_full')
+      await receipt(machine, further, 'withdrawn', noise(limits.answerBytes))
+      expect((await world.db.select().from(accounts))[0].bytes).toBeLessThanOrEqual(limits.accountBytes)
+    })
+
     test('a member has only so many polls held, and one that hangs up makes room', async () => {
       const { phone, machine } = await world.account()
       const [id, inbox] = [await put(machine), await look(phone)]
       const hangUp = new AbortController()
       machine.call(api.waitForAnswer, { id, seq: inbox.head.seq }, hangUp.signal)
       for (let n = 1; n < limits.pollsPerMachine; n++) wait(machine, id)
-      for (let n = 0; n < limits.pollsPerDevice; n++) follow(phone, inbox)
+      const apps = Array.from({ length: limits.pollsPerDevice }, () => follow(phone, inbox))
       await world.holding(limits.pollsPerMachine + limits.pollsPerDevice)
       expect([await outcome(wait(machine, id)), await outcome(follow(phone, inbox))]).toEqual([
         'rate_limited',
@@ -398,6 +420,8 @@ onBothDatabases((world) => {
       ])
       hangUp.abort()
       await world.holding(limits.pollsPerMachine + limits.pollsPerDevice - 1)
+      world.clock.advance(limits.pollMs)
+      await Promise.all(apps)
     })
   })
 })

@@ -1,54 +1,9 @@
-import { and, desc, eq, exists, inArray, lt, lte, min, not, type SQLWrapper, sql } from 'drizzle-orm'
+// What time does to events: open ones expire, and old ones are erased.
+import { and, eq, exists, inArray, lt, lte, min, type SQLWrapper } from 'drizzle-orm'
 import { hasCode, limits } from '#protocol'
-import { among } from '../database/queries.ts'
-import { accounts, events, isExpiring, isOpenEvent } from '../database/schema.ts'
-import type { Write } from '../database/store.ts'
+import { accounts, events, isExpiring } from '../database/schema.ts'
 import type { Services } from '../services.ts'
-import { closeEvents, eraseEvents } from './closing.ts'
-
-const EVENTS_PER_STEP = 1000
-/** Making a little more room than is needed spares the next events the search for it. */
-const SLACK_BYTES = limits.accountBytes / 64
-
-/** Frees at least `needed` bytes if closed events allow: the machine that stores most loses its oldest. Resolves to the bytes freed. */
-export async function makeRoom(write: Write, account: string, needed: number): Promise<number> {
-  const ofAccount = eq(events.account, account)
-  const stored = sql`sum(${events.bytes})`
-  let freed = 0
-  while (freed < needed) {
-    const [heaviest] = await write.tx
-      .select({ machine: events.machine })
-      .from(events)
-      .where(ofAccount)
-      .groupBy(events.machine)
-      .having(sql`bool_or(not ${isOpenEvent})`)
-      .orderBy(desc(stored))
-      .limit(1)
-    if (!heaviest) break
-    const oldest = await write.tx
-      .select({ id: events.id, bytes: events.bytes })
-      .from(events)
-      .where(and(ofAccount, eq(events.machine, heaviest.machine), not(isOpenEvent)))
-      .orderBy(events.createdAt)
-      .limit(EVENTS_PER_STEP)
-    let wanted = needed - freed + SLACK_BYTES
-    const doomed = oldest.filter(({ bytes }) => {
-      wanted -= bytes
-      return wanted + bytes > 0
-    })
-    freed += (
-      await eraseEvents(
-        write,
-        account,
-        among(
-          events.id,
-          doomed.map(({ id }) => id),
-        ),
-      )
-    ).freed
-  }
-  return freed
-}
+import { closeEvents, EVENTS_PER_STEP, eraseEvents } from './closing.ts'
 
 /** Closes the open events whose time is up. Resolves to when the next one's is. */
 export async function expireEvents({ store, rosters, clock }: Services): Promise<number | undefined> {

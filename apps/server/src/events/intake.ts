@@ -1,25 +1,16 @@
 // Events from many machines share one transaction, whose number of statements does not grow with theirs.
-import { and, eq, gt, inArray, not, sql } from 'drizzle-orm'
-import { type api, type InputOf, limits, NodbellError } from '#protocol'
-import type { Caller } from '../api/handlers.ts'
+import { eq, sql } from 'drizzle-orm'
+import { limits, NodbellError } from '#protocol'
 import { inBatches } from '../database/batches.ts'
 import type { Queries } from '../database/database.ts'
-import { given, insertAll, prepared } from '../database/queries.ts'
-import { accounts, deliveries, events, isOpenEvent } from '../database/schema.ts'
+import { given, prepared } from '../database/queries.ts'
+import { accounts, isOpenEvent } from '../database/schema.ts'
 import type { Write } from '../database/store.ts'
-import { dropPushes, type NewPush, queuePushes } from '../push/deliveries.ts'
 import { checkSealedFor } from '../roster/heads.ts'
 import { type Account, checkMember } from '../roster/rosters.ts'
 import type { Services } from '../services.ts'
-import { closeEvents } from './closing.ts'
-import { makeRoom } from './history.ts'
-import { newRevision } from './queries.ts'
-import { firstState } from './states.ts'
-
-export interface Arrival {
-  machine: Caller
-  event: InputOf<typeof api.putEvent>
-}
+import { type Arrival, sizeOf, storeArrivals } from './arrivals.ts'
+import { reserve } from './room.ts'
 
 /** What the database knows that bears on an arrival. */
 interface Precedent {
@@ -33,8 +24,6 @@ type Verdict = NodbellError | 'stored' | 'account is busy'
 
 const BATCH_EVENTS = 256
 const BATCH_BYTES = 4 * 1024 * 1024
-/** About what a row, its index entries and one device's key and delivery take. */
-const OVERHEAD_BYTES = 500
 
 /** The function that stores an event with its deliveries, and resolves once both are committed. */
 export function createIntake({ store, rosters, clock }: Services): (arrival: Arrival) => Promise<void> {
@@ -79,7 +68,7 @@ async function admit(write: Write, locked: Map<string, Account>, arrivals: Arriv
     const account = locked.get(arrival.machine.account)
     try {
       if (account && isFresh(arrival, account, precedents[index] as Precedent)) {
-        await reserve(write, account, sizeOf(arrival))
+        if (!(await reserve(write, account, sizeOf(arrival)))) throw new NodbellError('storage_full')
         fresh.push(arrival)
       }
       verdicts.push(account ? 'stored' : 'account is busy')
@@ -88,7 +77,7 @@ async function admit(write: Write, locked: Map<string, Account>, arrivals: Arriv
       verdicts.push(error)
     }
   }
-  if (fresh.length > 0) await insert(write, fresh, now)
+  if (fresh.length > 0) await storeArrivals(write, fresh, now)
   const sizes = [...locked.values()].map(({ id, bytes }) => ({ id, bytes }))
   await prepared(
     write.tx
@@ -132,52 +121,4 @@ function readPrecedents(tx: Queries, arrivals: Arrival[]): Promise<Precedent[]> 
       .from(given(rows, 'place int, account text, machine text, id text, request boolean'))
       .orderBy(sql`place`),
   )
-}
-
-function sizeOf({ event }: Arrival): number {
-  return event.preview.length + event.body.length + OVERHEAD_BYTES * Object.keys(event.keys).length
-}
-
-async function reserve(write: Write, account: Account, bytes: number): Promise<void> {
-  const excess = (): number => account.bytes + bytes - limits.accountBytes
-  if (excess() > 0) account.bytes -= await makeRoom(write, account.id, excess())
-  if (excess() > 0) throw new NodbellError('storage_full')
-  account.bytes += bytes
-}
-
-async function insert(write: Write, arrivals: Arrival[], createdAt: number): Promise<void> {
-  const revision = newRevision()
-  const rows: (typeof events.$inferInsert)[] = []
-  const pushes: NewPush[] = []
-  for (const arrival of arrivals) {
-    const { account, id: machine } = arrival.machine
-    const { id, thread, request, urgency, keys, preview, body, holdMs, expiresInMs, supersedes } = arrival.event
-    if (supersedes) await supersede(write, arrival, createdAt)
-    const state = firstState(arrival.event)
-    const expiresAt = createdAt + expiresInMs
-    const bytes = sizeOf(arrival)
-    // biome-ignore format: one row
-    rows.push({ account, id, machine, thread, request, urgency, state, revision, createdAt, expiresAt, bytes, keys, preview, body })
-    for (const device of urgency === 'none' ? [] : Object.keys(keys)) {
-      pushes.push({ account, device, kind: 'event', event: id, createdAt, dueAt: createdAt + holdMs, expiresAt })
-    }
-    if (state === 'waiting') write.hint('expiries', expiresAt)
-    write.hint(`inbox ${account}`)
-  }
-  await insertAll(write.tx, events, rows)
-  await queuePushes(write, pushes)
-}
-
-/** A notice that has expired has nothing left to close or to ring, so the search covers hours and not the thread's whole history. */
-async function supersede(write: Write, { machine, event }: Arrival, now: number): Promise<void> {
-  const earlier = and(
-    eq(events.account, machine.account),
-    eq(events.thread, event.thread),
-    gt(events.expiresAt, now),
-    eq(events.machine, machine.id),
-    not(events.request),
-  )
-  await closeEvents(write, machine.account, 'noted', and(earlier, isOpenEvent))
-  const ids = write.tx.select({ id: events.id }).from(events).where(earlier)
-  await dropPushes(write.tx, machine.account, inArray(deliveries.event, ids))
 }

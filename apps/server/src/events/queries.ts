@@ -35,8 +35,8 @@ export async function findEvent(db: Queries, caller: Caller, id: string): Promis
 
 type Changes = Partial<Pick<EventRow, 'state' | 'expiresAt' | 'keys' | 'answer' | 'receipt'>>
 
-/** Changes one event, keeps the account's size in step, and tells whoever waits on it. */
-export async function updateEvent({ tx, hint }: Write, event: Found, changes: Changes): Promise<void> {
+/** Changes one event, keeps the account's size in step, and tells whoever waits on it. Resolves to the bytes that it grew by. */
+export async function updateEvent({ tx, hint }: Write, event: Found, changes: Changes): Promise<number> {
   const { account, id } = event
   const sizeOf = ({ keys, answer, receipt }: Found): number => JSON.stringify([keys, answer, receipt]).length
   const growth = sizeOf({ ...event, ...changes }) - sizeOf(event)
@@ -49,6 +49,7 @@ export async function updateEvent({ tx, hint }: Write, event: Found, changes: Ch
   await addBytes(tx, account, growth)
   hint(`event ${account} ${id}`)
   hint(`inbox ${account}`)
+  return growth
 }
 
 export async function addBytes(tx: Queries, account: string, bytes: number): Promise<void> {

@@ -1,5 +1,5 @@
 import { and, eq } from 'drizzle-orm'
-import { hasCode, isOpen, limits } from '#protocol'
+import { hasCode, isOpen, limits, NodbellError } from '#protocol'
 import type { Handlers } from '../api/handlers.ts'
 import { rateLimit } from '../api/rates.ts'
 import { deliveries, events } from '../database/schema.ts'
@@ -9,6 +9,7 @@ import type { Services } from '../services.ts'
 import { closeEvents, deleteEvents } from './closing.ts'
 import { createIntake } from './intake.ts'
 import { findEvent, updateEvent, visibleTo } from './queries.ts'
+import { reserve } from './room.ts'
 import { canDismiss, takesAnswer, takesReceipt } from './states.ts'
 
 type MachineRoute = 'putEvent' | 'holdEvent' | 'shareEvent' | 'putReceipt' | 'readDeliveries'
@@ -44,14 +45,15 @@ export function machineRoutes(services: Services): Handlers<MachineRoute> {
       }),
 
     putReceipt: ({ id, head, state, receipt }, machine) =>
-      rosters.changeAs(machine, async (write, { roster, devices }) => {
+      rosters.changeAs(machine, async (write, account) => {
         const event = await findEvent(write.tx, machine, id)
-        checkSealedFor(roster, head, receipt.keys, devices)
-        if (takesReceipt(event, state, receipt)) {
-          await updateEvent(write, event, { state, receipt, ...(state === 'waiting' && { answer: null }) })
-          if (!isOpen(state)) await dropPushes(write.tx, event.account, eq(deliveries.event, id))
-          else if (event.state === 'answered') await revivePushes(write, event.account, id, clock.now())
-        }
+        checkSealedFor(account.roster, head, receipt.keys, account.devices)
+        if (!takesReceipt(event, state, receipt)) return {}
+        const growth = await updateEvent(write, event, { state, receipt, ...(state === 'waiting' && { answer: null }) })
+        if (!isOpen(state)) await dropPushes(write.tx, account.id, eq(deliveries.event, id))
+        else if (event.state === 'answered') await revivePushes(write, account.id, id, clock.now())
+        // A full account can always close an event, which is how it gets room again.
+        if (!(await reserve(write, account, growth)) && isOpen(state)) throw new NodbellError('storage_full')
         return {}
       }),
 

@@ -1,6 +1,7 @@
 import { and, eq } from 'drizzle-orm'
 import { type api, headOf, type InputOf, limits, NodbellError, type OutputOf } from '#protocol'
 import type { Caller, Handlers } from '../api/handlers.ts'
+import { inTurns } from '../database/batches.ts'
 import { events } from '../database/schema.ts'
 import { visibleTo } from '../events/queries.ts'
 import type { Services } from '../services.ts'
@@ -14,6 +15,8 @@ const idsOf = (listed: Listed[]): string[] => listed.map(({ id }) => id)
 export function inboxRoutes(services: Services): Handlers<'readInbox' | 'readHistory' | 'readBody'> {
   const { store, clock, rosters, polls } = services
   const { db } = store
+  // These reads can be large, so one account takes one connection for them, however many it asks for at once.
+  const inTurn = inTurns()
 
   /** Compares what is there with what the app has. There is no cursor, since commits do not arrive in the order of any number. */
   async function look(device: Caller, { known, seq, deletions }: InputOf<typeof api.readInbox>): Promise<Look<Inbox>> {
@@ -40,29 +43,32 @@ export function inboxRoutes(services: Services): Handlers<'readInbox' | 'readHis
 
   return {
     async readInbox(input, device, visit) {
-      if (!input.wait) return (await look(device, input)).result
+      const lookInTurn = (): Promise<Look<Inbox>> => inTurn(device.account, () => look(device, input))
+      if (!input.wait) return (await lookInTurn()).result
       const inbox = await polls.hold({
         owner: device.id,
         most: limits.pollsPerDevice,
         topics: [`inbox ${device.account}`, `roster ${device.account}`],
         visit,
-        look: () => look(device, input),
+        look: lookInTurn,
       })
       return { ...inbox, now: clock.now() }
     },
 
-    async readHistory({ before }, device) {
-      const view = viewOf(db, device, await rosters.readAs(device), clock.now())
-      return { events: await view.records(idsOf(await view.page(before))) }
-    },
+    readHistory: ({ before }, device) =>
+      inTurn(device.account, async () => {
+        const view = viewOf(db, device, await rosters.readAs(device), clock.now())
+        return { events: await view.records(idsOf(await view.page(before))) }
+      }),
 
-    async readBody({ id }, device) {
-      const [event] = await db
-        .select({ body: events.body })
-        .from(events)
-        .where(and(visibleTo(device), eq(events.id, id)))
-      if (!event) throw new NodbellError('unknown_event')
-      return event
-    },
+    readBody: ({ id }, device) =>
+      inTurn(device.account, async () => {
+        const [event] = await db
+          .select({ body: events.body })
+          .from(events)
+          .where(and(visibleTo(device), eq(events.id, id)))
+        if (!event) throw new NodbellError('unknown_event')
+        return event
+      }),
   }
 }

@@ -23,7 +23,8 @@ export function pairingRoutes({ store, clock, polls, rosters }: Services): Handl
 
   return {
     async putOffer({ id, offer }, visit) {
-      spendOffer(visit.address())
+      // By the /48 for IPv6: one subscriber may have all of that, and could fill the relay from its 65,536 networks.
+      spendOffer(visit.address().split(':', 3).join(':'))
       if (await isFull()) {
         await db.delete(mailboxes).where(lte(mailboxes.expiresAt, clock.now()))
         if (await isFull()) throw new NodbellError('rate_limited', { detail: 'pairings on this relay' })

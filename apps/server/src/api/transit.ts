@@ -1,0 +1,39 @@
+// Bounds the memory that bodies take on their way in and out, however slowly their callers send or read.
+import { NodbellError } from '#protocol'
+import { createTally } from '../waiting/tally.ts'
+
+/** For each account, and for all callers with no session together. */
+const TRANSIT_BYTES = 16 * 1024 * 1024
+/** About what a connection takes anyway. Sign-ins, pairings and ordinary answers fit, so no share can block them. */
+const FREE_BYTES = 16 * 1024
+
+/** One body in transit. */
+export interface Load {
+  /** Throws `rate_limited` when the owner's other bodies leave no room. One alone may be of any size. */
+  add(bytes: number): void
+  /** Harmless when repeated. */
+  release(): void
+}
+
+export function createTransit(): (owner: string) => Load {
+  const held = createTally()
+  return (owner) => {
+    let size = 0
+    let counted = 0
+    return {
+      add(bytes) {
+        size += bytes
+        if (size <= FREE_BYTES) return
+        if (held.of(owner) - counted >= TRANSIT_BYTES) {
+          throw new NodbellError('rate_limited', { detail: 'large calls at once' })
+        }
+        held.add(owner, size - counted)
+        counted = size
+      },
+      release() {
+        held.add(owner, -counted)
+        counted = 0
+      },
+    }
+  }
+}
