@@ -89,6 +89,16 @@ describe('a waiting request', () => {
     expect(await printed((await ask(event('PermissionRequest.Bash.subagent'))).hook)).toBeUndefined()
   })
 
+  test("whose hook is killed before its receipt is out is closed by the conversation's next step", async () => {
+    const { ask, phone, middleman, run } = await watchedDesk()
+    const { hook, card } = await ask(event('PermissionRequest.Bash'))
+    middleman.lie(/receipt$/, () => hook.kill('SIGKILL').then(down))
+    await hook.kill('SIGTERM')
+    middleman.lie()
+    await run(event('Interrupt.stop'))
+    expect((await waitForEnd(phone, card.id)).record.state).toBe('withdrawn')
+  })
+
   test('is withdrawn, with no decision, when its plan can no longer be read', async () => {
     const { ask, sandbox, phone } = await watchedDesk()
     const planFilePath = join(sandbox.dir, 'plan.md')
@@ -97,7 +107,7 @@ describe('a waiting request', () => {
     )
     mkdirSync(planFilePath)
     expect(await printed(hook)).toBeUndefined()
-    expect((await waitForEnd(phone, card.id)).record.state).toBe('withdrawn')
+    await waitForCard(phone, ({ id, record }) => id === card.id && record.state === 'withdrawn')
   })
 })
 

@@ -1,3 +1,4 @@
+import type { Draft } from '#protocol'
 import type { Occasion } from '../agents/agent.ts'
 import { tellAgent } from '../agents/exchange.ts'
 import { type Ending, endingOf, endings } from '../events/endings.ts'
@@ -28,9 +29,18 @@ export async function askForAgent(call: Call, request: Request): Promise<void> {
   }
 
   const draft = draftFor(call, 'request', 'high', request.body)
+  // Up to the receipt or the hand-over, so that if the agent kills this hook before either, the next one closes the card.
+  const ending = await conversationOf(call).whileRinging(draft.id, () => askUntilItEnds(call, request, draft))
+  const changed = ending === endings.changed && (await request.again?.())
+  if (changed) await askForAgent({ ...call, at: Date.now() }, changed)
+}
+
+/** Resolves to how the request ended, or to nothing if it was handed back, and so is still open. */
+async function askUntilItEnds(call: Call, request: Request, draft: Draft): Promise<Ending | undefined> {
+  const { reach, origin } = call
   const presence = presenceFor(call)
   const hidesPrompt = request.hidesPrompt && origin.attended !== false
-  if (hidesPrompt && presence.holdMs() > 0) return handOver(call, draft.id)
+  if (hidesPrompt && presence.holdMs() > 0) return void handOver(call, draft.id)
 
   const deniesLater = reach.config['deny-after'] !== undefined
   const watching = watchRequest(call, request, presence, hidesPrompt)
@@ -40,22 +50,19 @@ export async function askForAgent(call: Call, request: Request): Promise<void> {
     // The first look finds the call in the transcript, which it can do only while the call is open.
     onSent: watching.check,
   })
-  const ending = await conversationOf(call).whileRinging(draft.id, async () => {
-    const ending = await event
-      .ask(watching.signal)
-      .then((reply) => tellIfOpen(request, watching, reply))
-      .catch(endingOf)
-    // The time-out that the user set denies even when nodbell has failed.
-    return ending === endings.failed && deniesLater ? aborted(watching.signal).catch(endingOf) : ending
-  })
+  let ending = await event
+    .ask(watching.signal)
+    .then((reply) => tellIfOpen(request, watching, reply))
+    .catch(endingOf)
+  // The time-out that the user set denies even when nodbell has failed.
+  if (ending === endings.failed && deniesLater) ending = await aborted(watching.signal).catch(endingOf)
 
   // After a failure the terminal still asks, and a card that exists, or may yet, should say so.
   const hasCard = event.isSent() || (hidesPrompt && reach.machine)
-  if (ending === endings.steppedAside || (ending === endings.failed && hasCard)) return handOver(call, draft.id)
+  if (ending === endings.steppedAside || (ending === endings.failed && hasCard)) return void handOver(call, draft.id)
   if (ending === endings.timedOut) tellAgent(request.output({ kind: 'deny', reason: words.timedOut }))
   await event.settle(ending)
-  const changed = ending === endings.changed && (await request.again?.())
-  if (changed) await askForAgent({ ...call, at: Date.now() }, changed)
+  return ending
 }
 
 /** Tells the agent the decision, unless its prompt has ended meanwhile. Returns how the request ended. */

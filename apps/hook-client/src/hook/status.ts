@@ -18,7 +18,7 @@ export async function reportStatus(call: Call, occasion: Occasion & { type: 'wor
   // Codex kills a waiting hook outright when the user interrupts, and the card would stay until its lease ran out.
   const abandoned = conversation.takeAbandoned()
   if (!machine) return
-  for (const event of abandoned) await settle(machine, event, endings.terminal, false)
+  for (const event of abandoned) await settle(machine, event, endings.terminal, true)
   if (occasion.type === 'ended' && before?.phase !== 'working' && !supersedes) return
 
   const subject =
