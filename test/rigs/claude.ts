@@ -39,10 +39,12 @@ function skipOnboarding(sandbox: Sandbox, folder: string): void {
   const file = join(sandbox.claudeConfig, '.claude.json')
   const state = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {}
   if (state.projects?.[folder]?.hasTrustDialogAccepted) return
+  const trusted = { hasTrustDialogAccepted: true }
   const answers = {
     hasCompletedOnboarding: true,
     customApiKeyResponses: { approved: [apiKey.slice(-20)], rejected: [] },
-    projects: { ...state.projects, [folder]: { hasTrustDialogAccepted: true } },
+    // A CLI that is just exiting writes the file back as it knew it, so the whole sandbox is trusted from the start.
+    projects: { ...state.projects, [sandbox.dir]: trusted, [folder]: trusted },
   }
   writeFileSync(file, JSON.stringify({ ...state, ...answers }))
 }
