@@ -19,6 +19,9 @@ export type Worker = {
   finish(): Promise<void>
 }
 
+/** On a busy computer most receipts miss their short time, and go one by one through the queue. */
+const DRAIN_MS = 10 * 60_000
+
 const tsx = pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href
 
 export async function startWorker(sandbox: Sandbox, device: Connection): Promise<Worker> {
@@ -44,7 +47,7 @@ export async function startWorker(sandbox: Sandbox, device: Connection): Promise
       sender.stdin.end()
       await sender.exited
       await sandbox.nodbell(['hook', '--flush'])
-      await until('the queue to empty', () => list(queue).length === 0)
+      await until('the queue to empty', () => list(queue).length === 0, DRAIN_MS)
     },
   }
 }
