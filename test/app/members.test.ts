@@ -1,10 +1,13 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
-import { answerChallenge, api, encode, formatCode, randomCode } from '#protocol'
+import { api, formatCode, randomCode } from '#protocol'
+import { printed, testSandbox } from '../hook/desk.ts'
 import { appIn, joinAccount } from '../rigs/app.ts'
 import { startChromium } from '../rigs/chromium.ts'
+import { pairInApp, startHook } from '../rigs/machine.ts'
 import { commandBody, send } from '../rigs/members.ts'
+import { payload } from '../rigs/payloads.ts'
 import { missing } from '../rigs/programs.ts'
-import { answerTo, deliver, pair, startAccount } from './account.ts'
+import { deliver, pair, startAccount } from './account.ts'
 import { seriousFindings } from './axe.ts'
 
 describe.skipIf(missing('chromium'))('members', () => {
@@ -82,12 +85,19 @@ describe.skipIf(missing('chromium'))('members', () => {
     await app.card('echo both').getByText('Allowed on Laptop').waitFor()
   })
 
-  test('a later device answers with a passkey only once an accepted one has vouched for it', async () => {
-    const passkey = { level: 'always', since: (await machine.sync()).passkeys[0].addedAt }
-    const event = await send(machine, { body: { ...commandBody('echo guarded'), passkey } })
+  test("the real client's passkey check takes this device, and a later one only once it is vouched for", async () => {
+    const sandbox = await testSandbox()
+    await pairInApp(sandbox, app, origin)
+    await sandbox.nodbell(['config', 'set', 'passkey', 'flagged'], { input: 'y\n' })
+    const ask = (command) => startHook(sandbox, payload('PermissionRequest.Bash', { tool_input: { command } }))
+
+    const first = ask('sudo echo first')
+    await app.press('echo first', 'Allow')
+    expect(await printed(first)).toEqual({ behavior: 'allow' })
+
+    const guarded = ask('sudo echo guarded')
     await laptop.press('echo guarded', 'Allow')
     await laptop.page.getByText('this device has none').waitFor()
-
     const reader = await second.addAuthenticator(laptop.page)
     await laptop.go('#/settings')
     await laptop.button('Create a passkey').click()
@@ -100,15 +110,15 @@ describe.skipIf(missing('chromium'))('members', () => {
     await app.button('Vouch').click()
     await app.button('Vouch', page.getByRole('dialog')).click()
     await page.getByText('Vouched for').waitFor()
-    await laptop.page.reload()
-    await reader.setVerified(true)
+    const vouched = ask('sudo echo vouched')
+    await laptop.press('echo vouched', 'Allow')
+    expect(await printed(vouched)).toEqual({ behavior: 'allow' })
+
+    await reader.setVerified(false)
     await laptop.press('echo guarded', 'Allow')
-    const { decision, assertion } = await answerTo(machine, event)
-    expect(assertion.passkey).toBe((await machine.sync()).passkeys[1].id)
-    expect(JSON.parse(Buffer.from(assertion.clientData, 'base64url'))).toMatchObject({
-      origin,
-      challenge: encode(await answerChallenge(event.draft.id, event.preview.body, decision)),
-    })
+    await laptop.page.getByText('The passkey check was cancelled or failed').waitFor()
+    await laptop.press('echo guarded', 'Deny')
+    expect(await printed(guarded)).toMatchObject({ behavior: 'deny' })
   })
 
   test('the settings, members and pairing screens pass axe', async () => {

@@ -27,6 +27,11 @@ describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
   const ask = (command) => send(machine, { body: commandBody(command) })
   const withdraw = (event) => sendReceipt(machine, event.draft.id, { state: 'withdrawn', reason: 'terminal' })
   const isShown = (text) => daemon.shown().some(({ body }) => body.includes(text))
+  const worker = () => account.browser.context.serviceWorkers().at(-1)
+  const outcomes = async ({ draft }) =>
+    (await machine.call(api.readDeliveries, { id: draft.id })).deliveries.map(({ outcome }) => outcome)
+  const tell = (text, conversation = 'one') =>
+    send(machine, { request: false, urgency: 'normal', conversation, body: { subject: { kind: 'message', text } } })
   const status = async () => (await machine.call(api.readPushStatus, {})).devices[0]
 
   test('the open app takes away the notification of a request that has closed', async () => {
@@ -34,6 +39,49 @@ describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
     await daemon.waitFor('echo brief')
     await withdraw(event)
     await expect.poll(() => isShown('echo brief')).toBe(false)
+  })
+
+  test('the badge counts what waits, set by the page and by the worker', async () => {
+    const record = 'navigator.setAppBadge = async (count) => { self.badge = count }; 0'
+    await Promise.all([page.evaluate(record), worker().evaluate(record)])
+    const event = await ask('echo counted')
+    await expect.poll(() => Promise.all([page.evaluate('self.badge'), worker().evaluate('self.badge')])).toEqual([1, 1])
+    await withdraw(event)
+    await expect.poll(() => page.evaluate('self.badge')).toBe(0)
+  })
+
+  test("a push that comes as a notification, as Safari's does, is decrypted too", async () => {
+    const event = await ask('echo declared')
+    await daemon.waitFor('echo declared')
+    const { data } = JSON.parse(push.subscriptions[0].messages.at(-1).text).notification
+    const shown = await worker().evaluate(
+      (data) =>
+        new Promise((resolve) => {
+          registration.showNotification = async (title, options) => {
+            delete registration.showNotification
+            resolve({ title, ...options })
+          }
+          dispatchEvent(Object.assign(new Event('push'), { notification: { data }, data: null, waitUntil() {} }))
+        }),
+      data,
+    )
+    expect(shown).toMatchObject({ body: 'echo declared', navigate: `${origin}/#/event/${event.draft.id}` })
+    await withdraw(event)
+  })
+
+  test('a tap on the notification itself opens its card and answers nothing, with the app open or closed', async () => {
+    const [first, second] = [await ask('echo tap one'), await ask('echo tap two')]
+    await daemon.waitFor('echo tap two')
+    ;(await daemon.waitFor('echo tap one')).press()
+    await page.waitForURL(`**/#/event/${first.draft.id}`)
+    await page.goto('about:blank')
+    // A page is still listed for a moment after it was left.
+    await expect.poll(() => worker().evaluate('clients.matchAll().then(({ length }) => length)')).toBe(0)
+    const opening = account.browser.context.waitForEvent('page')
+    ;(await daemon.waitFor('echo tap two')).press()
+    const opened = await opening
+    await opened.locator(`[data-screen="event"] [data-event="${second.draft.id}"][data-status="waiting"]`).waitFor()
+    await Promise.all([opened.close(), withdraw(first), withdraw(second)])
   })
 
   test('with the app closed, a short command is allowed from its notification', async () => {
@@ -81,6 +129,55 @@ describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
     expect((await daemon.waitFor('Tablet was added')).body).toContain('review the members')
   })
 
+  test('a muted conversation reaches the inbox without a ring, and others still ring', async () => {
+    await app.openEvent((await tell('Before', 'noisy')).draft.id)
+    await page.getByRole('link', { name: 'See the whole conversation' }).click()
+    await app.button('Mute this conversation').click()
+    await page.getByRole('button', { pressed: true }).waitFor()
+    const muted = await tell('Psst', 'noisy')
+    await tell('Elsewhere')
+    await Promise.all([daemon.waitFor('Elsewhere'), app.card('Psst').waitFor()])
+    await expect.poll(() => outcomes(muted)).toContain('muted')
+    await app.go('#/settings')
+    await app.button('Unmute 1 conversation').click()
+    await app.button('Unmute 1 conversation').waitFor({ state: 'detached' })
+    await tell('Again', 'noisy')
+    await daemon.waitFor('Again')
+  })
+
+  test('what waits through quiet hours or a snooze rings when they are turned off', async () => {
+    const hours = page.getByRole('switch', { name: 'Quiet hours' })
+    await hours.click()
+    for (const [label, shift] of [
+      ['From', -3_600_000],
+      ['To', 3_600_000],
+    ]) {
+      const time = await page.evaluate((ms) => new Date(Date.now() + ms).toTimeString().slice(0, 5), shift)
+      await page.getByLabel(label, { exact: true }).fill(time)
+    }
+    await expect.poll(status).toMatchObject({ quiet: true })
+    const event = await ask('echo asleep')
+    await page.getByLabel('Snooze').selectOption('30 min')
+    await hours.click()
+    await page.getByRole('switch', { name: 'Quiet hours', checked: false }).waitFor()
+    expect([(await status()).quiet, isShown('echo asleep')]).toEqual([true, false])
+    await page.getByLabel('Snooze').selectOption('Off')
+    await daemon.waitFor('echo asleep')
+    await withdraw(event)
+  })
+
+  test("the reminder's delay reaches the relay, and so does turning it off", async () => {
+    for (const [label, reminderMinutes] of [
+      ['2 min', 2],
+      ['Off', null],
+    ]) {
+      const saving = page.waitForResponse('**/preferences')
+      await page.getByLabel('Reminder').selectOption(label)
+      const saved = await saving
+      expect([saved.ok(), saved.request().postDataJSON()]).toMatchObject([true, { preferences: { reminderMinutes } }])
+    }
+  })
+
   test('with details hidden, a notification names nothing and has no Allow', async () => {
     await app.go('#/settings')
     await page.getByRole('switch', { name: 'Hide details' }).click()
@@ -93,16 +190,8 @@ describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
   test('muting a machine and snoozing reach the relay', async () => {
     await page.getByRole('switch', { name: 'Mute devbox' }).click()
     await page.getByRole('switch', { name: 'Mute devbox', checked: true }).waitFor()
-    const { draft } = await send(machine, {
-      request: false,
-      urgency: 'normal',
-      body: { subject: { kind: 'message', text: 'Hush' } },
-    })
-    await expect
-      .poll(async () =>
-        (await machine.call(api.readDeliveries, { id: draft.id })).deliveries.map(({ outcome }) => outcome),
-      )
-      .toContain('muted')
+    const event = await tell('Hush')
+    await expect.poll(() => outcomes(event)).toContain('muted')
     await page.getByLabel('Snooze').selectOption('1 h')
     await expect.poll(status).toMatchObject({ quiet: true })
   })
@@ -118,5 +207,23 @@ describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
     await daemon.waitFor('This is a test')
     await expect.poll(() => phone.textContent()).toMatch(/Accepted.*Shownafter/)
     expect(push.subscriptions).toHaveLength(2)
+  })
+
+  test('a push service that never answers is reported, and a second try can succeed', async () => {
+    await app.go('#/settings')
+    await page.getByRole('switch', { name: 'Ring on this device' }).click()
+    await page.clock.install()
+    await page.evaluate(`{
+      const { subscribe } = PushManager.prototype
+      PushManager.prototype.subscribe = () => new Promise(() => { PushManager.prototype.subscribe = subscribe; self.isStuck = true })
+    }`)
+    await expect.poll(() => page.evaluate('quickPushGet()')).toBeNull()
+    await app.button('Turn on notifications').click()
+    await expect.poll(() => page.evaluate('self.isStuck')).toBe(true)
+    await page.clock.fastForward(30_000)
+    await page.getByText('push service did not answer').waitFor()
+    await app.button('Turn on notifications').click()
+    await page.getByRole('switch', { name: 'Ring on this device' }).waitFor()
+    expect(await status()).toMatchObject({ subscribed: true })
   })
 })

@@ -166,7 +166,9 @@ describe.skipIf(missing('chromium', 'tmux'))('answering the real agent from the 
   test('an API error says which agent failed, and why', async () => {
     const claude = await scene.open()
     await claude.submit(scene.model.script({ status: 400 }))
-    await expect.poll(scene.rings).toContainEqual(expect.stringMatching(/shop-\w+: Failed.*The script says to fail/s))
+    await expect
+      .poll(scene.rings)
+      .toContainEqual(expect.stringMatching(/shop-\w+: Claude Code · Failed.*The script says to fail/s))
   })
 
   /** Goes where a tap on the notification of a finished turn leads. */

@@ -65,7 +65,7 @@ describe.skipIf(missing('chromium', 'dbus-daemon', 'openssl'))('in Chromium, wit
 })
 
 describe.skipIf(missing('firefox', 'dbus-daemon'))('in Firefox, with the app closed', () => {
-  test('the notification shows the command, also one that was sent while the browser was shut', async () => {
+  test('the notification shows the command, also after the browser was shut or lost its subscription', async () => {
     const { push, daemon, relay, sandbox } = await around(startAutopush)
     const firefox = await started(startFirefox({ push, daemon }))
     const page = await firefox.open(inviteLink(relay.origin, relay.invite.replaceAll('-', '')))
@@ -92,5 +92,17 @@ describe.skipIf(missing('firefox', 'dbus-daemon'))('in Firefox, with the app clo
 
     await firefox.restart(() => sandbox.nodbell(['send', 'Sent while it was shut']))
     expect((await daemon.waitFor('Sent while it was shut')).title).toContain('build-box')
+
+    // No page is open, so only the worker can have subscribed again.
+    push.forget()
+    await expect
+      .poll(
+        async () => {
+          await sandbox.nodbell(['send', 'Subscribed again'])
+          return daemon.history.map(({ body }) => body).join()
+        },
+        { interval: 500 },
+      )
+      .toContain('Subscribed again')
   })
 })

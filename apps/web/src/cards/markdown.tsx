@@ -15,10 +15,10 @@ const MOST_COLUMNS = 6
 
 /** Markdown as elements that are built here, never from HTML. It fetches no image, and leaves out no word. */
 export function Markdown({ text }: { text: string | undefined }): JSX.Element {
-  return useMemo(() => <div class="markdown">{parse(text ?? '')}</div>, [text])
+  return useMemo(() => <div class="markdown">{renderMarkdown(text ?? '')}</div>, [text])
 }
 
-function parse(text: string): ComponentChildren {
+export function renderMarkdown(text: string): ComponentChildren {
   try {
     return isQuickToParse(text) ? marked.lexer(text).map(block) : <Lines text={text} />
   } catch {

@@ -46,21 +46,37 @@ export async function catchUp(device: Device, since: Cursor, wait: boolean, sign
   return { cursor, roster, changed, deleted: inbox.deleted }
 }
 
-/** Fetches the history below each gap, a page at a time, until it meets what this device has. */
-export async function backfill(device: Device, onPage: (events: StoredEvent[]) => void): Promise<void> {
+/**
+ * Fetches the history below each gap, a page at a time, until it meets what this device has. Showing events costs as
+ * much as all those shown before, so they are shown in portions that grow with the history.
+ */
+export async function backfill(device: Device, show: (events: StoredEvent[]) => void): Promise<void> {
   const { database } = device
-  for (;;) {
-    const [gap] = (await read(database, 'gaps')) ?? []
-    if (!gap) return
-    const { events } = await device.call(api.readHistory, { before: gap })
-    const stored = await Promise.all(events.map(({ id }) => database.get('events', id)))
-    const fresh = await storeRecords(
-      device,
-      events.filter(({ tag }, index) => stored[index]?.tag !== tag),
-    )
-    onPage(fresh)
-    const last = events[limits.pageEvents - 1]
-    const next = last && fresh.length > 0 ? [{ id: last.id, createdAt: last.createdAt }] : []
-    await update(database, 'gaps', (gaps = []) => gaps.flatMap((other) => (other.id === gap.id ? next : [other])))
+  const unshown: string[] = []
+  let fetched = 0
+  // Read again, since an event may have changed or been deleted meanwhile.
+  async function showPortion(): Promise<void> {
+    const { store } = database.transaction('events')
+    show((await Promise.all(unshown.splice(0).map((id) => store.get(id)))).filter((event) => event !== undefined))
+  }
+
+  try {
+    for (;;) {
+      const [gap] = (await read(database, 'gaps')) ?? []
+      if (!gap) return
+      const { events } = await device.call(api.readHistory, { before: gap })
+      const stored = await Promise.all(events.map(({ id }) => database.get('events', id)))
+      const fresh = await storeRecords(
+        device,
+        events.filter(({ tag }, index) => stored[index]?.tag !== tag),
+      )
+      fetched += fresh.length
+      if (unshown.push(...fresh.map(({ id }) => id)) > fetched / 8) await showPortion()
+      const last = events[limits.pageEvents - 1]
+      const next = last && fresh.length > 0 ? [{ id: last.id, createdAt: last.createdAt }] : []
+      await update(database, 'gaps', (gaps = []) => gaps.flatMap((other) => (other.id === gap.id ? next : [other])))
+    }
+  } finally {
+    await showPortion()
   }
 }

@@ -56,7 +56,9 @@ function Row({ conversation }: { conversation: Conversation }): JSX.Element {
           <span class="activity" data-activity={activity}>
             {t.activities[activity]}
           </span>
-          <Facts context={{ ...context, subagent: undefined }} />
+          <Facts
+            context={{ ...context, agent: activity === 'failed' ? context.agent : undefined, subagent: undefined }}
+          />
           {(mutedThreads.includes(thread) || mutedMachines.includes(machine)) && (
             <span class="fact">
               <Icon name="muted" />

@@ -9,7 +9,7 @@ import { go } from '../shell/routes.ts'
 import { useSession } from '../shell/session.ts'
 import { Problem, useAction } from '../ui/action.tsx'
 import { ConfirmButton } from '../ui/confirm.tsx'
-import { Icon } from '../ui/icon.tsx'
+import { IconButton } from '../ui/icon-button.tsx'
 import { Page } from '../ui/page.tsx'
 import { usePaged } from '../ui/paged.tsx'
 import { Prose } from '../ui/visible.tsx'
@@ -48,16 +48,12 @@ export function ConversationScreen({ id }: { id: string }): JSX.Element {
       title={<Origin machine={machine} project={context.project} />}
       tools={
         <>
-          <button
-            type="button"
-            class="round"
-            aria-label={t.inbox.mute}
-            title={t.inbox.mute}
-            aria-pressed={isMuted}
+          <IconButton
+            icon={isMuted ? 'muted' : 'bell'}
+            label={t.inbox.mute}
+            isPressed={isMuted}
             onClick={() => action.run(mute)}
-          >
-            <Icon name={isMuted ? 'muted' : 'bell'} />
-          </button>
+          />
           <ConfirmButton
             icon
             label={t.inbox.deleteConversation}

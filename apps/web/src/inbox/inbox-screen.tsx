@@ -4,7 +4,7 @@ import { t } from '../language/language.ts'
 import { AddButton } from '../pairing/add-button.tsx'
 import { NotificationsPrompt } from '../push/notifications-prompt.tsx'
 import { useSession } from '../shell/session.ts'
-import { Icon } from '../ui/icon.tsx'
+import { IconButton } from '../ui/icon-button.tsx'
 import { usePaged } from '../ui/paged.tsx'
 import { Tile } from '../ui/tile.tsx'
 import { newsOf } from './conversations.ts'
@@ -40,17 +40,7 @@ export function InboxScreen(): JSX.Element {
         <Card
           key={event.id}
           event={event}
-          tool={
-            <button
-              type="button"
-              class="round"
-              aria-label={t.inbox.markRead}
-              title={t.inbox.markRead}
-              onClick={() => inbox.markSeen(event)}
-            >
-              <Icon name="close" />
-            </button>
-          }
+          tool={<IconButton icon="close" label={t.inbox.markRead} onClick={() => inbox.markSeen(event)} />}
         />
       ))}
       {moreNews}

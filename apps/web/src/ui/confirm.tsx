@@ -2,7 +2,7 @@ import type { ComponentChildren, JSX } from 'preact'
 import { useState } from 'preact/hooks'
 import { t } from '../language/language.ts'
 import { Problem, useAction } from './action.tsx'
-import { Icon } from './icon.tsx'
+import { IconButton } from './icon-button.tsx'
 
 interface ConfirmProps {
   title: string
@@ -46,15 +46,13 @@ export function ConfirmButton(props: Omit<ConfirmProps, 'onClose'> & { label: st
   const { label, icon } = props
   return (
     <>
-      <button
-        type="button"
-        class={icon ? 'round' : props.isSafe ? 'quiet' : 'quiet risky'}
-        aria-label={label}
-        title={label}
-        onClick={() => setOpen(true)}
-      >
-        {icon ? <Icon name="trash" /> : label}
-      </button>
+      {icon ? (
+        <IconButton icon="trash" label={label} onClick={() => setOpen(true)} />
+      ) : (
+        <button type="button" class={props.isSafe ? 'quiet' : 'quiet risky'} onClick={() => setOpen(true)}>
+          {label}
+        </button>
+      )}
       {isOpen && <Confirm {...props} onClose={() => setOpen(false)} />}
     </>
   )
