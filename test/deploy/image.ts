@@ -39,7 +39,7 @@ export async function buildImage(sandbox: Sandbox): Promise<Record<string, Stage
       const target = words.pop() as string
       for (const source of words) {
         const to = inside(target.endsWith('/') ? join(target, source) : target)
-        await cp(join(from, source), to, { recursive: true, verbatimSymlinks: true })
+        await cp(join(from, source), to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true })
       }
     } else if (instruction === 'RUN') {
       if (/(^|[\s=>])\//.test(rest)) throw new Error(`An absolute path would lead out of the stage: RUN ${rest}`)

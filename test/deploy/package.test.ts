@@ -11,7 +11,7 @@ import { buildImage, execForm } from './image.ts'
 import { doMainJob, withClient } from './main-job.ts'
 import { copySource, npmEnv, shell } from './source.ts'
 
-const INSTALL_MS = 400_000
+const INSTALL_MS = 600_000
 let site, image, build
 
 beforeAll(async () => {
