@@ -60,7 +60,7 @@ export async function shareRoster(phone: Member, others: Member[]): Promise<void
 
 const EVENTS_PER_THREAD = 20
 
-/** Finished turns that a device can verify and open. To save minutes, the events of a thread share one content key. */
+/** Finished turns that a device can verify. To save minutes, those of a thread share a content key, and one rings. */
 export async function addHistory(site: Site, { phone, machines }: Account, { events }: Size): Promise<void> {
   await shareRoster(phone, machines)
   const roster = await phone.roster()
@@ -74,14 +74,22 @@ export async function addHistory(site: Site, { phone, machines }: Account, { eve
     } as const
     const event = await prepareEvent(machine.self, draftOf({ ...notice, conversation: `task ${thread}`, body }))
     const { keys, body: sealedBody } = await sealEvent(machine.self, roster, event)
-    const turn = async (): Promise<Shot> => {
+    const turn = async (_: unknown, place: number): Promise<Shot> => {
       const id = randomId()
       const { preview } = await sealEvent(
         machine.self,
         { ...roster, members: [] },
         { ...event, draft: { ...event.draft, id } },
       )
-      return sender.put(id, { ...notice, thread: event.preview.thread, holdMs: 0, keys, preview, body: sealedBody })
+      return sender.put(id, {
+        request: false,
+        urgency: place === 0 ? 'normal' : 'none',
+        thread: event.preview.thread,
+        holdMs: 0,
+        keys,
+        preview,
+        body: sealedBody,
+      })
     }
     return Promise.all(Array.from({ length: EVENTS_PER_THREAD }, turn))
   })
