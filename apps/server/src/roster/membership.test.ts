@@ -128,8 +128,12 @@ onBothDatabases((world) => {
     test('works from a head older than the member, and keeps only so many sessions', async () => {
       const { phone, machine } = await world.account()
       const roster = await verifyRoster((await phone.call(api.readRoster, { after: 0 })).entries.slice(0, 1))
+      const token = await signIn(machine)
+      const useOldest = () => outcome(call(world.relay, api.readRoster, { after: 0 }, { token }))
+      expect(await useOldest()).toBe('ok')
       for (let n = 0; n <= limits.sessionsPerMember; n++) await signIn({ ...machine, roster: async () => roster })
       expect(await world.db.$count(sessions, eq(sessions.member, machine.self.id))).toBe(limits.sessionsPerMember)
+      expect(await useOldest()).toBe('signed_out')
     })
   })
 

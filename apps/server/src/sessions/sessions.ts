@@ -19,8 +19,8 @@ export interface Sessions {
 }
 
 const CACHED_SESSIONS = 100_000
-/** Lucia renews a session when it validates it, which it must get to do now and then. */
-const CACHED_MS = 24 * HOUR
+/** After this, Lucia gets to renew the session, and a replica learns that another has ended it. */
+const CACHED_MS = HOUR
 
 export function createSessions(db: Queries): Sessions {
   const lucia = new Lucia(adapter(db), { getSessionAttributes: (caller) => ({ caller: caller as Caller }) })
@@ -35,7 +35,8 @@ export function createSessions(db: Queries): Sessions {
         .where(and(eq(sessions.account, member.account), eq(sessions.member, member.id)))
         .orderBy(desc(sessions.expiresAt))
         .offset(limits.sessionsPerMember)
-      await db.delete(sessions).where(inArray(sessions.hash, surplus))
+      const ended = await db.delete(sessions).where(inArray(sessions.hash, surplus)).returning()
+      for (const { hash } of ended) cache.set(hash, { caller: member, until: 0 })
       return id
     },
 
