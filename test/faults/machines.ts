@@ -15,6 +15,8 @@ import type { Job } from './plan.ts'
 export type Worker = {
   start(job: Job): void
   reports(): Report[]
+  /** The receipts in its queue. Until each is posted, the relay counts its request as open. */
+  owed(): number
   /** Withdraws what still waits, and sends the queue as the client's next run would. */
   finish(): Promise<void>
 }
@@ -43,6 +45,7 @@ export async function startWorker(sandbox: Sandbox, device: Connection): Promise
       fromSender.push(...lines.map((line) => JSON.parse(line)))
       return [...fromSender, ...fromHooks]
     },
+    owed: () => list(queue).filter((name) => name.endsWith('-receipt')).length,
     async finish() {
       sender.stdin.end()
       await sender.exited

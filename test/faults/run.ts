@@ -73,7 +73,7 @@ async function play(stage: Stage, workers: Worker[], taps: Tap[], seed: number, 
   const backlogUnder = (most: number): Promise<unknown> =>
     until(
       () => `these to finish: ${unfinished()}`,
-      () => unfinished().length < most,
+      () => workers.reduce((sum, worker) => sum + worker.owed(), unfinished().length) < most,
       SETTLE_SECONDS * 1000,
     )
 
@@ -105,7 +105,9 @@ async function play(stage: Stage, workers: Worker[], taps: Tap[], seed: number, 
 /** Once none is pending, or as they are when the time is up. */
 async function settledDeliveries({ relays: [relay] }: Stage): Promise<Evidence['deliveries']> {
   for (let seconds = 0; ; seconds += 3) {
-    const deliveries = (await storedBy(relay)).deliveries as Evidence['deliveries']
+    // A push that is accepted just after its request closed leaves a reminder, to be dropped when it falls due.
+    const due = (await storedBy(relay)).deliveries?.filter(({ kind, attempts }) => kind !== 'reminder' || attempts)
+    const deliveries = due as Evidence['deliveries']
     if (seconds >= SETTLE_SECONDS || deliveries.every(({ outcome }) => outcome !== 'pending')) return deliveries
     await sleep(3000)
   }
