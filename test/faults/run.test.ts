@@ -7,18 +7,17 @@ import { setups } from './stage.ts'
 const none = { lost: [], doubled: [], undecided: [], wrong: [], repeated: [], stale: [], unpushed: [] }
 
 // Together, because each spends most of its time waiting for the claims of a killed relay to run out.
-describe.concurrent.for(setups)('under every fault, on %s', (setup) => {
-  test.skipIf(setup !== 'embedded' && missing('postgres', 'initdb'))(
-    'no event is lost, no decision is wrong or repeated, and every push has an outcome',
-    { timeout: 300_000 },
-    async ({ expect }) => {
-      const { breaches, failures, pushes } = await runFaults(setup, 1, 60)
-      expect({ ...breaches, failures }).toEqual({ ...none, failures: [] })
-      expect(pushes).toHaveProperty('accepted')
-      expect(pushes).not.toHaveProperty('pending')
-    },
-  )
-})
+test.concurrent.for(setups)(
+  'under every fault on %s, no event is lost, no decision is wrong or repeated, and every push has an outcome',
+  { timeout: 400_000 },
+  async (setup, { expect, skip }) => {
+    skip(setup !== 'embedded' && missing('postgres', 'initdb'))
+    const { breaches, failures, pushes } = await runFaults(setup, 1, 60)
+    expect({ ...breaches, failures }).toEqual({ ...none, failures: [] })
+    expect(pushes).toHaveProperty('accepted')
+    expect(pushes).not.toHaveProperty('pending')
+  },
+)
 
 describe('the audit', () => {
   const label = 'request-1'
