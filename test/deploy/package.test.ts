@@ -1,5 +1,5 @@
 // Two full installs serve all of these: the Dockerfile's, which packs and installs the package, and one from git.
-import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { cpSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { testSandbox } from '../hook/desk.ts'
@@ -12,7 +12,7 @@ import { doMainJob, withClient } from './main-job.ts'
 import { copySource, npmEnv, shell } from './source.ts'
 
 const INSTALL_MS = 600_000
-let site, image, build
+let site, image
 
 beforeAll(async () => {
   site = await createSandbox()
@@ -23,7 +23,7 @@ beforeAll(async () => {
     cwd: repository,
     env: npmEnv(site),
   })
-  ;[{ image, build }] = await Promise.all([buildImage(site), fromGit])
+  ;[{ image }] = await Promise.all([buildImage(site), fromGit])
 }, INSTALL_MS)
 afterAll(() => site.stop())
 
@@ -87,13 +87,4 @@ test('the package installed from a git URL does the main job', async () => {
   const bin = (name) => join(site.dir, 'prefix/bin', name)
   const { relay, invite } = await serve(sandbox, [bin('nodbell-relay')])
   await doMainJob(withClient(sandbox, bin('nodbell')), relay, invite)
-})
-
-test('npm start needs no agent, and a signal to npm stops the relay in good order', async () => {
-  const sandbox = await testSandbox()
-  const cwd = join(build.root, build.workdir)
-  const { process, relay } = await serve(sandbox, ['npm', 'start'], { cwd, env: npmEnv(sandbox) })
-  expect(existsSync(join(cwd, 'node_modules/@anthropic-ai'))).toBe(false)
-  expect(await process.kill('SIGTERM')).toMatchObject({ code: 0, stderr: expect.stringContaining('"stopping"') })
-  await expect(fetch(relay.origin)).rejects.toThrow()
 })

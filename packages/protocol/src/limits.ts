@@ -61,6 +61,8 @@ export const limits = {
   mailboxes: 10_000,
   testPushBurst: 20,
   testPushesPerMinute: 6,
+  /** Bodies on their way in or out, for each account, and for all callers with no session together. */
+  transitBytes: 16 * MiB,
   /** Long polls held at once. */
   pollsPerMachine: 200,
   pollsPerDevice: 32,

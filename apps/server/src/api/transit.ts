@@ -1,9 +1,7 @@
 // Bounds the memory that bodies take on their way in and out, however slowly their callers send or read.
-import { NodbellError } from '#protocol'
+import { limits, NodbellError } from '#protocol'
 import { createTally } from '../waiting/tally.ts'
 
-/** For each account, and for all callers with no session together. */
-const TRANSIT_BYTES = 16 * 1024 * 1024
 /** About what a connection takes anyway. Sign-ins, pairings and ordinary answers fit, so no share can block them. */
 const FREE_BYTES = 16 * 1024
 
@@ -24,7 +22,7 @@ export function createTransit(): (owner: string) => Load {
       add(bytes) {
         size += bytes
         if (size <= FREE_BYTES) return
-        if (held.of(owner) - counted >= TRANSIT_BYTES) {
+        if (held.of(owner) - counted >= limits.transitBytes) {
           throw new NodbellError('rate_limited', { detail: 'large calls at once' })
         }
         held.add(owner, size - counted)
