@@ -1,5 +1,5 @@
 import { generateRequestDetails } from 'web-push'
-import type { PushData } from '#protocol'
+import { type PushData, pause } from '#protocol'
 import { SECOND } from '../clock.ts'
 import { inBatches } from '../database/batches.ts'
 import type { Subscription } from '../database/schema.ts'
@@ -20,6 +20,8 @@ export const SENDS_PER_ACCOUNT = 64
 /** The bound on the connections that one service can keep hanging. */
 const SENDS_PER_SERVICE = 8 * SENDS_PER_ACCOUNT
 
+const GATHER_MS = 25
+
 /** Sends each push when it falls due. It sleeps until then, and is woken by a hint when something is due sooner. */
 export function startOutbox(services: Services, send: PushSender): { stop(): Promise<void> } {
   const { settings, store, clock, log, metrics, secrets } = services
@@ -38,6 +40,8 @@ export function startOutbox(services: Services, send: PushSender): { stop(): Pro
         alarm.set(0)
         throw error
       })
+    // Results trickle in, and a transaction costs more than a push. Those of the next moment share one.
+    if (unfinished.size > handled.length) await pause(GATHER_MS)
     return []
   })
 
