@@ -29,7 +29,7 @@ async function screensAt(stage: Stage, size: Size): Promise<{ catchUp: Figure; v
   const screens: Record<string, [route: string, selector: string, text: string]> = {
     inbox: ['', 'article', 'npm test'],
     card: [`event/${request.draft.id}`, 'article', 'npm test'],
-    'card, whole body': [`event/${long.draft.id}`, 'article pre', 'All of the tests pass.'],
+    'card, whole body': [`event/${long.draft.id}`, 'article .lines', 'All of the tests pass.'],
     conversation: [`conversation/${machine.self.id}.${request.preview.thread}`, 'article', 'npm test'],
     members: ['members', 'li', 'machine'],
     'add a machine': ['add-machine', 'label', 'Pairing code'],
