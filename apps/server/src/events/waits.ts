@@ -25,6 +25,8 @@ interface Watch {
 }
 
 const RENEW_MS = limits.leaseMs / 3
+/** Few enough that an answer which arrives meanwhile is not kept waiting. */
+const RENEWED_AT_ONCE = 1000
 
 export function createWaits(services: Services): Handlers<'waitForAnswer'> & { stop(): Promise<void> } {
   const { store, clock, polls, rosters } = services
@@ -80,29 +82,39 @@ export function createWaits(services: Services): Handlers<'waitForAnswer'> & { s
     if (createdAt + limits.leaseMs <= now) await store.write(async ({ hint }) => hint(`inbox ${account}`))
   }
 
-  /** The same statement finds the requests that changed although no hint came. */
   async function renewAll(): Promise<number | undefined> {
     for (const [key, watch] of watches) if (watch.polls === 0) endWatch(key, watch)
     if (watches.size === 0) return undefined
-    const live = [...watches.values()].filter(({ waitingAt }) => waitingAt)
-    const rows = live.map(({ account, event, waitingAt }, place) => ({ account, event, head: waitingAt, place }))
     const now = clock.now()
+    for (const rest = [...watches.values()]; rest.length > 0; ) {
+      await renew(
+        rest.splice(0, RENEWED_AT_ONCE).filter(({ waitingAt }) => waitingAt),
+        now,
+      )
+    }
+    return now + RENEW_MS
+  }
+
+  /** The same statement finds the requests that changed although no hint came. */
+  async function renew(live: Watch[], now: number): Promise<void> {
+    const rows = live.map(({ account, event, waitingAt }, place) => ({ account, event, head: waitingAt, place }))
     const unchanged = sql<boolean>`coalesce(
       (select state = 'waiting' from ${events} where account = given.account and id = given.event)
       and (select head = given.head from ${accounts} where id = given.account), false)`
-    const renewed = await db
-      .update(leases)
-      .set({ until: now + limits.leaseMs })
-      .from(given(rows, 'account text, event text, head text, place int'))
-      .where(and(eq(leases.account, sql`given.account`), eq(leases.event, sql`given.event`)))
-      .returning({ place: sql<number>`given.place`, unchanged })
+    const renewed = await prepared(
+      db
+        .update(leases)
+        .set({ until: now + limits.leaseMs })
+        .from(given(rows, 'account text, event text, head text, place int'))
+        .where(and(eq(leases.account, sql`given.account`), eq(leases.event, sql`given.event`)))
+        .returning({ place: sql<number>`given.place`, unchanged }),
+    )
     const confirmed = new Set(renewed.filter((row) => row.unchanged).map(({ place }) => place))
     for (const [place, watch] of live.entries()) {
       if (confirmed.has(place)) continue
       watch.waitingAt = undefined
       hints.tell(`event ${watch.account} ${watch.event}`, 0)
     }
-    return now + RENEW_MS
   }
 
   return {
