@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { limits } from '#protocol'
+import { until } from '../../test/rigs/until.ts'
 import { startNtfy } from '../baselines/ntfy.ts'
 import { amount, atMost, ratio, under } from '../measure/figures.ts'
 import { repeat } from '../measure/statistics.ts'
@@ -33,9 +34,10 @@ export const row: Row = {
   needs: ['postgres', 'ntfy'],
   async *run(stage) {
     const [embedded, site] = [await startEmbeddedSite(stage), await startSite(stage)]
-    const [relay, ntfy] = [await site.addReplica(), await stage.own(startNtfy())]
     const polls = await storeRequests(site)
+    await until('the outbox to empty', async () => !(await site.sql`select from deliveries where due_at > 0`).count)
     await site.relay.stop()
+    const [relay, ntfy] = [await site.addReplica(), await stage.own(startNtfy())]
     yield amount('idle, on Postgres', [residentMb(relay.pid)], 'MB', under(100))
 
     const subscriptions = Array.from({ length: WAITING }, (_, topic) => ({

@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { quote } from '../../apps/hook-client/src/install/command-line.ts'
-import { createSandbox } from '../../test/rigs/sandbox.ts'
+import { createSandbox, type Sandbox } from '../../test/rigs/sandbox.ts'
 import { until } from '../../test/rigs/until.ts'
 import { shellHookIn, startSink } from '../baselines/shell-hook.ts'
 import { added } from '../measure/figures.ts'
@@ -40,15 +40,17 @@ async function betweenTurns({ terminal, model }: Agent): Promise<number> {
   return resumed - ended
 }
 
+async function withHook(stage: Stage, sandbox: Sandbox, hook: object): Promise<Agent> {
+  const entry = [{ hooks: [{ type: 'command', ...hook }] }]
+  const settings = { hooks: { Stop: entry, UserPromptSubmit: entry } }
+  await writeFile(join(sandbox.claudeConfig, 'settings.json'), JSON.stringify(settings))
+  return openAgent(stage, sandbox)
+}
+
 async function withShellHook(stage: Stage, url: string): Promise<Agent & { name: string }> {
   const sandbox = await stage.own(createSandbox())
   const { words, name } = await shellHookIn(sandbox)
-  const entry = [{ hooks: [{ type: 'command', command: [...words, url].map(quote).join(' ') }] }]
-  await writeFile(
-    join(sandbox.claudeConfig, 'settings.json'),
-    JSON.stringify({ hooks: { Stop: entry, UserPromptSubmit: entry } }),
-  )
-  return { ...(await openAgent(stage, sandbox)), name }
+  return { ...(await withHook(stage, sandbox, { command: [...words, url].map(quote).join(' ') })), name }
 }
 
 export const row: Row = {
@@ -72,6 +74,9 @@ export const row: Row = {
       near: turnsOf(await withNodbell(site.relay.origin)),
       far: turnsOf(await withNodbell(far.origin)),
       dead: turnsOf(await withNodbell(doomed.origin)),
+      floor: turnsOf(
+        await withHook(stage, await stage.own(createSandbox()), { command: 'exec node -e 0', async: true }),
+      ),
       shell: turnsOf(shell),
       shellFar: turnsOf(await withShellHook(stage, farSink.origin)),
     }
@@ -81,6 +86,7 @@ export const row: Row = {
     yield added('nodbell', gaps.near, gaps.bare, 'none')
     yield added('nodbell, the relay 200 ms away', gaps.far, gaps.bare, 'none')
     yield added('nodbell, the relay dead', gaps.dead, gaps.bare, 'none')
+    yield added('the floor: node -e 0 in the background', gaps.floor, gaps.bare)
     yield added(shell.name, gaps.shell, gaps.bare)
     yield added('the same, its server 200 ms away', gaps.shellFar, gaps.bare)
   },
