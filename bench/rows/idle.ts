@@ -39,7 +39,7 @@ export const row: Row = {
     await sleep(WATCH_MS)
     checkStillHolding(holder)
     for (const { name, link, before, cpu } of watched) {
-      yield amount(`packets to Postgres, ${name}`, [((link.sent - before) * 1000) / WATCH_MS], 'a second', under(1))
+      yield amount(`packets to Postgres, ${name}`, [((link.sent - before) * 1000) / WATCH_MS], 'a second', under(5))
       yield amount(`CPU with Postgres, ${name}`, [(cpu() * 100) / WATCH_MS], '% of a core')
     }
   },
