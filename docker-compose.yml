@@ -53,7 +53,7 @@ services:
     <<: *service
     image: caddy:2-alpine
     # The empty profile is the one in force when none is named. So COMPOSE_PROFILES=own-proxy leaves Caddy out.
-    profiles: ['', caddy]
+    profiles: ["", caddy]
     read_only: true
     cap_drop: [ALL]
     cap_add: [NET_BIND_SERVICE]
