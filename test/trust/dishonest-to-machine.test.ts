@@ -45,8 +45,8 @@ async function deskWithLiar() {
 
 async function expectNoDecision(desk, hook, cause) {
   await expect.poll(desk.log, { interval: 200 }).toContain(cause)
-  hook.kill('SIGTERM')
-  expect(await printed(hook)).toBeUndefined()
+  // It may be waiting on, or already on its way out.
+  expect((await hook.kill('SIGTERM')).stdout).toBe('')
 }
 
 test('the same relay, passing on a genuine answer, gets its decision printed', async () => {
