@@ -318,9 +318,9 @@ onBothDatabases((world, isPostgres) => {
     }
   })
 
-  test.runIf(isPostgres)(
-    'a relay whose database is down says so, and afterwards wakes the polls that it held',
-    async () => {
+  // The embedded database cannot be down while its relay is up.
+  if (isPostgres)
+    test('a relay whose database is down says so, and afterwards wakes the polls that it held', async () => {
       const { phone, machine } = await world.account()
       const other = await world.replica()
       const id = await put(machine, { urgency: 'none' })
@@ -336,8 +336,7 @@ onBothDatabases((world, isPostgres) => {
       await other.holding(1)
       await persist(() => receipt(machine, id, 'withdrawn'))
       expect((await following).changed).toMatchObject([{ id, state: 'withdrawn' }])
-    },
-  )
+    })
 })
 
 describe('an exported app', () => {
