@@ -77,14 +77,14 @@ test('a read-only home sends, and learns of a new device', async () => {
   const { sandbox, phone } = await openDesk(services)
   const tablet = await addMember(phone, 'device')
   // Root may write anywhere, so then the client runs as nobody.
-  const user = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {}
-  for (const program of [process.execPath, builtClient])
-    cpSync(program, join(sandbox.dir, program === builtClient ? 'nodbell.cjs' : 'node'))
+  const isRoot = process.getuid() === 0
+  const asNobody = isRoot ? ['--import', 'data:text/javascript,process.setgid(65534);process.setuid(65534)'] : []
+  const client = join(sandbox.dir, 'nodbell.cjs')
+  cpSync(builtClient, client)
   await sandbox.run('chmod', ['-R', 'a+rX', sandbox.dir])
-  if (user.uid) chownSync(sandbox.env.TMPDIR, user.uid, user.gid)
+  if (isRoot) chownSync(sandbox.env.TMPDIR, 65534, 65534)
   await sandbox.run('chmod', ['-R', 'a-w', sandbox.nodbellHome])
-  const input = JSON.stringify(failure('read-only'))
-  await sandbox.run(join(sandbox.dir, 'node'), [join(sandbox.dir, 'nodbell.cjs'), 'hook'], { input, ...user })
+  await sandbox.run(process.execPath, [...asNobody, client, 'hook'], { input: JSON.stringify(failure('read-only')) })
   await sandbox.run('chmod', ['-R', 'u+w', sandbox.nodbellHome])
   expect((await cards(tablet)).map(({ preview }) => preview.text)).toEqual(['read-only'])
 })
