@@ -1,3 +1,5 @@
+import { mkdir, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { startHook, waitForCard, waitForEnd } from '../rigs/machine.ts'
 import { payload } from '../rigs/payloads.ts'
@@ -25,6 +27,31 @@ describe('one ring for one thing', () => {
     const { card } = await desk.ask(event('PermissionRequest.Bash'))
     await startHook(desk.sandbox, event('Notification.permission_prompt')).exited
     expect(await ringsSoFar(desk, subscription)).toEqual([card.id])
+  })
+
+  test("a background session's prompt can be answered, and is also announced by the session that lists it", async () => {
+    const desk = await openDesk(services)
+    const subscription = await desk.subscribe()
+    const { pid } = desk.sandbox.start('sleep', ['600'])
+    const sessions = join(desk.sandbox.claudeConfig, 'sessions')
+    await mkdir(sessions)
+    const session = { pid, sessionId: 'one', kind: 'bg', name: 'Fix the build', status: 'waiting' }
+    await writeFile(join(sessions, `${pid}.json`), JSON.stringify(session))
+    const env = { CLAUDE_PID: String(pid), CLAUDE_CODE_SESSION_ATTENDED: '0' }
+    const announce = (name) =>
+      event('Notification.idle_prompt', {
+        session_id: 'list',
+        notification_type: 'agent_needs_input',
+        message: `${name} needs your input: approve Bash: make`,
+      })
+
+    const { hook, card, answer } = await desk.ask(event('PermissionRequest.Bash'), env)
+    await startHook(desk.sandbox, announce('Fix the build')).exited
+    await startHook(desk.sandbox, event('Notification.permission_prompt'), env).exited
+    const other = await desk.ask(announce('Another'))
+    expect(await ringsSoFar(desk, subscription)).toEqual([card.id, other.card.id])
+    await answer({ kind: 'allow' })
+    expect(await printed(hook)).toMatchObject({ behavior: 'allow' })
   })
 
   test('a prompt that fires only Notification still rings, and closes with its turn', async () => {

@@ -2,6 +2,7 @@ import * as v from 'valibot'
 import type { Adapter, Occasion, Origin } from '../agent.ts'
 import { parseInput, unknownEvent } from '../parse.ts'
 import { HookInput, originOf } from './input.ts'
+import { backgroundSessions } from './sessions.ts'
 import { dialogWatcher } from './sighting.ts'
 import { finalError } from './transcript.ts'
 
@@ -57,19 +58,21 @@ function readNotification(
     case 'permission_prompt':
     case 'elicitation_dialog':
     case 'elicitation_url_dialog':
-      return {
-        origin,
-        type: 'prompt',
-        body: { subject: { kind: 'attention', message } },
-        look: dialogWatcher(origin.pid, env, 'shown'),
-      }
-    case 'agent_needs_input':
+      return dialog(origin, message, env)
+    case 'agent_needs_input': {
+      // The session that lists the background ones sends this, so a prompt is put down to the one that shows it.
+      const { pid, sessionId } =
+        backgroundSessions(env).find(
+          ({ name, status }) => status === 'waiting' && message.startsWith(`${name} needs `),
+        ) ?? {}
+      if (pid && sessionId) return dialog({ ...origin, pid, conversation: sessionId }, message, env)
       return {
         origin,
         type: 'notice',
         urgency: 'high',
         body: { subject: { kind: 'attention', message: [title, message].filter(Boolean).join(': ') } },
       }
+    }
     // The first repeats Stop, and the others follow from something that the user has just done.
     case 'idle_prompt':
     case 'auth_success':
@@ -84,6 +87,11 @@ function readNotification(
         body: { subject: { kind: 'message', title, text: message || notification_type, markdown: true } },
       }
   }
+}
+
+function dialog(origin: Origin, message: string, env: NodeJS.ProcessEnv): Occasion {
+  const look = dialogWatcher(origin.pid, env, 'shown')
+  return { origin, type: 'prompt', body: { subject: { kind: 'attention', message } }, look }
 }
 
 function readStop(

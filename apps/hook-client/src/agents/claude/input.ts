@@ -1,7 +1,6 @@
-import { homedir } from 'node:os'
-import { join } from 'node:path'
 import * as v from 'valibot'
 import type { Origin } from '../agent.ts'
+import { sessionOf } from './sessions.ts'
 
 const text = v.optional(v.string())
 
@@ -16,18 +15,23 @@ export const HookInput = v.object({
 })
 export type HookInput = v.InferOutput<typeof HookInput>
 
-export const claudeHome = (env: NodeJS.ProcessEnv): string => env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude')
-
 export function originOf(input: HookInput, env: NodeJS.ProcessEnv): Origin {
-  const attended = env.CLAUDE_CODE_SESSION_ATTENDED
+  const pid = Number(env.CLAUDE_PID) || process.ppid
   return {
     agent: 'Claude Code',
     conversation: input.session_id,
     root: env.CLAUDE_PROJECT_DIR || input.cwd,
     subagent: input.agent_id && (input.agent_type || input.agent_id),
-    pid: Number(env.CLAUDE_PID) || process.ppid,
-    attended: attended === '1' ? true : attended === '0' ? false : undefined,
+    pid,
+    attended: isAttended(pid, env),
     // The hooks for all other notices are installed as ones that an interactive agent does not wait for.
     blocking: input.hook_event_name === 'SessionEnd',
   }
+}
+
+function isAttended(pid: number, env: NodeJS.ProcessEnv): boolean | undefined {
+  const said = env.CLAUDE_CODE_SESSION_ATTENDED
+  if (said === '1') return true
+  // A session in the background calls itself unattended, but unlike `claude -p` it stops at a prompt until someone answers.
+  return said === '0' ? sessionOf(pid, env).kind === 'bg' : undefined
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import * as v from 'valibot'
 import type { Rule } from '#protocol'
-import { claudeHome } from './input.ts'
+import { claudeHome } from './sessions.ts'
 
 /** A rule as the card shows it, and the agent's own suggestion to send back if it is adopted. */
 export interface Offer {

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { A_DAY, type AgentSetup, findAgent, isAtLeast } from '../setup.ts'
-import { claudeHome } from './input.ts'
+import { claudeHome } from './sessions.ts'
 
 /**
  * `since` is the first version known to have the event: an older one greets it with a dialog at every start.

@@ -1,10 +1,10 @@
 // Claude Code tells a waiting hook nothing when the user says yes in the terminal, so the hook has to look.
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import type { Sighting } from '../agent.ts'
 import { reachFor } from '../transcript.ts'
-import { claudeHome, type HookInput } from './input.ts'
+import type { HookInput } from './input.ts'
+import { sessionOf } from './sessions.ts'
 import { follow } from './transcript.ts'
 
 /** Tools whose calls ask one after the other. Others may ask side by side. */
@@ -17,17 +17,9 @@ const SERIAL = ['Bash', 'Edit', 'Write', 'NotebookEdit', 'AskUserQuestion', 'Exi
 export function dialogWatcher(pid: number, env: NodeJS.ProcessEnv, start: 'shown' | 'to come'): () => Sighting {
   let wasShown = start === 'shown'
   return () => {
-    const status = sessionStatus(pid, env)
+    const { status } = sessionOf(pid, env)
     wasShown ||= status === 'waiting'
     return wasShown && (status === 'busy' || status === 'idle') ? 'ended' : 'unknown'
-  }
-}
-
-function sessionStatus(pid: number, env: NodeJS.ProcessEnv): unknown {
-  try {
-    return JSON.parse(readFileSync(join(claudeHome(env), 'sessions', `${pid}.json`), 'utf8')).status
-  } catch {
-    return undefined
   }
 }
 
