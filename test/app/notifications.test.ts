@@ -196,6 +196,15 @@ describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
     await expect.poll(status).toMatchObject({ quiet: true })
   })
 
+  test('the inbox shows a snooze, and ends it with a tap', async () => {
+    await app.go()
+    const snoozed = page.getByRole('region', { name: 'Snoozed' })
+    expect(await snoozed.textContent()).toMatch(/Until .*\d:\d\d/)
+    await app.tap('End the snooze', snoozed)
+    await snoozed.waitFor({ state: 'detached' })
+    expect(await status()).toMatchObject({ quiet: false })
+  })
+
   test('a subscription that the browser dropped is repaired on opening, and a test push proves it', async () => {
     push.forget()
     await app.go('#/push')

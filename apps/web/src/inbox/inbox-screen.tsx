@@ -3,6 +3,7 @@ import { Card } from '../cards/card.tsx'
 import { t } from '../language/language.ts'
 import { AddButton } from '../pairing/add-button.tsx'
 import { NotificationsPrompt } from '../push/notifications-prompt.tsx'
+import { Snoozed } from '../push/snoozed.tsx'
 import { useSession } from '../shell/session.ts'
 import { IconButton } from '../ui/icon-button.tsx'
 import { usePaged } from '../ui/paged.tsx'
@@ -29,6 +30,7 @@ export function InboxScreen(): JSX.Element {
       ))}
       {moreWaiting}
       {queue.length === 0 && isSetUp && <Calm />}
+      <Snoozed />
       <NotificationsPrompt isOptional />
       {!isSetUp && (
         <Tile icon="machine" words={t.inbox.noMachine}>

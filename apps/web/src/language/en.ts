@@ -118,6 +118,8 @@ export const en = {
     },
     noMachine: pair('Connect your first machine', 'Pair the computer where your agent works. It takes one command.'),
     offline: 'Offline',
+    snoozed: 'Snoozed',
+    endSnooze: 'End the snooze',
     muted: 'Muted',
     mute: 'Mute this conversation',
     request: 'Request',

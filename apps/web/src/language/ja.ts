@@ -118,6 +118,8 @@ export const ja: Messages = {
       'エージェントを動かすコンピューターを、コマンド1つでペアリングできます。',
     ],
     offline: 'オフライン',
+    snoozed: '通知を一時停止中',
+    endSnooze: '通知を再開',
     muted: 'ミュート中',
     mute: 'この会話をミュート',
     request: 'リクエスト',

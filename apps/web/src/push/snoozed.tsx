@@ -1,0 +1,23 @@
+import type { JSX } from 'preact'
+import { t } from '../language/language.ts'
+import { moment } from '../language/time.ts'
+import { useSession } from '../shell/session.ts'
+import { Problem, useAction } from '../ui/action.tsx'
+import { Tile } from '../ui/tile.tsx'
+
+/** A snooze is easily forgotten, and then looks like a phone that has stopped ringing. */
+export function Snoozed(): JSX.Element | null {
+  const { choices, now } = useSession()
+  const action = useAction()
+  const { snoozeUntil } = choices.preferences.value
+  if (!snoozeUntil || snoozeUntil <= now.value) return null
+  const end = (): Promise<void> => choices.changePreferences(() => ({ snoozeUntil: null }))
+  return (
+    <Tile icon="muted" words={[t.inbox.snoozed, t.settings.until(moment(snoozeUntil))]} label={t.inbox.snoozed}>
+      <Problem of={action.failure} />
+      <button type="button" disabled={action.isBusy} onClick={() => action.run(end)}>
+        {t.inbox.endSnooze}
+      </button>
+    </Tile>
+  )
+}
