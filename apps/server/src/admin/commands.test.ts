@@ -2,7 +2,7 @@
 import { readFile, stat, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { gunzipSync, gzipSync } from 'node:zlib'
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { api, limits } from '#protocol'
 import { version } from '../../../../package.json'
 import { addMember, firstDevice, relayAt } from '../../../../test/rigs/members.ts'
@@ -29,6 +29,20 @@ const refusal = (text) => ({ code: 1, stdout: '', stderr: expect.stringMatching(
 test('a first start prints an invite with its QR code, and how to get HTTPS', () => {
   expect(relay.logs).toContain(`${relay.origin}/#invite=${relay.invite}`)
   expect(relay.logs).toMatch(/█.*phone needs HTTPS.*tailscale/s)
+})
+
+test('on a terminal, the QR code sets its own colours, so that a light theme does not invert it', async () => {
+  const env = { NODE_OPTIONS: '--import=data:text/javascript,process.stdout.isTTY=true' }
+  expect((await relay.command(['invite'], { env })).stdout).toContain('\x1b[97;40m██')
+  expect(relay.logs).not.toContain('\x1b')
+})
+
+test("under npm start, the relay names the clone's own file as the way to a further invite", async () => {
+  const started = await startRelay({ env: { npm_lifecycle_event: 'start' } })
+  onTestFinished(started.stop)
+  await firstDevice(relayAt(started.origin), started.invite)
+  await started.restart()
+  expect(started.logs).toContain('Run "node dist/nodbell-relay.js invite"')
 })
 
 test('metrics are on their own port only, and logs hold no token', async () => {

@@ -13,11 +13,17 @@ export function describeInvitation({ code, app }: Invitation): string {
   const link = inviteLink(app, code)
   return `Open this invite to make an account. It works once, within ${limits.inviteMs / HOUR} hours.
 
-${encodeQR(link, 'ascii', { ecc: 'low' }).trimEnd()}
+${drawQr(link)}
 
   Link: ${link}
   Code: ${formatCode(code)}
 `
+}
+
+/** The light modules are the ink, so on a light terminal the code would be a negative unless it sets its own colours. */
+function drawQr(link: string): string {
+  const rows = encodeQR(link, 'ascii', { ecc: 'low' }).trimEnd()
+  return process.stdout.isTTY ? rows.replace(/^.+$/gm, '\x1b[97;40m$&\x1b[0m') : rows
 }
 
 /** Empty when the app already has an address that a phone can use. */

@@ -38,8 +38,10 @@ export async function serve(place: Workplace, dist: string): Promise<void> {
 
   const app = appOrigin(settings) ?? localOrigin(settings)
   const database = settings.DATABASE_URL ? 'Postgres' : settings.NODBELL_DATA_DIR
+  // A clone's relay is not on the PATH.
+  const program = process.env.npm_lifecycle_event === 'start' ? 'node dist/nodbell-relay.js' : 'nodbell-relay'
   const welcome = (await hasAccounts(store.db))
-    ? 'Run "nodbell-relay invite" to make a further account.\n'
+    ? `Run "${program} invite" to make a further account.\n`
     : describeInvitation(await invite(place))
   process.stdout.write(
     `nodbell-relay is at ${settings.NODBELL_PUBLIC_URL ?? localOrigin(settings)}, with its data in ${database}.\n\n${welcome}${describeHttps(app)}`,
