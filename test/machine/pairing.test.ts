@@ -63,13 +63,19 @@ test('a paired machine names its account, and keeps it or leaves it for another'
 
 test('unpair leaves the roster, and works with the relay down', async () => {
   const [online, offline] = [await openDesk(services), await openDesk(services)]
-  expect(await online.sandbox.nodbell(['unpair'])).toMatchObject({ code: 0, stderr: '' })
+  await online.sandbox.nodbell(['install'])
+  expect(await online.sandbox.nodbell(['unpair'])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('hooks stay'),
+    stderr: '',
+  })
   expect((await online.phone.sync()).removed).toHaveProperty(online.machine)
 
+  await offline.sandbox.nodbell(['uninstall'])
   await services.relay.kill('SIGKILL')
   const result = await offline.sandbox.nodbell(['unpair'])
   await services.relay.restart()
-  expect(result).toMatchObject({ code: 0, stderr: expect.stringContaining('remove it there') })
+  expect(result).toMatchObject({ code: 0, stdout: 'Unpaired.\n', stderr: expect.stringContaining('remove it there') })
   expect(readdirSync(offline.sandbox.nodbellHome)).not.toContain('machine.json')
 })
 

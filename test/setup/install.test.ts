@@ -33,6 +33,14 @@ describe('install', () => {
     expect(readdirSync(dirname(real))).toEqual(['claude.json'])
   })
 
+  test('says when it has replaced another version of the client, and only then', async () => {
+    const { sandbox, nodbell } = await openWorkshop()
+    const other = put(join(sandbox.dir, 'other.cjs'), `${read(builtClient)}\n`)
+    expect((await sandbox.run('node', [other, 'install'])).stdout).toMatch(/^Installed/)
+    expect(await nodbell(['install'])).toMatch(/now run this nodbell, version \d/)
+    expect(await nodbell(['install'])).not.toContain('now run')
+  })
+
   test('leaves an invalid file alone, and names its line and column', async () => {
     const { sandbox, settings } = await openWorkshop()
     put(settings, '{\n  "model": "opus",\n}')

@@ -3,6 +3,7 @@ import { lstatSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { delimiter, dirname, join, resolve } from 'node:path'
 import which from 'which'
+import { version } from '../../../../package.json'
 import type { Scope } from '../agents/setup.ts'
 import { say } from '../cli/terminal.ts'
 import { readText, replaceFile } from '../home/files.ts'
@@ -31,8 +32,8 @@ export function launcherScript(client: string, node: string, env: NodeJS.Process
     env[name] ? [`[ -n "$${name}" ] || export ${name}=${quote(resolve(env[name]))}\n`] : [],
   )
   // An upgrade tends to leave the new version beside the old one.
-  const version = /^(.*\/)v?\d+\.\d+\.\d+[^/]*(\/.*)$/.exec(node)
-  const siblings = version ? [`${quote(version[1] as string)}*${quote(version[2] as string)}`] : []
+  const versioned = /^(.*\/)v?\d+\.\d+\.\d+[^/]*(\/.*)$/.exec(node)
+  const siblings = versioned ? [`${quote(versioned[1] as string)}*${quote(versioned[2] as string)}`] : []
   return `#!/bin/sh
 # Starts nodbell for the agents' hooks. "nodbell install" writes this file anew.
 ${remembered.join('')}client=${quote(client)}
@@ -58,7 +59,9 @@ exit $code
 /** Copies the running client to where it outlives npx's cache, a deleted clone and a change of Node. */
 export function installClient(scope: Scope): void {
   const script = launcherScript(installedClient(), process.execPath, process.env)
-  place(installedClient(), readFileSync(process.argv[1] as string, 'utf8'), 0o600)
+  const [client, former] = [readFileSync(process.argv[1] as string, 'utf8'), readText(installedClient())]
+  place(installedClient(), client, 0o600)
+  if (former !== undefined && former !== client) say(words.updated(version))
   place(launcherFile(), script, 0o700)
   if (scope === 'project' || isInUsualPlace()) place(usualLauncherFile(), script, 0o700)
 }

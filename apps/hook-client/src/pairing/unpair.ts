@@ -1,5 +1,6 @@
 import { defineCommand } from '../cli/command.ts'
 import { say } from '../cli/terminal.ts'
+import { installedHooks } from '../install/install.ts'
 import { loadMachine } from '../machine/machine.ts'
 import { deletePairing, refuseWithSecret } from '../machine/pairing-file.ts'
 import { leave } from './leave.ts'
@@ -16,6 +17,7 @@ export const command = defineCommand({
       deletePairing()
     }
     say(machine ? words.unpaired : words.wasNotPaired)
+    if (installedHooks().length > 0) say(words.hooksStay)
     return 0
   },
 })
