@@ -130,6 +130,13 @@ test('a device that the relay adds to the roster is not believed, and nothing is
   expect(desk.liar.traffic.filter(({ sent }) => sent.includes(intruder.id))).toEqual([])
 })
 
+test('status lists a device that the machine still trusts, though the relay leaves it out', async () => {
+  const desk = await deskWithLiar()
+  await addMember(desk.phone, 'device', 'Stolen tablet')
+  desk.liar.lie(/\/push\/status$/, () => ({ devices: [] }))
+  expect((await desk.sandbox.nodbell(['status'])).stdout).toContain('Stolen tablet')
+})
+
 test('on a forked roster no answer is accepted, and the log says to pair again', async () => {
   const desk = await deskWithLiar()
   const start = await desk.phone.sync()

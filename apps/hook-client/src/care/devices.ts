@@ -1,4 +1,4 @@
-import { anyMember, api, type Delivery } from '#protocol'
+import { anyMember, api, type Delivery, devicesOf } from '#protocol'
 import { type Machine, nameOf } from '../machine/machine.ts'
 import { words } from './words.ts'
 
@@ -9,12 +9,14 @@ export interface DeviceHealth {
   text: string
 }
 
+/** Every device whose answers this machine would accept: by its own roster, whichever ones the relay lists. */
 export async function deviceHealth(machine: Machine, signal: AbortSignal): Promise<DeviceHealth[]> {
-  await machine.sync(undefined, signal)
+  const roster = await machine.sync(undefined, signal)
   const { devices } = await machine.call(api.readPushStatus, {}, signal)
   return Promise.all(
-    devices.map(async ({ id, subscribed, quiet, last }) => {
-      const name = await memberName(machine, id)
+    devicesOf(roster).map(async (device) => {
+      const name = await nameOf(machine, device)
+      const { subscribed, quiet, last } = devices.find(({ id }) => id === device.id) ?? {}
       if (!subscribed) return { name, ok: false, text: words.outcome.unsubscribed }
       // A push that found no subscription says nothing about the one that is there now.
       const latest = last && !['gone', 'unsubscribed'].includes(last.outcome) ? last : undefined
