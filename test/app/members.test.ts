@@ -140,6 +140,8 @@ describe.skipIf(missing('chromium'))('members', () => {
     await page.getByRole('dialog').getByText('stranger').waitFor()
     await app.button('Remove').click()
     await laptop.page.getByText('This device was removed').waitFor()
+    await laptop.go()
+    await laptop.button('Add a device').waitFor({ state: 'detached' })
     await laptop.button('Start over').click()
     await laptop.button('Erase').click()
     await laptop.button('Get started').waitFor()
