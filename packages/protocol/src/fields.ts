@@ -14,6 +14,11 @@ export function count(max: number = 2 ** 31 - 1): v.GenericSchema<number> {
   return v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(max))
 }
 
+/** Any JSON object. Not `v.record`, which drops keys such as "constructor", and would hide them from a card. */
+export const JsonObject = v.custom<Record<string, unknown>>(
+  (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
+)
+
 export const Id = encoded(16)
 export const Hash = encoded(32)
 /** An uncompressed P-256 point. */

@@ -14,11 +14,6 @@ const words = localized(
   },
 )
 
-/** Any JSON object, with every key kept. */
-export const JsonObject = v.custom<Record<string, unknown>>(
-  (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
-)
-
 /** Throws a `Problem` that names the field, and never its value, which would end up in the log. */
 export function parseInput<Schema extends v.GenericSchema>(schema: Schema, input: unknown): v.InferOutput<Schema> {
   const parsed = v.safeParse(schema, input)

@@ -1,8 +1,7 @@
-import { statSync } from 'node:fs'
-import { basename, dirname, join, resolve } from 'node:path'
+import { basename } from 'node:path'
 import { type Body, type Draft, randomId, type Urgency } from '#protocol'
-import { readText } from '../home/files.ts'
 import type { Reach } from './reach.ts'
+import { gitBranch } from './repository.ts'
 
 export interface Source {
   conversation: string
@@ -39,21 +38,6 @@ export function draftEvent(
     },
     root,
     body: request ? { ...body, passkey: machine?.pairing.passkey } : body,
-  }
-}
-
-/** Read from the files, because starting git would take longer than sending the event. */
-function gitBranch(directory: string): string | undefined {
-  try {
-    const dotGit = join(directory, '.git')
-    const found = statSync(dotGit, { throwIfNoEntry: false })
-    if (!found) return dirname(directory) === directory ? undefined : gitBranch(dirname(directory))
-    // In a linked worktree, .git is a file that names the real directory.
-    const gitDir = found.isFile() ? resolve(directory, readText(dotGit)?.replace('gitdir:', '').trim() ?? '') : dotGit
-    const head = readText(join(gitDir, 'HEAD'))?.trim()
-    return head?.startsWith('ref:') ? head.replace(/^ref: (refs\/heads\/)?/, '') : head?.slice(0, 7)
-  } catch {
-    return undefined
   }
 }
 

@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path'
 import { type Node, type ParseError, parseTree, printParseErrorCode, stripComments } from 'jsonc-parser'
 import * as v from 'valibot'
-import { JsonObject } from '../agents/parse.ts'
+import { JsonObject } from '#protocol'
 import { setups } from '../agents/setups.ts'
 import { Problem } from '../cli/problem.ts'
 import { append, insideOf, type JsonPath, nodeAt, withInside, without } from './json-text.ts'

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process'
-import { existsSync } from 'node:fs'
-import { basename, delimiter, dirname, join, resolve } from 'node:path'
+import { basename, delimiter, dirname, resolve } from 'node:path'
 import { readEditedPath, readScene } from '../agents/claude/recipes.ts'
+import { repositoryOf } from '../events/repository.ts'
 import { log } from '../home/log.ts'
 import { realPath, within } from '../risk/path.ts'
 import { findFormatter } from './formatters.ts'
@@ -12,6 +12,7 @@ export const run: RunRecipe = async (json) => {
   const { origin, directory } = readScene(json)
   const file = realPath(resolve(directory, readEditedPath(json)))
   const root = realPath(origin.root)
+  // An agent that works in one package of a repository uses the formatter at its top.
   const formatter = within(root, file) && findFormatter(file, repositoryOf(root) ?? root)
   if (!formatter) return {}
 
@@ -32,10 +33,4 @@ export const run: RunRecipe = async (json) => {
   // Half-way through a change a file often does not parse, which is nothing to interrupt anyone for.
   if (status !== 0) log(`format: ${words.commandFailed(basename(program), error?.message ?? String(status))}`)
   return {}
-}
-
-/** An agent that works in one package of a repository uses the formatter at its top. */
-function repositoryOf(folder: string): string | undefined {
-  if (existsSync(join(folder, '.git'))) return folder
-  return dirname(folder) === folder ? undefined : repositoryOf(dirname(folder))
 }

@@ -1,14 +1,10 @@
 import * as v from 'valibot'
-import { count } from '../fields.ts'
+import { count, JsonObject } from '../fields.ts'
 
 // Every object here is strict: a field that the app does not know might change what is approved,
 // so such a body counts as unknown, and is shown raw without Allow.
 
 const text = v.optional(v.string())
-/** Not `v.record`, which drops keys such as "constructor", and would hide them from the card. */
-const Arguments = v.custom<Record<string, unknown>>(
-  (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
-)
 
 export const Question = v.strictObject({
   question: v.string(),
@@ -51,7 +47,7 @@ export const Subject = v.variant('kind', [
     diff: v.string(),
   }),
   /** `target` is the host, the MCP server or the path that the call reaches. */
-  v.strictObject({ kind: v.literal('tool'), tool: v.string(), target: text, arguments: Arguments }),
+  v.strictObject({ kind: v.literal('tool'), tool: v.string(), target: text, arguments: JsonObject }),
   v.strictObject({ kind: v.literal('questions'), questions: v.array(Question) }),
   v.strictObject({ kind: v.literal('plan'), markdown: v.string() }),
   v.strictObject({ kind: v.literal('form'), server: v.string(), message: v.string(), fields: v.array(Field) }),
@@ -118,7 +114,7 @@ export type PasskeyPolicy = v.InferOutput<typeof PasskeyPolicy>
 export const Body = v.strictObject({
   subject: Subject,
   /** Arguments of the call that the subject has no place for. The card shows them all. */
-  extra: v.optional(Arguments),
+  extra: v.optional(JsonObject),
   /** `RiskFlag`s. One that the app does not know is shown as it is. */
   flags: v.optional(v.array(v.string())),
   rules: v.optional(v.array(Rule)),

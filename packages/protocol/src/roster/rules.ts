@@ -4,7 +4,7 @@ import { limits } from '../limits.ts'
 import { importPublic, orForged } from '../sealing/boxes.ts'
 import { importVerifier, readSigned, readStatement, verify } from '../sealing/statements.ts'
 import { Change, FirstEntry } from './changes.ts'
-import { currentMember, devicesOf, type Member, passedThrough, type Roster } from './roster.ts'
+import { anyMember, currentMember, devicesOf, type Member, passedThrough, type Roster } from './roster.ts'
 
 /** Verifies a whole roster, from its first entry. */
 export async function verifyRoster([first, ...rest]: string[]): Promise<Roster> {
@@ -30,7 +30,7 @@ export async function extendRoster(before: Roster, entries: string[]): Promise<R
     const { id, hash } = await identify(signed.payload)
     if (roster.hashes[head.seq] === hash) continue
 
-    const signer = currentMember(roster, sender) ?? roster.removed[sender]
+    const signer = anyMember(roster, sender)
     if (!signer || account !== roster.account || !passedThrough(roster, head)) throw new NodbellError('bad_entry')
     await verify(signed, signer.signKey)
     if (head.seq < roster.hashes.length) throw new NodbellError('roster_forked')

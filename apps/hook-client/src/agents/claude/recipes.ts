@@ -1,8 +1,8 @@
 // The recipes in Claude Code's terms: when each is called, what it is given, and how it allows.
 import * as v from 'valibot'
-import type { Body } from '#protocol'
+import { type Body, JsonObject } from '#protocol'
 import type { Origin, Output } from '../agent.ts'
-import { JsonObject, parseInput } from '../parse.ts'
+import { parseInput } from '../parse.ts'
 import type { HookEntry } from '../setup.ts'
 import { HookInput, originOf } from './input.ts'
 

@@ -1,6 +1,7 @@
 import * as v from 'valibot'
+import { JsonObject } from '#protocol'
 import type { Adapter } from '../agent.ts'
-import { JsonObject, parseInput, unknownEvent } from '../parse.ts'
+import { parseInput, unknownEvent } from '../parse.ts'
 import { questionsToRead } from '../questions.ts'
 import { HookInput, originOf } from './origin.ts'
 import { findCall } from './transcript.ts'

@@ -1,6 +1,6 @@
 import * as v from 'valibot'
+import { JsonObject } from '#protocol'
 import type { Sighting } from '../agent.ts'
-import { JsonObject } from '../parse.ts'
 import { firstRows, followRows, reachFor } from '../transcript.ts'
 import type { HookInput } from './origin.ts'
 

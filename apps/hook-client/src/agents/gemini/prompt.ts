@@ -1,10 +1,9 @@
 // Gemini CLI tells a hook that it is about to ask, takes no answer from it, and does not say when it has one.
 import { resolve } from 'node:path'
 import * as v from 'valibot'
-import type { Body } from '#protocol'
+import { type Body, JsonObject } from '#protocol'
 import { commandBody, fileFlags, otherToolBody, unifiedDiff } from '../../events/bodies.ts'
 import type { Occasion, Origin } from '../agent.ts'
-import { JsonObject } from '../parse.ts'
 import { childrenOf, commandLineOf } from '../processes.ts'
 import { questionsToRead } from '../questions.ts'
 import { currentCalls, type ToolCall } from './transcript.ts'

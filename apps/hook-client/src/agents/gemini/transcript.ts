@@ -1,5 +1,5 @@
 import * as v from 'valibot'
-import { JsonObject } from '../parse.ts'
+import { JsonObject } from '#protocol'
 import { followRows, reachFor } from '../transcript.ts'
 
 const ToolCall = v.object({ name: v.string(), args: JsonObject, status: v.string() })
