@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { quote } from '../../apps/hook-client/src/install/command-line.ts'
+import { quote } from '../../apps/hook-client/src/commands/install/command-line.ts'
 import { createSandbox, type Sandbox } from '../../test/rigs/sandbox.ts'
 import { until } from '../../test/rigs/until.ts'
 import { shellHookIn, startSink } from '../baselines/shell-hook.ts'

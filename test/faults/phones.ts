@@ -7,7 +7,7 @@ import {
   hasCode,
   limits,
   openPreview,
-  persist,
+  retry,
   sendAnswer,
 } from '#protocol'
 import { describeDecision, type Evidence, type Tap } from './ledger.ts'
@@ -29,7 +29,7 @@ export async function answerEverything(
     const tap = { label, decision: describeDecision(decision), confirmed: false }
     taps.push(tap)
     try {
-      await persist(() => sendAnswer(device, event, decision), signal)
+      await retry(() => sendAnswer(device, event, decision), signal)
       tap.confirmed = true
     } catch (error) {
       if (!hasCode(error, 'already_answered')) throw error
@@ -39,11 +39,11 @@ export async function answerEverything(
   try {
     for (let known: Record<string, string> = {}; ; ) {
       const seq = (await device.roster()).hashes.length
-      const news = await persist(
+      const news = await retry(
         () => device.call(api.readInbox, { known, seq, deletions: 0, wait: true }, signal),
         signal,
       )
-      await persist(() => device.sync(news.head), signal)
+      await retry(() => device.sync(news.head), signal)
       const tags = { ...known, ...Object.fromEntries(news.changed.map(({ id, tag }) => [id, tag])) }
       known = Object.fromEntries([...news.open, ...news.newest].map((id) => [id, tags[id] ?? '']))
       const fresh = news.changed.filter(({ id, state }) => state === 'waiting' && !seen.has(id))
@@ -57,10 +57,10 @@ export async function answerEverything(
 
 /** Every event that the relay holds for this device, verified and decrypted. */
 export async function readWholeHistory(device: Connection): Promise<Evidence['history']> {
-  const roster = await persist(() => device.sync())
+  const roster = await retry(() => device.sync())
   const history: Evidence['history'] = []
   for (let before = { createdAt: Date.now() + 60_000, id: device.self.id }; ; ) {
-    const { events } = await persist(() => device.call(api.readHistory, { before }))
+    const { events } = await retry(() => device.call(api.readHistory, { before }))
     for (const record of events) {
       const { preview } = await openPreview(device.self, roster, record)
       history.push({ id: record.id, label: preview.text, state: record.state })

@@ -1,6 +1,6 @@
 // The programs that a fault run strikes, and the ways to strike them.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { api, type Connection, persist } from '#protocol'
+import { api, type Connection, retry } from '#protocol'
 import { startBalancer } from '../rigs/balancer.ts'
 import { addMember, firstDevice, relayAt } from '../rigs/members.ts'
 import { startPostgres } from '../rigs/postgres.ts'
@@ -41,7 +41,7 @@ export async function setStage(
     const made = push.subscribe(undefined, ({ text }) => pushed.push(JSON.parse(text).notification.data.push))
     subscriptions[target] = made
     const device = devices[target] as Connection
-    await persist(() => device.call(api.subscribe, { endpoint: made.endpoint, ...made.keys }))
+    await retry(() => device.call(api.subscribe, { endpoint: made.endpoint, ...made.keys }))
   }
   await Promise.all([subscribe(0), subscribe(1)])
 
@@ -53,7 +53,7 @@ export async function setStage(
     subscription.replyAlways(reply)
     await sleep(400)
     if (!isMet()) {
-      await persist(() => device.call(api.testPush, { id: device.self.id })).catch((error) => {
+      await retry(() => device.call(api.testPush, { id: device.self.id })).catch((error) => {
         // A 410 may have ended the subscription meanwhile.
         if (!isMet()) throw error
       })

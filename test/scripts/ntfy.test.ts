@@ -1,7 +1,7 @@
 // The same requests go to the bridge and to a real ntfy server, and must get the same answers.
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
-import { aliases } from '../../apps/hook-client/src/bridge/parameters.ts'
-import { createBridge } from '../../apps/hook-client/src/bridge/server.ts'
+import { aliases } from '../../apps/hook-client/src/commands/bridge/parameters.ts'
+import { createBridge } from '../../apps/hook-client/src/commands/bridge/server.ts'
 import { freePort, type Listening, listen } from '../rigs/listen.ts'
 import { missing, program } from '../rigs/programs.ts'
 import { createSandbox, type Sandbox } from '../rigs/sandbox.ts'

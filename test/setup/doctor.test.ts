@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { checkNode } from '../../apps/hook-client/src/doctor/client.ts'
+import { checkNode } from '../../apps/hook-client/src/commands/doctor/client.ts'
 import { diagnose, finding, openWorkshop, put, read } from './workshop.ts'
 
 const group = (command: string, more = {}) => ({ hooks: [{ type: 'command', command }], ...more })

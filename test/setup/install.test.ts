@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { launcherScript } from '../../apps/hook-client/src/install/launcher.ts'
+import { launcherScript } from '../../apps/hook-client/src/commands/install/launcher.ts'
 import { builtClient } from '../rigs/sandbox.ts'
 import { openWorkshop, put, read } from './workshop.ts'
 

@@ -104,6 +104,6 @@ export function hasCode(error: unknown, ...codes: ErrorCode[]): error is Nodbell
 }
 
 /** Whether the same call may succeed later with nothing changed on this side. */
-export function isPassing(error: unknown): boolean {
+export function isTransient(error: unknown): boolean {
   return hasCode(error, 'unreachable', 'unavailable', 'rate_limited', 'disk_full', 'internal')
 }

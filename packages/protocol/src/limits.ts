@@ -1,8 +1,4 @@
-const KiB = 1024
-const MiB = 1024 * KiB
-const SECOND = 1000
-const MINUTE = 60 * SECOND
-const HOUR = 60 * MINUTE
+import { HOUR, KiB, MINUTE, MiB, SECOND } from './units.ts'
 
 /** Every limit that a user can meet. The table in the docs is checked against this one. */
 export const limits = {

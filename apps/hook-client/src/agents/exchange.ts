@@ -1,9 +1,9 @@
 // How any hook of ours, a recipe included, hears from the agent and speaks to it.
 import * as v from 'valibot'
 import { limits } from '#protocol'
-import { readInput } from '../cli/input.ts'
-import { localized } from '../cli/language.ts'
-import { Problem } from '../cli/problem.ts'
+import { readInput } from '../system/input.ts'
+import { localized } from '../system/language.ts'
+import { Problem } from '../system/problem.ts'
 import type { Output } from './agent.ts'
 
 const words = localized(

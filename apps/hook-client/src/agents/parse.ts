@@ -1,6 +1,6 @@
 import * as v from 'valibot'
-import { localized } from '../cli/language.ts'
-import { Problem } from '../cli/problem.ts'
+import { localized } from '../system/language.ts'
+import { Problem } from '../system/problem.ts'
 
 const words = localized(
   {

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process'
 import which from 'which'
-import type { Checkup } from '../doctor/finding.ts'
+import type { Checkup } from './finding.ts'
 
 export const scopes = ['user', 'project', 'local'] as const
 export type Scope = (typeof scopes)[number]

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process'
-import { log } from '../home/log.ts'
+import { log } from '../system/log.ts'
 import { words } from './words.ts'
 
 export interface Launching {

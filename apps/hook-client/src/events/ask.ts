@@ -1,9 +1,9 @@
 import { type Decision, type Draft, limits, NodbellError } from '#protocol'
-import { Problem } from '../cli/problem.ts'
+import { Problem } from '../system/problem.ts'
+import { after, onTermination } from '../system/signals.ts'
 import { endingOf, endings } from './endings.ts'
 import { openEvent } from './open-event.ts'
 import type { Reach } from './reach.ts'
-import { after, onTermination } from './signals.ts'
 import { words } from './words.ts'
 
 /** For a command that only asks: the whole life of one request. Resolves to undefined when nobody answered in time. */

@@ -2,10 +2,10 @@
 // and the repeats would use up the machine's rate. Two that start at the same moment both do it, which is harmless.
 import { rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { readText, replaceFile } from '../home/files.ts'
 import type { Machine } from '../machine/machine.ts'
 import { machineStateDir } from '../machine/store.ts'
-import { isAlive } from './signals.ts'
+import { readText, replaceFile } from '../system/files.ts'
+import { isAlive } from '../system/signals.ts'
 
 /** `sending` is one pass over the queue, and `retrying` goes on until it is empty. */
 export type Chore = 'sending' | 'retrying'

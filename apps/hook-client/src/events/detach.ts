@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net'
-import { describe } from '../cli/problem.ts'
-import { log } from '../home/log.ts'
+import { log } from '../system/log.ts'
+import { describe } from '../system/problem.ts'
 
 /** Starts `nodbell hook` in a process that nobody waits for, so that this one can exit and let the agent go on. */
 export function detach(args: string[], input: string): void {

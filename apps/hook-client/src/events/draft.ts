@@ -1,7 +1,7 @@
 import { basename } from 'node:path'
 import { type Body, type Draft, randomId, type Urgency } from '#protocol'
+import { gitBranch } from '../system/repository.ts'
 import type { Reach } from './reach.ts'
-import { gitBranch } from './repository.ts'
 
 export interface Source {
   conversation: string

@@ -1,6 +1,6 @@
 import { hasCode, type Receipt, type ReceiptReason } from '#protocol'
-import { describe } from '../cli/problem.ts'
-import { log } from '../home/log.ts'
+import { log } from '../system/log.ts'
+import { describe } from '../system/problem.ts'
 
 /** How an event ended, as its receipt says. It is also the reason with which a wait is aborted. */
 export type Ending = Omit<Receipt, 'at' | 'reason'> & { reason?: ReceiptReason }

@@ -1,11 +1,11 @@
-import { type Draft, isPassing, NodbellError, prepareEvent, sendEvent, type Timing } from '#protocol'
-import { describe, Problem } from '../cli/problem.ts'
-import { log } from '../home/log.ts'
+import { type Draft, isTransient, NodbellError, prepareEvent, sendEvent, type Timing } from '#protocol'
 import type { Machine } from '../machine/machine.ts'
+import { log } from '../system/log.ts'
+import { describe, Problem } from '../system/problem.ts'
+import { after } from '../system/signals.ts'
 import { takeChore } from './chores.ts'
 import { enqueueNotice, flush, queuedFiles } from './queue.ts'
 import { notPaired, type Reach } from './reach.ts'
-import { after } from './signals.ts'
 import { words } from './words.ts'
 
 /** With Node's start and exit, a hook stays within three seconds. */
@@ -36,7 +36,7 @@ export async function sendNotice(
   try {
     await sendEvent(machine, await prepareEvent(machine.self, draft), timing, signal)
   } catch (cause) {
-    if (!isPassing(cause)) throw cause
+    if (!isTransient(cause)) throw cause
     enqueueNotice(machine, draft)
     log(words.queued(describe(cause)))
     return { status: 'queued', cause }

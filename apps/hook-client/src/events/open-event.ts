@@ -1,12 +1,12 @@
 import { type Decision, type Draft, fits, limits, type Outgoing, prepareEvent } from '#protocol'
 import type { Machine } from '../machine/machine.ts'
+import { aborted } from '../system/signals.ts'
 import { type Ending, endings } from './endings.ts'
 import { withinLimit } from './oversized.ts'
 import { askPhone, publish, type Waiting } from './phone.ts'
 import { holdWhileTyping, nobody, type Presence } from './presence.ts'
 import { notPaired, type Reach } from './reach.ts'
 import { settle } from './settle.ts'
-import { aborted } from './signals.ts'
 
 export interface Opening {
   presence?: Presence

@@ -8,17 +8,17 @@ import {
   type Outgoing,
   openAnswer,
   pause,
-  persist,
   type Roster,
+  retry,
   type SealedCopy,
   sendEvent,
   sendReceipt,
   type Timing,
   wrapKeyForEach,
 } from '#protocol'
-import { describe } from '../cli/problem.ts'
-import { log } from '../home/log.ts'
 import type { Machine } from '../machine/machine.ts'
+import { log } from '../system/log.ts'
+import { describe } from '../system/problem.ts'
 import { flushQuietly, noResponse } from './notify.ts'
 import { words } from './words.ts'
 
@@ -147,7 +147,7 @@ function within<T>(patienceMs: number, signal: AbortSignal, attempt: (signal: Ab
 
 function patiently<T>(patienceMs: number, signal: AbortSignal, attempt: () => Promise<T>): Promise<T> {
   let since: number | undefined
-  return persist(attempt, signal, (error) => {
+  return retry(attempt, signal, (error) => {
     if (since === undefined) log(describe(error))
     since ??= performance.now()
     // The next attempt may be a while off, so the wait fails a little early and not late.

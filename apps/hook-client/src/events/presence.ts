@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import { api, limits, pause } from '#protocol'
-import { terminalOf } from '../agents/processes.ts'
 import type { Machine } from '../machine/machine.ts'
+import { terminalOf } from '../system/processes.ts'
 
 /** Whether someone is at a terminal. Only recent typing counts: an attached session proves nothing. */
 export interface Presence {

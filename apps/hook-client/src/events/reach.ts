@@ -1,8 +1,8 @@
-import { Problem } from '../cli/problem.ts'
 import { type Desktop, findDesktop } from '../desktop/desktop.ts'
-import { type Config, loadConfig } from '../home/config.ts'
+import { type Config, loadConfig } from '../machine/config.ts'
 import { loadMachine, type Machine } from '../machine/machine.ts'
 import { words } from '../machine/words.ts'
+import { Problem } from '../system/problem.ts'
 
 /** The ways to reach the user from here. There may be none. */
 export interface Reach {

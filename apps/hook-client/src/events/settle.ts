@@ -1,7 +1,7 @@
-import { hasCode, isPassing, sendReceipt } from '#protocol'
-import { describe } from '../cli/problem.ts'
-import { log } from '../home/log.ts'
+import { hasCode, isTransient, sendReceipt } from '#protocol'
 import type { Machine } from '../machine/machine.ts'
+import { log } from '../system/log.ts'
+import { describe } from '../system/problem.ts'
 import { isTaken } from './chores.ts'
 import { detach } from './detach.ts'
 import type { Ending } from './endings.ts'
@@ -27,7 +27,7 @@ export async function settle(machine: Machine, event: string, receipt: Ending, i
       receipt,
       noResponse(receipt.state === 'delivered' ? DELIVERED_MS : OTHERWISE_MS),
     ).catch((error) => {
-      if (!isPassing(error)) throw error
+      if (!isTransient(error)) throw error
       enqueue(machine, { event, receipt }, isSent ? 'kept' : 'spare')
       if (isSent && !isTaken(machine, 'retrying')) detach(['--flush'], '')
     })

@@ -1,15 +1,15 @@
 import * as v from 'valibot'
-import { persist } from '#protocol'
+import { retry } from '#protocol'
 import { adapters } from '../agents/adapters.ts'
 import { hearAgent } from '../agents/exchange.ts'
-import { defineCommand } from '../cli/command.ts'
-import { describe, Problem } from '../cli/problem.ts'
+import { defineCommand } from '../commands/cli/command.ts'
 import { CHORE_MS, isTaken, takeChore } from '../events/chores.ts'
 import { noResponse } from '../events/notify.ts'
 import { flush, queuedFiles } from '../events/queue.ts'
 import { loadReach } from '../events/reach.ts'
-import { log } from '../home/log.ts'
 import { requireMachine } from '../machine/machine.ts'
+import { log } from '../system/log.ts'
+import { describe, Problem } from '../system/problem.ts'
 import { type Call, Handover } from './call.ts'
 import { handle } from './handle.ts'
 import { words } from './words.ts'
@@ -53,7 +53,7 @@ async function flushForAWhile(): Promise<number> {
   const signal = noResponse(CHORE_MS)
   // Checked once the chore is free again, so that what a hook queued while it was taken is not left behind.
   while (queuedFiles(machine).length > 0 && !isTaken(machine, 'retrying')) {
-    await takeChore(machine, 'retrying', () => persist(() => flush(machine, signal), signal))
+    await takeChore(machine, 'retrying', () => retry(() => flush(machine, signal), signal))
   }
   return 0
 }

@@ -1,5 +1,5 @@
 import { type Ending, endingOf, endings } from '../events/endings.ts'
-import { isAlive, onTermination } from '../events/signals.ts'
+import { isAlive, onTermination } from '../system/signals.ts'
 
 export interface Watch {
   /** Aborts with an `Ending` when the hook has no reason left to wait. */

@@ -1,4 +1,4 @@
-import { localized } from '../cli/language.ts'
+import { localized } from '../system/language.ts'
 
 export const words = localized(
   {

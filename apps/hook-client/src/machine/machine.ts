@@ -1,6 +1,6 @@
 import { hostname } from 'node:os'
 import { type Connection, connect, importKeys, type Member, NodbellError, openName, passedThrough } from '#protocol'
-import { Problem } from '../cli/problem.ts'
+import { Problem } from '../system/problem.ts'
 import { relayAt } from './network.ts'
 import { type Pairing, readPairing } from './pairing-file.ts'
 import { fileStore } from './store.ts'

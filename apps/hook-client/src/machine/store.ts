@@ -2,8 +2,8 @@ import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import * as v from 'valibot'
 import { extendRoster, type MemberStore, type Roster, verifyRoster } from '#protocol'
-import { createFile, readText, replaceFile } from '../home/files.ts'
-import { dataDir, stateDir, writable } from '../home/paths.ts'
+import { createFile, readText, replaceFile } from '../system/files.ts'
+import { dataDir, stateDir, writable } from '../system/paths.ts'
 import type { Pairing } from './pairing-file.ts'
 
 /** What the machine has left with the relay, or has still to: its session and its queue. */

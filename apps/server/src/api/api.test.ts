@@ -12,9 +12,9 @@ import {
   errors,
   headOf,
   limits,
-  persist,
   proveMembership,
   randomId,
+  retry,
   signEntry,
 } from '#protocol'
 import {
@@ -332,9 +332,9 @@ onBothDatabases((world, isPostgres) => {
       })
       await expect.poll(() => outcome(look(phone))).toBe('ok')
       expect((await world.app.request('/healthz')).status).toBe(200)
-      const following = follow(await persist(() => through(other.relay, phone)), await look(phone))
+      const following = follow(await retry(() => through(other.relay, phone)), await look(phone))
       await other.holding(1)
-      await persist(() => receipt(machine, id, 'withdrawn'))
+      await retry(() => receipt(machine, id, 'withdrawn'))
       expect((await following).changed).toMatchObject([{ id, state: 'withdrawn' }])
     })
 })

@@ -2,7 +2,7 @@ import { NodbellError } from '../errors.ts'
 import type { Role } from '../fields.ts'
 import { api } from '../relay/api.ts'
 import type { Connection } from '../relay/connection.ts'
-import { call, persist, type Relay } from '../relay/transport.ts'
+import { call, type Relay, retry } from '../relay/transport.ts'
 import { sealName } from '../roster/names.ts'
 import type { Member, Roster } from '../roster/roster.ts'
 import type { Membership } from '../roster/self.ts'
@@ -25,7 +25,7 @@ export async function startPairing(relay: Relay, keys: Keys, role: Role, name: s
     code,
     async welcome(signal) {
       for (;;) {
-        const { welcome, entries } = await persist(
+        const { welcome, entries } = await retry(
           () => call(relay, api.waitForWelcome, { id: mailbox.id }, { signal }),
           signal,
         )

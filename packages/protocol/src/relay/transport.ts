@@ -1,5 +1,5 @@
 import * as v from 'valibot'
-import { type ErrorCode, errors, isPassing, NodbellError } from '../errors.ts'
+import { type ErrorCode, errors, isTransient, NodbellError } from '../errors.ts'
 import { limits } from '../limits.ts'
 import { API_ROOT, Failure, type Route } from './api.ts'
 
@@ -73,7 +73,7 @@ function failureOf({ status, body }: { status: number; body: string }): NodbellE
 }
 
 /** Repeats a call through failures that pass, with a growing pause of up to five seconds, until the signal ends it. */
-export async function persist<T>(
+export async function retry<T>(
   attempt: () => Promise<T>,
   signal?: AbortSignal,
   onFailure?: (error: NodbellError) => void,
@@ -82,7 +82,7 @@ export async function persist<T>(
     try {
       return await attempt()
     } catch (error) {
-      if (!isPassing(error)) throw error
+      if (!isTransient(error)) throw error
       onFailure?.(error as NodbellError)
       // Spread out, so that a restarted relay does not meet all of its clients at once.
       await pause(pauseMs * (0.5 + Math.random() / 2), signal)

@@ -6,7 +6,7 @@ import * as v from 'valibot'
 import { afterAll, describe, expect, test } from 'vitest'
 import { Body } from '#protocol'
 import { payload, payloadNames } from '../../../../../test/rigs/payloads.ts'
-import { Problem } from '../../cli/problem.ts'
+import { Problem } from '../../system/problem.ts'
 import { read } from './adapter.ts'
 
 const dir = mkdtempSync(join(tmpdir(), 'adapter-'))

@@ -1,6 +1,6 @@
 import * as v from 'valibot'
 import { type Decision, JsonObject } from '#protocol'
-import { readText } from '../../home/files.ts'
+import { readText } from '../../system/files.ts'
 import type { Occasion, Origin, Sighting } from '../agent.ts'
 import { parseInput } from '../parse.ts'
 import { denial, permissionOutput } from '../verdict.ts'

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import * as v from 'valibot'
-import { list } from '../../home/files.ts'
+import { list } from '../../system/files.ts'
 
 const text = v.optional(v.string())
 const Session = v.object({ pid: v.optional(v.number()), sessionId: text, kind: text, name: text, status: text })

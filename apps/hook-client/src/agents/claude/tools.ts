@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import * as v from 'valibot'
 import type { Body } from '#protocol'
-import { commandBody, fileBody, otherToolBody } from '../../events/bodies.ts'
+import { commandBody, fileBody, otherToolBody } from '../bodies.ts'
 
 const text = v.optional(v.string())
 const Bash = v.object({ command: v.string(), description: text })

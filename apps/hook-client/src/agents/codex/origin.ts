@@ -1,6 +1,6 @@
 import * as v from 'valibot'
+import { commandLineOf, directoryOf, processesNamed, terminalOf } from '../../system/processes.ts'
 import type { Origin } from '../agent.ts'
-import { commandLineOf, directoryOf, processesNamed, terminalOf } from '../processes.ts'
 
 const text = v.optional(v.string())
 

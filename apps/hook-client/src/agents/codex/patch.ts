@@ -1,7 +1,7 @@
 // Codex's patch format: between "*** Begin Patch" and "*** End Patch", each file has a header and lines like a diff's.
 import { isAbsolute, resolve } from 'node:path'
 import type { Body, SubjectOf } from '#protocol'
-import { fileBody, fileFlags } from '../../events/bodies.ts'
+import { fileBody, fileFlags } from '../bodies.ts'
 
 interface Change {
   action: string

@@ -1,7 +1,7 @@
 import * as v from 'valibot'
 import { type Body, type Decision, JsonObject } from '#protocol'
-import { commandBody, otherToolBody } from '../../events/bodies.ts'
 import type { Occasion } from '../agent.ts'
+import { commandBody, otherToolBody } from '../bodies.ts'
 import { parseInput } from '../parse.ts'
 import { denial, permissionOutput } from '../verdict.ts'
 import { type HookInput, originOf } from './origin.ts'

@@ -1,8 +1,8 @@
 import { basename } from 'node:path'
 import * as v from 'valibot'
+import { commandLineOf, terminalOf } from '../../system/processes.ts'
 import type { Adapter, Origin } from '../agent.ts'
 import { parseInput, unknownEvent } from '../parse.ts'
-import { commandLineOf, terminalOf } from '../processes.ts'
 import { finalError } from './transcript.ts'
 
 const text = v.optional(v.string(), '')

@@ -2,9 +2,9 @@
 import { resolve } from 'node:path'
 import * as v from 'valibot'
 import { type Body, JsonObject } from '#protocol'
-import { commandBody, fileFlags, otherToolBody, unifiedDiff } from '../../events/bodies.ts'
+import { childrenOf, commandLineOf } from '../../system/processes.ts'
 import type { Occasion, Origin } from '../agent.ts'
-import { childrenOf, commandLineOf } from '../processes.ts'
+import { commandBody, fileFlags, otherToolBody, unifiedDiff } from '../bodies.ts'
 import { questionsToRead } from '../questions.ts'
 import { currentCalls, type ToolCall } from './transcript.ts'
 

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { localized } from '../../cli/language.ts'
+import { localized } from '../../system/language.ts'
 import { type AgentSetup, findAgent } from '../setup.ts'
 
 const words = localized(

@@ -1,0 +1,39 @@
+import type { FoundHook } from '../commands/install/settings.ts'
+import { describe } from '../system/problem.ts'
+
+/** The result of one check. Unless all is well, its message names the fix. */
+export interface Finding {
+  /** A lasting name for scripts, such as `settings` or `relay`. */
+  check: string
+  /** A fault keeps something from working. A warning may be just what the user wants. */
+  status: 'ok' | 'warning' | 'fault'
+  message: string
+}
+
+export const ok = (check: string, message: string): Finding => ({ check, status: 'ok', message })
+export const warning = (check: string, message: string): Finding => ({ check, status: 'warning', message })
+export const fault = (check: string, message: string): Finding => ({ check, status: 'fault', message })
+
+/** Runs a check, so that its own failure is a fault like any other and stops no other check. */
+export async function attempt(check: string, run: () => Finding[] | Promise<Finding[]>): Promise<Finding[]> {
+  try {
+    return await run()
+  } catch (error) {
+    return [fault(check, describe(error))]
+  }
+}
+
+/** A settings file that could be read. */
+export interface SettingsFile {
+  file: string
+  settings: Record<string, unknown>
+  hooks: FoundHook[]
+}
+
+/** The checks that take knowledge of one agent. */
+export interface Checkup {
+  /** The variables in which it gives hooks the project's folder. */
+  projectVariables: string[]
+  /** Later files override earlier ones. */
+  check(files: SettingsFile[], version: string | undefined): Finding[]
+}

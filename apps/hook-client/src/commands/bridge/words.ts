@@ -1,0 +1,88 @@
+import { localized } from '../../system/language.ts'
+
+export const words = localized(
+  {
+    summary: 'Stand in for an ntfy server, for the scripts on this machine',
+    details:
+      "It listens on loopback, and prints a URL to put in place of ntfy's. The URL holds a secret, and stays the same.\nMessages can be polled for 12 hours, or until the bridge stops.\nDelays, e-mail, calls, templates and uploads are refused. Attachment links, icons and actions are shown as text.",
+    portOption: 'The port to listen on (default: 2586)',
+    badPort: (port: string) => `"${port}" is not a port. Use a number up to 65535.`,
+    cannotListen: (port: number, cause: string) =>
+      `Cannot listen on port ${port} (${cause}). If no bridge is running yet, choose another with --port.`,
+    badSecret: (path: string) => `${path} does not hold a secret. Delete it, and the bridge makes a new URL.`,
+    listening: (url: string) =>
+      `Put this URL in place of your ntfy server's, and keep it private:\n\n  ${url}\n\nFor example: curl -H "Title: Backup" -d "Done" ${url}/backups`,
+    refused: (reason: string) => `Refused a request. ${reason}`,
+    attachment: (name: string, url: string) => `Attachment (${name}): ${url}`,
+    icon: (url: string) => `Icon: ${url}`,
+    actions: (actions: string) => `Actions: ${actions}`,
+    sequence: (id: string) => `Sequence: ${id}`,
+    refusals: {
+      http: 'The request is not valid HTTP, or its headers pass 64 KiB. Percent-encode the URL, and send long text as the body.',
+      email: 'The bridge sends no e-mail. Publish without Email.',
+      delay: 'The bridge cannot delay a message. Publish it when it is due, without Delay, At or In.',
+      priority: 'The priority is invalid. Use 1 to 5, min, low, default, high, max or urgent.',
+      since: '"since" is invalid. Use all, latest, a message\'s id, a Unix time, or a duration such as 10m.',
+      topic: 'The topic is invalid. Use 1 to 64 letters, digits, "-" and "_".',
+      binary: 'The message is not text in UTF-8, and the bridge takes no files. Send text.',
+      attachUrl: "The attachment's URL is invalid. Start it with http:// or https://.",
+      upload: 'The bridge takes no files. Send the text without Filename, or a link with Attach.',
+      websocket: 'The bridge has no WebSocket. Subscribe at /json, /sse or /raw.',
+      iconUrl: "The icon's URL is invalid. Start it with http:// or https://.",
+      json: 'The body is not a message in JSON. Correct it, or add a topic to the URL to send plain text.',
+      call: 'The bridge makes no phone calls. Publish without Call.',
+      template: 'The bridge fills in no templates. Send the finished text, without Template.',
+      unifiedPush: 'The bridge is no UnifiedPush server. Publish without UnifiedPush.',
+      secret: 'The URL lacks the secret. Use the URL that "nodbell bridge" prints.',
+      webPage: 'The bridge does not serve web pages, or other host names. Call it from a script, at 127.0.0.1.',
+      otherUser: 'This bridge belongs to another user. Start your own, with "nodbell bridge --port PORT".',
+      path: 'The bridge has nothing here. POST to /TOPIC, or GET /TOPIC/json. A topic is 1 to 64 letters, digits, "-" and "_".',
+      tooLarge: 'The message does not fit in 1 MiB. Send less.',
+      subscribers: 'The bridge has as many subscribers as it takes. Close one, or use poll=1.',
+      undelivered: 'The message was not sent.',
+    },
+  },
+  {
+    summary: 'このマシンのスクリプト向けに、ntfy サーバーの代わりを務める',
+    details:
+      'ループバックで待ち受け、ntfy の URL の代わりに使う URL を表示します。URL は秘密の値を含み、再起動しても変わりません。\nメッセージは 12 時間、またはブリッジを止めるまでポーリングで取得できます。\n遅延配信、メール、電話、テンプレート、アップロードは拒否します。添付リンク、アイコン、アクションはテキストとして表示します。',
+    portOption: '待ち受けるポート (既定値: 2586)',
+    badPort: (port) => `「${port}」はポート番号ではありません。65535 以下の数を指定してください。`,
+    cannotListen: (port, cause) =>
+      `ポート ${port} で待ち受けできません (${cause})。ブリッジがまだ起動していなければ、--port で別のポートを指定してください。`,
+    badSecret: (path) => `${path} の内容が正しくありません。削除すると、新しい URL が作られます。`,
+    listening: (url) =>
+      `ntfy サーバーの URL を、次の URL に置き換えてください。他の人には知らせないでください。\n\n  ${url}\n\n例: curl -H "Title: Backup" -d "Done" ${url}/backups`,
+    refused: (reason) => `リクエストを拒否しました。${reason}`,
+    attachment: (name, url) => `添付 (${name}): ${url}`,
+    icon: (url) => `アイコン: ${url}`,
+    actions: (actions) => `アクション: ${actions}`,
+    sequence: (id) => `シーケンス: ${id}`,
+    refusals: {
+      http: 'HTTP として正しくないか、ヘッダーが 64 KiB を超えています。URL はパーセントエンコードし、長いテキストは本文で送ってください。',
+      email: 'ブリッジはメールを送信できません。Email を付けずに送信してください。',
+      delay: 'ブリッジは遅延配信に対応していません。Delay、At、In を付けずに、届けたい時刻に送信してください。',
+      priority: '優先度が正しくありません。1〜5、min、low、default、high、max、urgent のいずれかを指定してください。',
+      since:
+        'since が正しくありません。all、latest、メッセージ ID、Unix 時刻、または 10m のような時間を指定してください。',
+      topic: 'トピックが正しくありません。英数字、「-」、「_」の 1〜64 文字にしてください。',
+      binary: 'メッセージが UTF-8 のテキストではありません。ファイルは送れないため、テキストを送信してください。',
+      attachUrl: '添付の URL が正しくありません。http:// か https:// で始めてください。',
+      upload:
+        'ブリッジではファイルを送れません。Filename を付けずにテキストを送るか、Attach でリンクを送ってください。',
+      websocket: 'ブリッジは WebSocket に対応していません。/json、/sse、/raw のいずれかで購読してください。',
+      iconUrl: 'アイコンの URL が正しくありません。http:// か https:// で始めてください。',
+      json: '本文が JSON のメッセージではありません。修正するか、テキストを送る場合は URL にトピックを付けてください。',
+      call: 'ブリッジは電話をかけられません。Call を付けずに送信してください。',
+      template: 'ブリッジはテンプレートに対応していません。Template を付けずに、完成したテキストを送信してください。',
+      unifiedPush: 'ブリッジは UnifiedPush に対応していません。UnifiedPush を付けずに送信してください。',
+      secret: 'URL に秘密の値が含まれていません。「nodbell bridge」が表示する URL を使ってください。',
+      webPage: 'ウェブページや他のホスト名からは利用できません。スクリプトから 127.0.0.1 に接続してください。',
+      otherUser: 'このブリッジは別のユーザーのものです。「nodbell bridge --port PORT」で自分用に起動してください。',
+      path: 'このパスは使えません。/TOPIC に POST するか、/TOPIC/json を GET してください。トピックは英数字、「-」、「_」の 1〜64 文字です。',
+      tooLarge: 'メッセージが 1 MiB に収まりません。短くしてください。',
+      subscribers: '購読数が上限に達しています。いずれかを閉じるか、poll=1 を使ってください。',
+      undelivered: 'メッセージを送信できませんでした。',
+    },
+  },
+)

@@ -1,0 +1,83 @@
+import { stripComments } from 'jsonc-parser'
+import { type Finding, fault, ok, type SettingsFile, warning } from '../../agents/finding.ts'
+import type { AgentSetup } from '../../agents/setup.ts'
+import { describe } from '../../system/problem.ts'
+import { ownerOf, toHook } from '../install/command-line.ts'
+import { type Place, placesOf, projectRoot } from '../install/places.ts'
+import { type FoundHook, hooksIn } from '../install/settings.ts'
+import { areSame, readSettings } from '../install/settings-file.ts'
+import { checkHookCommand } from './hook-command.ts'
+import { words } from './words.ts'
+
+/** One agent and its settings in every scope. Says nothing of an agent that is neither here nor set up. */
+export async function checkAgent(setup: AgentSetup): Promise<Finding[]> {
+  const found = setup.find()
+  const findings: Finding[] = []
+  const files = placesOf(setup).flatMap((place) => {
+    try {
+      const { text } = readSettings(place.file)
+      return [{ ...place, settings: JSON.parse(stripComments(text)), hooks: hooksIn(text) }]
+    } catch (error) {
+      findings.push(fault('settings', describe(error)))
+      return []
+    }
+  })
+  const isInstalled = files.some(({ hooks }) => hooks.some(rings))
+  if (!found && !isInstalled && !setup.isDefault) return []
+
+  const checkup = await setup.checkup?.()
+  const variables = Object.fromEntries((checkup?.projectVariables ?? []).map((name) => [name, projectRoot()]))
+  const missing = (setup.isDefault ? fault : warning)('hooks', words.notInstalled(setup.title, setup.name))
+  return [
+    found
+      ? ok('agent', `${setup.title} ${found.version ?? '?'}: ${found.path}`)
+      : warning('agent', words.agentNotFound(setup.title)),
+    ...findings,
+    ...(isInstalled ? files.flatMap((file) => checkOurs(file, found?.version)) : [missing]),
+    ...files.flatMap(({ file, hooks }) =>
+      hooks.flatMap(({ event, hook }) =>
+        ownerOf(hook.command) ? [] : checkHookCommand(hook, words.hookIn(event, file), variables),
+      ),
+    ),
+    ...checkDuplicates(files),
+    ...(checkup?.check(files, found?.version) ?? []),
+  ]
+}
+
+const rings = ({ hook }: FoundHook): boolean => ownerOf(hook.command) === 'hook'
+
+function checkOurs({ setup, scope, file, hooks }: Place & SettingsFile, version: string | undefined): Finding[] {
+  const present = hooks.filter(rings)
+  if (present.length === 0) return []
+  const wanted = setup.entries(version).map((entry) => toHook(entry, scope))
+  if (areSame(present, wanted)) return [ok('hooks', file)]
+  const absent = wanted.some(({ event }) => !present.some((hook) => hook.event === event))
+  return [(absent ? fault : warning)('hooks', words.hooksDiffer(file, `--scope ${scope} --agent ${setup.name}`))]
+}
+
+/**
+ * The agent runs a repeated command once, so that is only untidy, and right for our own hooks in two scopes.
+ * Two different commands that both start nodbell's hook ring twice.
+ */
+function checkDuplicates(files: SettingsFile[]): Finding[] {
+  const seen = new Map<string, { file: string; line: string }>()
+  const findings = new Map<string, Finding>()
+  for (const { file, hooks } of files) {
+    for (const { event, matcher, hook } of hooks) {
+      if (typeof hook.command !== 'string') continue
+      const line = [hook.command, hook.args ?? []].flat().join(' ')
+      const isRing = /\bnodbell(\.cjs)?["']? hook\b/.test(line)
+      const key = JSON.stringify([event, matcher || '*', hook.if, isRing || line])
+      const first = seen.get(key)
+      if (!first) seen.set(key, { file, line })
+      else if (first.line !== line)
+        findings.set(
+          first.file + file,
+          fault('duplicate', words.ringsTwice([...new Set([first.file, file])].join(', '))),
+        )
+      else if (first.file === file || !ownerOf(line))
+        findings.set(key, warning('duplicate', words.repeated(words.hookIn(event, file), first.file)))
+    }
+  }
+  return [...findings.values()]
+}

@@ -1,0 +1,50 @@
+// The commands that go into an agent's settings, and how to know them again.
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import type { HookEntry, Scope } from '../../agents/setup.ts'
+import { readText } from '../../system/files.ts'
+import { dataDir } from '../../system/paths.ts'
+import type { NewHook } from './settings.ts'
+
+const UNDER_HOME = '.local/share/nodbell/bin/nodbell'
+
+export const launcherFile = (): string => join(dataDir(), 'bin', 'nodbell')
+
+export const installedClient = (): string => `${launcherFile()}.cjs`
+
+/** Where a shared project's hooks look for it, on everyone's machine. */
+export const usualLauncherFile = (): string => join(homedir(), UNDER_HOME)
+
+/** Whether the launcher in the usual place starts this client, wherever that is kept. */
+export function isInUsualPlace(): boolean {
+  if (launcherFile() === usualLauncherFile()) return true
+  return readText(usualLauncherFile())?.includes(`\nclient=${quote(installedClient())}\n`) ?? false
+}
+
+/** As one word of a shell's command line. */
+export const quote = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`
+
+/** `hook` for the hooks that ring, or else a recipe's name. */
+export type Owner = string
+
+export function ownerOf(command: unknown): Owner | undefined {
+  if (typeof command !== 'string') return undefined
+  const match = /^(?:\[ ! -x .+? \] \|\| )?exec .+?\/bin\/nodbell["']? (?:(hook)|recipe run (\w+))(?: |$)/s.exec(
+    command,
+  )
+  return match?.[1] ?? match?.[2]
+}
+
+/**
+ * The entry as the settings hold it. Without a launcher its command does nothing, unless it `mustRun`; a shared
+ * project's never must, since those who clone it have turned nothing on. With a launcher in the usual place the
+ * command is the same in every scope, and the agent runs it once. `exec` lets the agent's signals reach the hook.
+ */
+export function toHook({ event, matcher, args, options }: HookEntry, scope: Scope, mustRun = false): NewHook {
+  const isUsual = scope === 'project' || isInUsualPlace()
+  const launcher = isUsual ? `"$HOME/${UNDER_HOME}"` : quote(launcherFile())
+  const start = `exec ${launcher} ${args.map(quote).join(' ')}`
+  const command = mustRun && scope !== 'project' ? start : `[ ! -x ${launcher} ] || ${start}`
+  return { event, matcher, hook: { type: 'command', command, ...options } }
+}

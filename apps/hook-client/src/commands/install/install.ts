@@ -1,0 +1,110 @@
+import type { AgentSetup, Scope } from '../../agents/setup.ts'
+import { setups } from '../../agents/setups.ts'
+import { type Dialogue, openDialogue } from '../../system/confirm.ts'
+import { say } from '../../system/terminal.ts'
+import { defineCommand } from '../cli/command.ts'
+import { launcherFile, ownerOf, toHook, usualLauncherFile } from './command-line.ts'
+import { installClient, offerCommand } from './launcher.ts'
+import {
+  agentOption,
+  fileFor,
+  type Place,
+  parseAgent,
+  parseScope,
+  placesOf,
+  projectRoot,
+  scopeOption,
+} from './places.ts'
+import { ownHooks, readSettings, setHooks } from './settings-file.ts'
+import { words } from './words.ts'
+
+export const command = defineCommand({
+  summary: words.installSummary,
+  details: words.installDetails,
+  options: { scope: scopeOption, agent: agentOption },
+  async run({ scope, agent }) {
+    await installHooks({ scope: parseScope(scope), agents: agent })
+    return 0
+  },
+})
+
+export interface Installing {
+  scope?: Scope | undefined
+  /** By name. Without any, the default agent, and each other that is found and that the user agrees to. */
+  agents?: string[] | undefined
+  /** The caller's own, if it reads standard input too. */
+  dialogue?: Dialogue | undefined
+}
+
+/** Installs the client and its hooks, and prints what it did. Safe to repeat. */
+export async function installHooks({ scope = 'user', agents, dialogue }: Installing = {}): Promise<void> {
+  const chosen = agents?.length ? agents.map(parseAgent) : await chooseAgents(scope, dialogue)
+  const targets = chosen.flatMap((setup) => [{ setup, scope, file: fileFor(setup, scope) }, ...toAlign(setup, scope)])
+  // One file that cannot be edited stops it all before anything is written.
+  for (const { file } of targets) readSettings(file)
+  installClient(scope)
+
+  for (const { setup, scope, file } of targets) {
+    const found = setup.find()
+    const hooks = setup.entries(found?.version).map((entry) => toHook(entry, scope))
+    const changed = setHooks(file, (owner) => owner === 'hook', hooks)
+    say(changed ? words.installed(setup.title, file) : words.alreadyInstalled(setup.title, file))
+    if (!found) say(words.agentNotFound(setup.title))
+    if (changed && setup.nextStep) say(setup.nextStep)
+  }
+  offerCommand()
+}
+
+/** A project's hooks name the usual place. Those of other scopes must then name it too, or the agent would run both. */
+function toAlign(setup: AgentSetup, scope: Scope): Place[] {
+  if (scope !== 'project' || launcherFile() === usualLauncherFile()) return []
+  return placesOf(setup).filter((place) => place.scope !== scope && ownersIn(place.file).includes('hook'))
+}
+
+async function chooseAgents(scope: Scope, given: Dialogue | undefined): Promise<AgentSetup[]> {
+  const installed = installedHooks().filter((place) => place.hooks && place.scope === scope)
+  const chosen = setups.filter(({ name, isDefault }) => isDefault || installed.some(({ agent }) => agent === name))
+  const offered = setups.filter(
+    (setup) => !chosen.includes(setup) && setup.settingsFile(scope, projectRoot()) && setup.find(),
+  )
+  if (!process.stdin.isTTY || offered.length === 0) {
+    for (const { title, name } of offered) say(words.alsoFound(title, name))
+    return chosen
+  }
+  const dialogue = given ?? openDialogue()
+  try {
+    for (const setup of offered) if (await dialogue.confirm(words.offer(setup.title))) chosen.push(setup)
+    return chosen
+  } finally {
+    if (!given) dialogue.close()
+  }
+}
+
+export interface Installed {
+  /** As `--agent` takes it. */
+  agent: string
+  title: string
+  scope: Scope
+  file: string
+  /** Whether it has the hooks that ring. */
+  hooks: boolean
+  recipes: string[]
+}
+
+/** The settings files that apply here and hold something of ours. One that cannot be read holds nothing that runs. */
+export function installedHooks(): Installed[] {
+  return setups.flatMap(placesOf).flatMap(({ setup, scope, file }) => {
+    const owners = ownersIn(file)
+    const recipes = owners.filter((owner) => owner !== 'hook')
+    const place = { agent: setup.name, title: setup.title, scope, file, hooks: owners.includes('hook'), recipes }
+    return owners.length > 0 ? [place] : []
+  })
+}
+
+function ownersIn(file: string): string[] {
+  try {
+    return [...new Set(ownHooks(readSettings(file).text).flatMap(({ hook }) => ownerOf(hook.command) ?? []))]
+  } catch {
+    return []
+  }
+}

@@ -1,0 +1,88 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the shell's expansions.
+import { lstatSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { delimiter, dirname, join, resolve } from 'node:path'
+import which from 'which'
+import { version } from '../../../../../package.json'
+import type { Scope } from '../../agents/setup.ts'
+import { readText, replaceFile } from '../../system/files.ts'
+import { say } from '../../system/terminal.ts'
+import { installedClient, isInUsualPlace, launcherFile, quote, usualLauncherFile } from './command-line.ts'
+import { words } from './words.ts'
+
+/** Where version managers and package managers keep Node, as the shell's globs. */
+const NODE_PLACES = [
+  '"${NVM_DIR:-$HOME/.nvm}"/versions/node/*/bin/node',
+  '"${FNM_DIR:-$HOME/.local/share/fnm}"/node-versions/*/installation/bin/node',
+  '"$HOME/Library/Application Support/fnm"/node-versions/*/installation/bin/node',
+  '"$HOME"/.local/share/mise/installs/node/*/bin/node',
+  '"$HOME"/.asdf/installs/nodejs/*/bin/node',
+  '"$HOME"/.nodenv/versions/*/bin/node',
+  '"$HOME"/.volta/tools/image/node/*/bin/node',
+  '"$HOME"/.nix-profile/bin/node',
+  '/opt/homebrew/bin/node /home/linuxbrew/.linuxbrew/bin/node /usr/local/bin/node /usr/bin/node',
+]
+
+/** An agent that an editor or a service starts may lack what the user's shell sets. */
+const REMEMBERED = ['NODBELL_HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_STATE_HOME']
+
+/** A shell script that becomes the client, on this Node or, once that is gone, on any other that is new enough. */
+export function launcherScript(client: string, node: string, env: NodeJS.ProcessEnv): string {
+  const remembered = REMEMBERED.flatMap((name) =>
+    env[name] ? [`[ -n "$${name}" ] || export ${name}=${quote(resolve(env[name]))}\n`] : [],
+  )
+  // An upgrade tends to leave the new version beside the old one.
+  const versioned = /^(.*\/)v?\d+\.\d+\.\d+[^/]*(\/.*)$/.exec(node)
+  const siblings = versioned ? [`${quote(versioned[1] as string)}*${quote(versioned[2] as string)}`] : []
+  return `#!/bin/sh
+# Starts nodbell for the agents' hooks. "nodbell install" writes this file anew.
+${remembered.join('')}client=${quote(client)}
+node=${quote(node)}
+if [ -r "$client" ]; then
+  [ -x "$node" ] && exec "$node" "$client" "$@"
+  for node in ${['"$(command -v node)"', ...siblings, ...NODE_PLACES].join(' \\\n    ')}
+  do
+    [ -x "$node" ] && "$node" -e 'process.getBuiltinModule("fs")' </dev/null >/dev/null 2>&1 &&
+      exec "$node" "$client" "$@"
+  done
+fi
+case "$*" in
+  'recipe run guard'* | 'recipe run protect'*) code=2 ;;
+  hook* | 'recipe run '*) exit 0 ;;
+  *) code=127 ;;
+esac
+echo ${quote(`nodbell: ${words.cannotStart}`)} >&2
+exit $code
+`
+}
+
+/** Copies the running client to where it outlives npx's cache, a deleted clone and a change of Node. */
+export function installClient(scope: Scope): void {
+  const script = launcherScript(installedClient(), process.execPath, process.env)
+  const [client, former] = [readFileSync(process.argv[1] as string, 'utf8'), readText(installedClient())]
+  place(installedClient(), client, 0o600)
+  if (former !== undefined && former !== client) say(words.updated(version))
+  place(launcherFile(), script, 0o700)
+  if (scope === 'project' || isInUsualPlace()) place(usualLauncherFile(), script, 0o700)
+}
+
+/** Writes nothing that is there already, so that it also works on a read-only home that has it. */
+function place(file: string, content: string, mode: number): void {
+  const isInPlace = readText(file) === content && (lstatSync(file).mode & mode) === mode
+  if (!isInPlace) replaceFile(file, content, { mode, durable: true })
+}
+
+/** Links `nodbell` into ~/.local/bin if that is on the PATH and the name is free, or else says how to call it. */
+export function offerCommand(): void {
+  // npx and npm scripts put it on the PATH for one run only.
+  const found = which.sync('nodbell', { all: true, nothrow: true }) ?? []
+  if (found.some((path) => !path.includes('/node_modules/.bin/'))) return
+  const folder = join(homedir(), '.local/bin')
+  const link = join(folder, 'nodbell')
+  const isOnPath = (process.env.PATH ?? '').split(delimiter).some((entry) => entry && resolve(entry) === folder)
+  if (isOnPath && !lstatSync(link, { throwIfNoEntry: false })) {
+    mkdirSync(folder, { recursive: true })
+    symlinkSync(launcherFile(), link)
+    say(words.linked(link))
+  } else say(words.howToCall(`export PATH="$PATH":${quote(dirname(launcherFile()))}`))
+}

@@ -1,0 +1,102 @@
+import { basename, dirname } from 'node:path'
+import { type Node, type ParseError, parseTree, printParseErrorCode, stripComments } from 'jsonc-parser'
+import * as v from 'valibot'
+import { JsonObject } from '#protocol'
+import { setups } from '../../agents/setups.ts'
+import { Problem } from '../../system/problem.ts'
+import { append, insideOf, type JsonPath, nodeAt, withInside, without } from './json-text.ts'
+import { words } from './words.ts'
+
+/** One hook of a settings file, ours or anyone's. */
+export interface FoundHook {
+  event: string
+  matcher: unknown
+  hook: Record<string, unknown>
+  path: JsonPath
+}
+
+export type NewHook = Omit<FoundHook, 'path'>
+
+/** Settings being edited. */
+export interface Draft {
+  /** Valid JSON, without a byte order mark. */
+  text: string
+  /** By their paths, the insides of the containers that were there but empty, which must outlast our hooks. */
+  empties: Record<string, string>
+}
+
+const takesComments = (file: string): boolean =>
+  setups.some((setup) => setup.takesComments && basename(dirname(file)) === `.${setup.name}`)
+
+/** Throws a `Problem` that names the line and the column. Comments are faults where they are for the agent. */
+export function checkSettings(text: string, file: string): void {
+  const refuse = (offset: number, cause: string): never => {
+    const lines = text.slice(0, offset).split(/\r\n|\n|\r/)
+    throw new Problem(words.invalid(file, lines.length, (lines.at(-1) as string).length + 1, cause))
+  }
+  const errors: ParseError[] = []
+  let root: Node | undefined
+  try {
+    root = parseTree(text, errors, { disallowComments: !takesComments(file) })
+  } catch {
+    refuse(0, words.tooDeep)
+  }
+  const [first] = errors
+  if (first) {
+    const isTrailingComma =
+      /^[\]}]/.test(text.slice(first.offset)) && text.slice(0, first.offset).trimEnd().endsWith(',')
+    if (isTrailingComma) refuse(text.lastIndexOf(',', first.offset), words.trailingComma)
+    refuse(first.offset, printParseErrorCode(first.error) === 'InvalidCommentToken' ? words.comment : words.notJson)
+  }
+  if (root?.type !== 'object') refuse(root?.offset ?? 0, words.notObject)
+  const hooks = nodeAt(text, ['hooks'])
+  if (hooks && hooks.type !== 'object') refuse(hooks.offset, words.hooksNotObject)
+}
+
+const elements = (value: unknown): [number, Record<string, unknown>][] =>
+  (Array.isArray(value) ? [...value.entries()] : []).filter(([, element]) => v.is(JsonObject, element))
+
+/** In the file's order. What has not the shape of a hook is passed over. */
+export function hooksIn(text: string): FoundHook[] {
+  return Object.entries(JSON.parse(stripComments(text)).hooks ?? {}).flatMap(([event, groups]) =>
+    elements(groups).flatMap(([at, { matcher, hooks }]) =>
+      elements(hooks).map(([index, hook]) => ({ event, matcher, hook, path: ['hooks', event, at, 'hooks', index] })),
+    ),
+  )
+}
+
+/** Adds the hook in a group of its own, after all others of its event. */
+export function addHook(draft: Draft, { event, matcher, hook }: NewHook, file: string): void {
+  const path = ['hooks', event]
+  let value: unknown = { matcher, hooks: [hook] }
+  let key: string | undefined
+  let container = nodeAt(draft.text, path)
+  if (container && container.type !== 'array') throw new Problem(words.notList(file, event))
+  while (!container) {
+    value = key === undefined ? [value] : { [key]: value }
+    key = path.pop()
+    container = nodeAt(draft.text, path)
+  }
+  if (!container.children?.length) draft.empties[path.join('.')] = insideOf(draft.text, container)
+  draft.text = append(draft.text, container, value, key)
+}
+
+/** Takes the hook out, and with it each container that was there only to hold it. */
+export function removeHook(draft: Draft, { path }: FoundHook): void {
+  // A group is nothing without its hooks, whatever other keys it has.
+  const isAlone = nodeAt(draft.text, path.slice(0, -1))?.children?.length === 1
+  remove(draft, isAlone ? path.slice(0, -2) : path)
+}
+
+function remove(draft: Draft, path: JsonPath): void {
+  const outer = path.slice(0, -1)
+  const [value, container] = [nodeAt(draft.text, path), nodeAt(draft.text, outer)]
+  if (!value || !container) return
+  const inside = draft.empties[outer.join('.')]
+  if (container.children?.length !== 1) draft.text = without(draft.text, value)
+  else if (inside === undefined && outer.length > 0) remove(draft, outer)
+  else {
+    draft.text = withInside(draft.text, container, inside ?? '')
+    delete draft.empties[outer.join('.')]
+  }
+}

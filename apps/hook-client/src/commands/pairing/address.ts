@@ -1,0 +1,19 @@
+import { UsageProblem } from '../../system/problem.ts'
+import { words } from './words.ts'
+
+/** The relay's origin, and the account that the address pins after a "#". With no scheme it is HTTPS, or HTTP on loopback. */
+export function parseAddress(typed: string): { origin: string; account: string | undefined } {
+  const text = typed.normalize('NFKC').trim()
+  const scheme = text.includes('://')
+    ? ''
+    : /^(localhost|127\.[\d.]+|\[::1\])(?![\w.-])/i.test(text)
+      ? 'http://'
+      : 'https://'
+  const url = URL.parse(scheme + text)
+  if (!url || !['http:', 'https:'].includes(url.protocol)) throw new UsageProblem(words.badAddress(typed))
+  const pin = url.hash.slice(1)
+  // People paste the invite link, or a page of the app. Either names the relay, and pins nothing.
+  if (pin === '' || /^(invite=|\/)/.test(pin)) return { origin: url.origin, account: undefined }
+  if (!/^[\w-]{22}$/.test(pin)) throw new UsageProblem(words.badPin)
+  return { origin: url.origin, account: pin }
+}

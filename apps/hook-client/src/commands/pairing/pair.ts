@@ -1,0 +1,129 @@
+import { X509Certificate } from 'node:crypto'
+import { hostname } from 'node:os'
+import encodeQR from 'qr'
+import * as v from 'valibot'
+import {
+  api,
+  call,
+  exportKeys,
+  formatCode,
+  generateKeys,
+  headOf,
+  limits,
+  type Membership,
+  Name,
+  NodbellError,
+  type Relay,
+  startPairing,
+} from '#protocol'
+import { draftEvent } from '../../events/draft.ts'
+import { noResponse, sendNotice } from '../../events/notify.ts'
+import { loadMachine, type Machine, requireMachine } from '../../machine/machine.ts'
+import { type Network, proxyFor, relayAt } from '../../machine/network.ts'
+import { type Pairing, refuseWithSecret, writePairing } from '../../machine/pairing-file.ts'
+import { fileStore } from '../../machine/store.ts'
+import { type Dialogue, openDialogue } from '../../system/confirm.ts'
+import { readText } from '../../system/files.ts'
+import { Problem, UsageProblem } from '../../system/problem.ts'
+import { say } from '../../system/terminal.ts'
+import { defineCommand } from '../cli/command.ts'
+import { installHooks } from '../install/install.ts'
+import { parseAddress } from './address.ts'
+import { leave } from './leave.ts'
+import { words } from './words.ts'
+
+const FIRST_CALL_MS = 10_000
+
+export const command = defineCommand({
+  operands: 'URL',
+  most: 1,
+  summary: words.pairSummary,
+  details: words.pairDetails,
+  options: {
+    name: { type: 'string', value: 'NAME', help: words.nameOption },
+    ca: { type: 'string', value: 'FILE', help: words.caOption },
+    'no-install': { type: 'boolean', help: words.noInstallOption },
+  },
+  async run({ name = hostname(), ca = process.env.NODE_EXTRA_CA_CERTS, 'no-install': noInstall }, [address]) {
+    if (address === undefined) throw new UsageProblem(words.noAddress)
+    if (!v.is(Name, name)) throw new UsageProblem(words.badName(limits.nameCharacters))
+    refuseWithSecret()
+    const { origin, account } = parseAddress(address)
+    const network = { proxy: await proxyFor(origin, {}), ca: ca ? readCertificates(ca) : undefined }
+
+    const dialogue = openDialogue()
+    try {
+      const former = await loadMachine()
+      const keeps = former && !(await dialogue.confirm(words.replace(former.self.account, former.relay.origin)))
+      if (keeps) say(words.kept)
+      else await remember(await join(relayAt(origin, network), name, account, dialogue), origin, network, former)
+      if (!noInstall) await installHooks({ dialogue })
+      if (!keeps) await greet(await requireMachine())
+      return 0
+    } finally {
+      dialogue.close()
+    }
+  },
+})
+
+/** Shows a code, and resolves once a device has taken it and the account is known to be the user's. */
+async function join(relay: Relay, name: string, pinned: string | undefined, dialogue: Dialogue): Promise<Membership> {
+  const { app = relay.origin } = await call(relay, api.about, {}, { signal: noResponse(FIRST_CALL_MS) })
+  const { code, welcome } = await startPairing(relay, await generateKeys({ exportable: true }), 'machine', name)
+  say(words.scan(app))
+  // Black on white whatever the terminal's colours, which is what cameras expect.
+  const rows = encodeQR(code, 'ascii', { border: 2 }).trimEnd().split('\n')
+  if (process.stdout.isTTY) process.stdout.write(`\n${rows.map((row) => `  \x1b[97;40m${row}\x1b[0m\n`).join('')}`)
+  say(`\n  ${words.code}: ${formatCode(code)}\n\n${words.waiting}`)
+
+  const membership = await welcome(AbortSignal.timeout(2 * limits.pairingMs))
+  if (pinned && membership.self.account !== pinned) throw new NodbellError('wrong_account')
+  if (!pinned && !(await dialogue.confirm(words.compare(membership.check)))) throw new Problem(words.mismatch)
+  return membership
+}
+
+/** The former pairing ends only once the new one is safely stored. */
+async function remember(
+  { self, roster, entries }: Membership,
+  relay: string,
+  network: Network,
+  former: Machine | undefined,
+): Promise<void> {
+  const { account, id, accountKey } = self
+  const firstEntry = entries[0] as string
+  const pairing: Pairing = {
+    format: 1,
+    relay,
+    network,
+    account,
+    id,
+    keys: await exportKeys(self.keys),
+    accountKey,
+    firstEntry,
+    head: headOf(roster),
+    host: hostname(),
+  }
+  await fileStore(pairing).saveRoster(roster, entries)
+  writePairing(pairing)
+  say(words.paired(account))
+  if (former?.pairing.passkey) say(words.passkeyOff)
+  if (former) await leave(former)
+}
+
+async function greet(machine: Machine): Promise<void> {
+  const subject = { kind: 'message', title: words.greetingTitle, text: words.greeting } as const
+  const sent = await sendNotice(
+    machine,
+    draftEvent({ machine }, { conversation: 'nodbell' }, 'notice', 'normal', { subject }),
+  )
+  if (sent.status === 'accepted') say(words.greeted)
+}
+
+function readCertificates(path: string): string {
+  const certificates = readText(path)?.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g)
+  try {
+    return (certificates as string[]).map((pem) => new X509Certificate(pem).toString()).join('')
+  } catch {
+    throw new Problem(words.badCa(path))
+  }
+}

@@ -1,0 +1,75 @@
+import { localized } from '../../system/language.ts'
+
+export const words = localized(
+  {
+    pairSummary: 'Join your account, install the hooks, and ring once',
+    pairDetails:
+      'URL is your relay. The app\'s "Add a machine" has it as URL#ACCOUNT, which needs no check of characters.',
+    nameOption: "The machine's name on cards (default: the host name)",
+    caOption: 'Also trust this PEM certificate, and remember it (default: NODE_EXTRA_CA_CERTS)',
+    noInstallOption: 'Leave the hooks for "nodbell install"',
+    noAddress: 'Give the address of your relay, as in "nodbell pair https://bell.example.com".',
+    badAddress: (typed: string) => `"${typed}" is not the address of a relay. It looks like https://bell.example.com.`,
+    badPin: 'What follows "#" is not an account. Copy the whole command from the app.',
+    badName: (most: number) => `A name is one line of 1 to ${most} visible characters. Choose one with --name.`,
+    badCa: (path: string) => `${path} is missing, or holds no PEM certificate. Give the certificate of the relay's CA.`,
+    replace: (account: string, relay: string) =>
+      `This machine is paired with account ${account} at ${relay}.\nReplace that pairing?`,
+    kept: 'Kept the pairing.',
+    scan: (app: string) => `In the nodbell app (${app}), tap "Add a machine", and scan or type this code.`,
+    code: 'Pairing code',
+    waiting: 'Waiting for the app. The code works once, for 10 minutes.',
+    compare: (check: string) => `\n  Check: ${check}\n\nDoes the app show the same 12 characters?`,
+    mismatch: 'Not paired: someone else may have taken the code. Run "nodbell pair" again for a new one.',
+    paired: (account: string) => `Paired with account ${account}.`,
+    passkeyOff: 'The passkey check belonged to the old pairing. Turn it on again with "nodbell config set passkey".',
+    greetingTitle: 'Paired',
+    greeting: 'This machine will ring here when an agent needs you.',
+    greeted: 'Sent a first notice to your devices.',
+    unpairSummary: "Leave the account, and delete this machine's keys",
+    unpaired: 'Unpaired.',
+    hooksStay: 'The hooks stay until "nodbell uninstall".',
+    wasNotPaired: 'This machine was not paired.',
+    stillListed: (cause: string) => `The app still lists this machine, so remove it there. ${cause}`,
+    exportSummary: 'Print the pairing as one secret, for containers and CI',
+    exportDetails:
+      'Set it as NODBELL_SECRET. Whoever has it can send events as this machine and read their answers, but cannot approve.',
+  },
+  {
+    pairSummary: 'アカウントに参加し、フックをインストールして、1 回鳴らす',
+    pairDetails:
+      'URL はリレーのアドレスです。アプリの「マシンを追加」にある URL#ACCOUNT を使うと、確認文字の照合を省けます。',
+    nameOption: 'カードに表示するマシン名 (既定: ホスト名)',
+    caOption: 'この PEM 証明書も信頼し、記憶する (既定: NODE_EXTRA_CA_CERTS)',
+    noInstallOption: 'フックは後で「nodbell install」で入れる',
+    noAddress: '「nodbell pair https://bell.example.com」のように、リレーのアドレスを指定してください。',
+    badAddress: (typed) =>
+      `「${typed}」はリレーのアドレスではありません。https://bell.example.com のように指定してください。`,
+    badPin: '「#」の後ろがアカウントではありません。アプリからコマンド全体をコピーしてください。',
+    badName: (most) => `名前は 1 行、${most} 文字以内の見える文字にしてください。--name で指定できます。`,
+    badCa: (path) => `${path} がないか、PEM 証明書を含んでいません。リレーの CA 証明書を指定してください。`,
+    replace: (account, relay) =>
+      `このマシンは ${relay} のアカウント ${account} とペアリング済みです。\n置き換えますか?`,
+    kept: 'ペアリングはそのままにしました。',
+    scan: (app) => `nodbell アプリ (${app}) で「マシンを追加」をタップし、このコードを読み取るか入力してください。`,
+    code: 'ペアリングコード',
+    waiting: 'アプリを待っています。コードは 10 分間、1 回だけ使えます。',
+    compare: (check) => `\n  確認文字: ${check}\n\nアプリにも同じ 12 文字が表示されていますか?`,
+    mismatch:
+      'ペアリングを中止しました。コードを誰かに使われた可能性があります。「nodbell pair」をやり直してください。',
+    paired: (account) => `アカウント ${account} とペアリングしました。`,
+    passkeyOff:
+      'パスキーの確認は以前のペアリングの設定です。「nodbell config set passkey」でもう一度オンにしてください。',
+    greetingTitle: 'ペアリング完了',
+    greeting: 'エージェントがあなたを必要とするとき、このマシンからここに通知が届きます。',
+    greeted: '最初の通知をデバイスに送りました。',
+    unpairSummary: 'アカウントから抜けて、このマシンの鍵を削除する',
+    unpaired: 'ペアリングを解除しました。',
+    hooksStay: 'フックは「nodbell uninstall」を実行するまで残ります。',
+    wasNotPaired: 'このマシンはペアリングされていません。',
+    stillListed: (cause) => `アプリにはこのマシンが残っています。アプリで削除してください。${cause}`,
+    exportSummary: 'コンテナや CI 向けに、ペアリングを 1 つのシークレットとして出力する',
+    exportDetails:
+      'NODBELL_SECRET に設定して使います。これがあれば、このマシンとしてイベントを送り回答を読めますが、承認はできません。',
+  },
+)

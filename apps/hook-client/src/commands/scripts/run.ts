@@ -1,0 +1,80 @@
+import { cut } from '#protocol'
+import { loadReach, notPaired, type Reach } from '../../events/reach.ts'
+import { describe, UsageProblem } from '../../system/problem.ts'
+import { warn } from '../../system/terminal.ts'
+import { defineCommand } from '../cli/command.ts'
+import { endLike, type Outcome, runChild } from './child.ts'
+import { deliver, draftMessage, type Message, scriptSource } from './message.ts'
+import { createTail } from './tail.ts'
+import { words } from './words.ts'
+
+const MOST_LINES = 200
+const NAME_BYTES = 40
+const COMMAND_BYTES = 1000
+
+export const command = defineCommand({
+  operands: '-- COMMAND [ARGUMENT...]',
+  most: Infinity,
+  summary: words.run.summary,
+  details: words.run.details,
+  options: {
+    title: { type: 'string', value: 'TEXT', help: words.run.title },
+    lines: { type: 'string', value: 'COUNT', help: words.run.lines },
+  },
+  async run({ title, lines = '10' }, [program, ...args]) {
+    if (!program) throw new UsageProblem(words.run.empty)
+    if (!/^\d+$/.test(lines) || Number(lines) > MOST_LINES) throw new UsageProblem(words.run.badLines(MOST_LINES))
+    const source = scriptSource('run')
+    const tail = Number(lines) > 0 ? createTail(Number(lines)) : undefined
+    // A warning that nobody reads any more must not change the exit code.
+    process.stderr.on('error', () => {})
+
+    const reach = await findReach()
+    const outcome = await runChild(program, args, tail?.add)
+    if (reach && !outcome.byKeyboard) {
+      const message = messageOf([program, ...args], title, outcome, tail?.lines() ?? [])
+      await deliver(reach, draftMessage(reach, source, message)).catch(cannotRing)
+    }
+    return endLike(outcome)
+  },
+})
+
+/** Warns at the start of a long command, not at its end, that nothing will ring. */
+async function findReach(): Promise<Reach | undefined> {
+  try {
+    const reach = await loadReach()
+    if (!reach.machine && !reach.desktop) throw notPaired()
+    return reach
+  } catch (error) {
+    return cannotRing(error)
+  }
+}
+
+function cannotRing(error: unknown): undefined {
+  warn(words.run.cannotRing(describe(error)))
+}
+
+function messageOf(argv: string[], title: string | undefined, outcome: Outcome, lines: string[]): Message {
+  const { code, signal, durationMs } = outcome
+  const line = argv.map(quoted).join(' ')
+  const name = cut(title || line, NAME_BYTES)
+  const result = signal ? words.run.killed(signal) : code === 0 ? words.run.succeeded : words.run.failed(code)
+  const heading = name === line ? [] : [`$ ${cut(line, COMMAND_BYTES)}`]
+  return {
+    title: `${name}: ${result} (${formatDuration(durationMs)})`,
+    text: [...heading, ...lines].join('\n'),
+    priority: code === 0 ? 3 : 4,
+  }
+}
+
+const quoted = (word: string): string =>
+  /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`
+
+function formatDuration(ms: number): string {
+  const { hours, minutes, seconds } = words.run
+  const total = Math.round(ms / 1000)
+  if (total < 10) return seconds(Math.round(ms / 100) / 10)
+  if (total < 60) return seconds(total)
+  if (total < 3600) return `${minutes(Math.floor(total / 60))} ${seconds(total % 60)}`
+  return `${hours(Math.floor(total / 3600))} ${minutes(Math.floor(total / 60) % 60)}`
+}

@@ -1,0 +1,140 @@
+import { applyEdits, modify, type ParseError, parse } from 'jsonc-parser'
+import { limits } from '#protocol'
+import { parseDuration } from '../system/duration.ts'
+import { readText, replaceFile } from '../system/files.ts'
+import { localized } from '../system/language.ts'
+import { Problem } from '../system/problem.ts'
+import { type Config, configFile, defaults } from './config.ts'
+
+const words = localized(
+  {
+    help: {
+      'deny-after': 'Deny a request that nobody has answered after this long',
+      'wait-unattended': 'Let "claude -p" wait for the phone',
+      typing: 'How long a key press holds back a ring',
+      replies: 'Offer a reply when a turn finishes',
+      desktop: "Also notify on this machine's desktop",
+    },
+    badJson: (path: string, line: number) =>
+      `${path}, line ${line}, is not valid JSON in UTF-8. Correct it, or delete the file.`,
+    unknown: (name: string, names: string) => `There is no setting "${name}". The settings are ${names}.`,
+    badValue: (name: string, value: string, takes: string) => `"${value}" is no value for ${name}. It takes: ${takes}.`,
+  },
+  {
+    help: {
+      'deny-after': 'この時間が過ぎても回答のないリクエストを拒否する',
+      'wait-unattended': '「claude -p」でもスマートフォンの回答を待つ',
+      typing: 'キー入力の後、通知を保留する時間',
+      replies: 'ターンの終了時に返信を受け付ける',
+      desktop: 'このマシンのデスクトップにも通知する',
+    },
+    badJson: (path, line) =>
+      `${path} の ${line} 行目が、UTF-8 の正しい JSON ではありません。修正するか、ファイルを削除してください。`,
+    unknown: (name, names) => `「${name}」という設定はありません。設定できるのは ${names} です。`,
+    badValue: (name, value, takes) => `「${value}」は ${name} の値にできません。指定できる値: ${takes}`,
+  },
+)
+
+interface Setting<Value> {
+  takes: string
+  /** Throws for a text that is not one of its values. */
+  parse(text: string): Value
+  format(value: Value): string
+}
+
+function within(ms: number, min: number, max: number): number {
+  if (ms < min || ms > max) throw new RangeError()
+  return ms
+}
+
+const formatDuration = (ms: number): string => (ms > 0 && ms % 60_000 === 0 ? `${ms / 60_000}m` : `${ms / 1000}s`)
+
+const toggle: Setting<boolean> = {
+  takes: 'on, off',
+  parse(text) {
+    if (!/^(on|true|yes|off|false|no)$/.test(text)) throw new RangeError()
+    return /^(on|true|yes)$/.test(text)
+  },
+  format: (value) => (value ? 'on' : 'off'),
+}
+
+/** How each setting is written, in the file and on the command line. */
+export const settings: { [Name in keyof Config]: Setting<Config[Name]> & { help: string } } = {
+  'deny-after': {
+    help: words.help['deny-after'],
+    takes: 'off, 1s to 8h',
+    parse: (text) =>
+      /^(off|false|null)$/.test(text) ? undefined : within(parseDuration(text), 1000, limits.requestMs),
+    format: (value) => (value === undefined ? 'off' : formatDuration(value)),
+  },
+  'wait-unattended': { ...toggle, help: words.help['wait-unattended'] },
+  typing: {
+    help: words.help.typing,
+    takes: '0s to 2m',
+    parse: (text) => within(parseDuration(text), 0, limits.holdMs),
+    format: formatDuration,
+  },
+  replies: { ...toggle, help: words.help.replies },
+  desktop: { ...toggle, help: words.help.desktop },
+}
+
+function refuse(problem: unknown): never {
+  throw problem
+}
+
+/** Comments and trailing commas are fine. Unless `onFault` throws, a setting that cannot be read keeps its default. */
+export function readConfig(onFault: (problem: unknown) => void = refuse): Config {
+  const written = Object.entries(parseFile(readText(configFile()) ?? '', onFault))
+  const read = written.flatMap(([typed, value]) => {
+    try {
+      return [[settingNamed(typed), parseValue(settingNamed(typed), String(value))]]
+    } catch (error) {
+      onFault(new Problem(`${configFile()}: ${(error as Error).message}`))
+      return []
+    }
+  })
+  return { ...defaults, ...Object.fromEntries(read) }
+}
+
+/** Changes one setting and leaves the rest of the file as it is. Without a value, the setting returns to its default. */
+export function writeSetting(name: keyof Config, typed: string | undefined): void {
+  const text = readText(configFile()) ?? ''
+  const key = Object.keys(parseFile(text)).find((written) => normalName(written) === name) ?? name
+  const value = typed === undefined ? undefined : formatValue(name, parseValue(name, typed))
+  replaceFile(
+    configFile(),
+    applyEdits(
+      text,
+      modify(text, [key], value, { formattingOptions: { insertSpaces: true, tabSize: 2, insertFinalNewline: true } }),
+    ),
+  )
+}
+
+export function formatValue<Name extends keyof Config>(name: Name, value: Config[Name]): string {
+  return settings[name].format(value)
+}
+
+export const normalName = (typed: string): string => typed.trim().toLowerCase().replaceAll('_', '-')
+
+export function settingNamed(typed: string): keyof Config {
+  const name = normalName(typed)
+  if (!Object.hasOwn(settings, name)) throw new Problem(words.unknown(typed, Object.keys(settings).join(', ')))
+  return name as keyof Config
+}
+
+function parseValue<Name extends keyof Config>(name: Name, typed: string): Config[Name] {
+  try {
+    return settings[name].parse(typed.normalize('NFKC').trim().toLowerCase())
+  } catch {
+    throw new Problem(words.badValue(name, typed, settings[name].takes))
+  }
+}
+
+function parseFile(text: string, onFault: (problem: unknown) => void = refuse): object {
+  const errors: ParseError[] = []
+  const parsed = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {}
+  if (errors.length === 0 && typeof parsed === 'object' && !Array.isArray(parsed)) return parsed
+  onFault(new Problem(words.badJson(configFile(), text.slice(0, errors[0]?.offset ?? 0).split('\n').length)))
+  // The parser recovers from an unquoted 1h as the number 1, which would mean a second.
+  return Object.fromEntries(Object.entries(parsed).filter(([, value]) => typeof value !== 'number'))
+}

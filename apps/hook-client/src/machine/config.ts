@@ -1,0 +1,30 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { limits } from '#protocol'
+import { configDir } from '../system/paths.ts'
+
+/** The user's settings, parsed. `config-file.ts` has how each is written. */
+export interface Config {
+  /** Milliseconds after which an unanswered request is denied; undefined for never. */
+  'deny-after': number | undefined
+  'wait-unattended': boolean
+  /** Milliseconds for which a key press means that the user is at the terminal. */
+  typing: number
+  replies: boolean
+  desktop: boolean
+}
+
+export const defaults: Config = {
+  'deny-after': undefined,
+  'wait-unattended': false,
+  typing: limits.typingMs,
+  replies: true,
+  desktop: true,
+}
+
+export const configFile = (): string => join(configDir(), 'config.json')
+
+/** Throws a `Problem` that names the line or the setting that is wrong. With `onFault`, tells it and goes on. */
+export async function loadConfig(onFault?: (problem: unknown) => void): Promise<Config> {
+  return existsSync(configFile()) ? (await import('./config-file.ts')).readConfig(onFault) : defaults
+}
