@@ -126,11 +126,7 @@ async function acceptOrRefuse(
   signal: AbortSignal,
 ): Promise<Answer | undefined> {
   try {
-    return await machine.atHead(async (roster) => {
-      const answer = await openAnswer(machine.self, roster, event, sealed)
-      if (event.draft.body.passkey) await (await import('./passkey.ts')).checkPasskey(roster, event, answer)
-      return answer
-    }, signal)
+    return await machine.atHead((roster) => openAnswer(machine.self, roster, event, sealed), signal)
   } catch (error) {
     if (!hasCode(error, 'forged', 'old_head', 'member_removed', 'unfit_answer', 'passkey_required')) throw error
     log(words.refused(event.draft.id, error.code))

@@ -10,6 +10,8 @@ import { type Sealed, type SealedCopy, seal, unseal } from '../sealing/boxes.ts'
 import { sign } from '../sealing/statements.ts'
 import { Decision, fits } from './decision.ts'
 import type { Incoming, Outgoing } from './event.ts'
+import { checkAccepted, checkPasskey } from './passkey-check.ts'
+import { answerChallenge, isPlainDeny, needsPasskey } from './passkeys.ts'
 
 /** Roomy enough for a reason or a passkey's assertion, so that an allow and a deny have the same size. */
 const SMALLEST = 2048
@@ -59,7 +61,10 @@ export async function readAnswer(
   return { device: sender, ...rest, hash: await hashOf(utf8(sealed.box)) }
 }
 
-/** For the waiting machine: as `readAnswer`, and its signer is still a device, and the request offers its decision. */
+/**
+ * Opens an answer for the waiting machine. Beyond what `readAnswer` checks, its signer must still be a device, the
+ * request must offer its decision, and it must satisfy the passkey policy that the request was sent under.
+ */
 export async function openAnswer(
   self: Self,
   roster: Roster,
@@ -67,7 +72,13 @@ export async function openAnswer(
   sealed: SealedCopy,
 ): Promise<Answer> {
   const answer = await readAnswer(self, roster, { id: draft.id, preview }, sealed)
-  if (answer.device.removedAt) throw new NodbellError('member_removed')
-  if (!fits(draft.body, answer.decision)) throw new NodbellError('unfit_answer')
+  const { device, decision, assertion } = answer
+  if (device.removedAt) throw new NodbellError('member_removed')
+  if (!fits(draft.body, decision)) throw new NodbellError('unfit_answer')
+  const policy = draft.body.passkey
+  if (!policy || isPlainDeny(decision)) return answer
+  if (needsPasskey(draft.body, decision))
+    await checkPasskey(roster, policy, device, await answerChallenge(draft.id, preview.body, decision), assertion)
+  else await checkAccepted(roster, policy, device)
   return answer
 }

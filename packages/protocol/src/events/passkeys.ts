@@ -3,12 +3,17 @@ import { memberAt, type Passkey, type Roster, type Vouch } from '../roster/roste
 import type { Body } from './body.ts'
 import type { Decision } from './decision.ts'
 
+/** A denial that gives the agent no words. Any current device may send one, whatever the passkey policy. */
+export function isPlainDeny(decision: Decision): boolean {
+  return decision.kind === 'deny' && !decision.reason
+}
+
 /**
- * Whether the machine's policy wants a passkey for this decision. A bare denial never needs one. An edited command
+ * Whether the machine's policy wants a passkey for this decision. A plain denial never needs one. An edited command
  * and a standing rule count as flagged, because they reach beyond the request that the flags were raised for.
  */
 export function needsPasskey({ passkey, flags = [] }: Body, decision: Decision): boolean {
-  if (!passkey || (decision.kind === 'deny' && !decision.reason)) return false
+  if (!passkey || isPlainDeny(decision)) return false
   const reachesFurther = decision.kind === 'allow' && (decision.command !== undefined || !!decision.rules?.length)
   return passkey.level === 'always' || flags.length > 0 || reachesFurther
 }
