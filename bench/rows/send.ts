@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { build } from 'esbuild'
+import { build } from 'rolldown'
 import { exportKeys, generateKeys, jwk } from '#protocol'
 import { makeCertificate } from '../../test/rigs/certificate.ts'
 import { startMiddleman } from '../../test/rigs/middleman.ts'
@@ -23,7 +23,7 @@ const cpu = (costs: Cost[]): number[] => costs.map(({ cpuMs }) => cpuMs)
 /** Resolves to the words of its command. */
 async function bundleFloor(folder: string, url: string): Promise<string[]> {
   const [entry, outfile] = [fileURLToPath(new URL('../baselines/floor.ts', import.meta.url)), join(folder, 'floor.cjs')]
-  await build({ entryPoints: [entry], outfile, bundle: true, platform: 'node', minify: true })
+  await build({ input: entry, platform: 'node', output: { file: outfile, format: 'cjs', minify: true } })
   const { signKey, signSecret, sealKey } = await exportKeys(await generateKeys({ exportable: true }))
   return ['node', outfile, url, JSON.stringify(jwk(signKey, signSecret)), sealKey]
 }

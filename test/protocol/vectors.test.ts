@@ -1,5 +1,5 @@
 import { createServer } from 'node:http'
-import { build } from 'esbuild'
+import { build } from 'rolldown'
 import { expect, onTestFinished, test } from 'vitest'
 import { expected, vectors } from '../fixtures/protocol-v1.json'
 import { startChromium } from '../rigs/chromium.ts'
@@ -12,16 +12,15 @@ test('the vectors of version 1 open in Node', async () => {
 })
 
 test.skipIf(missing('chromium'))('the vectors of version 1 open in a browser', async () => {
-  const { outputFiles } = await build({
-    entryPoints: [`${import.meta.dirname}/open-vectors.ts`],
-    bundle: true,
+  const { output } = await build({
+    input: `${import.meta.dirname}/open-vectors.ts`,
     write: false,
-    globalName: 'nodbell',
+    output: { format: 'iife', name: 'nodbell' },
   })
   const site = await listen(createServer((_, response) => response.end()))
   const browser = await startChromium()
   onTestFinished(() => Promise.all([browser.stop(), site.stop()]))
   const page = await browser.open(site.origin)
-  await page.addScriptTag({ content: outputFiles[0].text })
+  await page.addScriptTag({ content: output[0].code })
   expect(await page.evaluate((given) => globalThis.nodbell.openVectors(given), vectors)).toEqual(expected)
 })

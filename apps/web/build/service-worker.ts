@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { build } from 'esbuild'
+import { build } from 'rolldown'
 import type { Plugin } from 'vite'
 import { filesIn } from './files.ts'
 
@@ -13,14 +13,11 @@ export function serviceWorker(): Plugin {
       const files = await filesIn(dir)
       const hash = createHash('sha256')
       for (const file of files) hash.update(await readFile(join(dir, file)))
+      const shell = { version: hash.digest('hex').slice(0, 16), files }
       await build({
-        entryPoints: [join(import.meta.dirname, '../src/worker/main.ts')],
-        outfile: join(dir, 'sw.js'),
-        bundle: true,
-        minify: true,
-        charset: 'utf8',
-        target: 'es2022',
-        define: { SHELL: JSON.stringify({ version: hash.digest('hex').slice(0, 16), files }) },
+        input: join(import.meta.dirname, '../src/worker/main.ts'),
+        transform: { target: 'es2022', define: { SHELL: JSON.stringify(shell) } },
+        output: { file: join(dir, 'sw.js'), format: 'iife', minify: true },
       })
     },
   }

@@ -9,7 +9,13 @@ export function after(ms: number, reason: unknown): AbortSignal {
 /** Aborts with this reason when the process is asked to end, which then no longer ends it. */
 export function onTermination(reason: unknown): AbortSignal {
   const controller = new AbortController()
-  for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.once(name, () => controller.abort(reason))
+  for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP']) {
+    process.on(name, function abort() {
+      controller.abort(reason)
+      // A second signal ends the process. Were this listener removed at once, the lock library would end it now.
+      setImmediate(() => process.off(name, abort))
+    })
+  }
   return controller.signal
 }
 
