@@ -3,10 +3,12 @@ import { type JSX, render } from 'preact'
 import { openDatabase, read, write } from './device/database.ts'
 import { openDevice, relayAt } from './device/device.ts'
 import { readKeys } from './device/keys.ts'
-import { explain, loadLanguage, t } from './language/language.ts'
+import { explain, language, loadLanguage } from './language/language.ts'
+import { common } from './language/words.ts'
 import { App } from './shell/app.tsx'
-import { SessionContext, startSession } from './shell/session.ts'
 import { watchUpdates } from './shell/updates.ts'
+import { t } from './shell/words.ts'
+import { SessionContext, startSession } from './store/session.ts'
 import { Splash } from './ui/splash.tsx'
 
 const isUpdated = watchUpdates()
@@ -14,7 +16,7 @@ const isUpdated = watchUpdates()
 async function firstScreen(): Promise<JSX.Element> {
   if (!isSecureContext) {
     await loadLanguage()
-    return <Splash title={t.trouble.insecure} text={t.trouble.insecureText} />
+    return <Splash title={t.start.insecure} text={t.start.insecureText} />
   }
   const database = await openDatabase(() => location.reload())
   await loadLanguage((await read(database, 'settings'))?.language)
@@ -37,13 +39,13 @@ async function firstScreen(): Promise<JSX.Element> {
 
 async function start(): Promise<void> {
   const screen = await firstScreen().catch((error) => (
-    <Splash title={t.trouble.cannotStart} text={explain(error)}>
+    <Splash title={t.start.cannotStart} text={explain(error)}>
       <button type="button" class="primary" onClick={() => location.reload()}>
-        {t.retry}
+        {common.retry}
       </button>
     </Splash>
   ))
-  document.documentElement.lang = t.language
+  document.documentElement.lang = language
   render(screen, document.body)
 }
 

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact'
 import { useRef } from 'preact/hooks'
 import { type Body, type Decision, fits, needsPasskey, type OpenedBody } from '#protocol'
-import type { StoredEvent } from '../inbox/stored-event.ts'
-import { t } from '../language/language.ts'
+import { common } from '../language/words.ts'
+import type { StoredEvent } from '../store/stored-event.ts'
 import { Icon } from '../ui/icon.tsx'
 import { TextBox } from '../ui/text-box.tsx'
 import type { Answering } from './answering.ts'
@@ -11,6 +11,7 @@ import { MoreOptions } from './options.tsx'
 import { Refusal } from './outcome.tsx'
 import { Panel } from './panel.tsx'
 import { useSteady } from './steady.ts'
+import { t } from './words.ts'
 
 interface AnswerBarProps {
   event: StoredEvent
@@ -50,7 +51,7 @@ export function AnswerBar({ event, opened, answering }: AnswerBarProps): JSX.Ele
       <div class="pair" ref={buttons}>
         {isPanel && (
           <button type="button" onClick={() => change({ mode: undefined })}>
-            {t.cancel}
+            {common.cancel}
           </button>
         )}
         {!isPanel && kind !== 'finished' && (

@@ -1,22 +1,22 @@
 import { useState } from 'preact/hooks'
 import { answerChallenge, type Body, type Decision, hasCode, needsPasskey } from '#protocol'
-import type { StoredEvent } from '../inbox/stored-event.ts'
-import { t } from '../language/language.ts'
-import { useSession } from '../shell/session.ts'
+import { type DraftState, useDraft } from '../store/drafts.ts'
+import { useSession } from '../store/session.ts'
+import type { StoredEvent } from '../store/stored-event.ts'
 import { type Action, useAction } from '../ui/action.tsx'
-import { type DraftState, useDraft } from './drafts.ts'
+import { t } from './words.ts'
 
 export interface Answering {
   draft: DraftState
   action: Action
-  /** The relay has accepted this device's answer, and the feed has yet to say so. */
+  /** The relay has accepted this device's answer, and the sync has yet to say so. */
   isSent: boolean
   failureLead: string | undefined
   send(decision: Decision): void
 }
 
 export function useAnswering(event: StoredEvent, body: Body | undefined): Answering {
-  const { device, inbox, feed } = useSession()
+  const { device, store, sync } = useSession()
   const action = useAction()
   const [sentOn, setSentOn] = useState<string>()
 
@@ -29,7 +29,7 @@ export function useAnswering(event: StoredEvent, body: Body | undefined): Answer
             await answerChallenge(event.id, event.preview.body, decision),
           )
         : undefined
-    await inbox.answer(event, decision, assertion).finally(feed.wake)
+    await store.answer(event, decision, assertion).finally(sync.wake)
     setSentOn(event.tag)
   }
 

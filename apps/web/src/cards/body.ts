@@ -1,13 +1,13 @@
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks'
 import type { OpenedBody } from '#protocol'
-import { loadBody } from '../inbox/records.ts'
-import type { StoredEvent } from '../inbox/stored-event.ts'
-import { useSession } from '../shell/session.ts'
+import { loadBody } from '../store/records.ts'
+import { useSession } from '../store/session.ts'
+import type { StoredEvent } from '../store/stored-event.ts'
 import { loadView } from './subject.tsx'
 
 /** The verified body once it is here. After a failure it is tried again whenever the link to the relay changes. */
 export function useBody(event: StoredEvent): { opened?: OpenedBody; failure?: unknown } {
-  const { device, feed } = useSession()
+  const { device, sync } = useSession()
   const [state, setState] = useState<ReturnType<typeof useBody>>({})
   const load = (): void => {
     Promise.all([loadBody(device, event), loadView(event.preview.kind)]).then(
@@ -16,7 +16,7 @@ export function useBody(event: StoredEvent): { opened?: OpenedBody; failure?: un
     )
   }
   useLayoutEffect(load, [event.id])
-  const retryOn = state.failure ? `${feed.link.value} ${event.tag}` : undefined
+  const retryOn = state.failure ? `${sync.state.value} ${event.tag}` : undefined
   useEffect(() => {
     if (retryOn) load()
   }, [retryOn])

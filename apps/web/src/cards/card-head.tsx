@@ -1,10 +1,11 @@
 import type { JSX } from 'preact'
 import type { Subject } from '#protocol'
-import type { StoredEvent } from '../inbox/stored-event.ts'
-import { lookUp, t } from '../language/language.ts'
+import { lookUp } from '../language/language.ts'
 import { duration } from '../language/time.ts'
-import { useSession } from '../shell/session.ts'
+import { useSession } from '../store/session.ts'
+import type { StoredEvent } from '../store/stored-event.ts'
 import { Fact, Facts, Origin, When } from './facts.tsx'
+import { t } from './words.ts'
 
 interface CardHeadProps {
   event: StoredEvent

@@ -1,9 +1,9 @@
 import type { JSX } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
 import type { OpenedBody } from '#protocol'
-import { type StoredEvent, statusOf } from '../inbox/stored-event.ts'
-import { lookUp, t } from '../language/language.ts'
-import { useSession } from '../shell/session.ts'
+import { lookUp } from '../language/language.ts'
+import { useSession } from '../store/session.ts'
+import { type StoredEvent, statusOf } from '../store/stored-event.ts'
 import { Problem } from '../ui/action.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { Exact } from '../ui/visible.tsx'
@@ -14,6 +14,7 @@ import { CardHead } from './card-head.tsx'
 import { Lines } from './lines.tsx'
 import { Outcome } from './outcome.tsx'
 import { Arguments, SubjectView } from './subject.tsx'
+import { t } from './words.ts'
 
 interface CardProps {
   event: StoredEvent
@@ -22,11 +23,11 @@ interface CardProps {
 }
 
 export function Card({ event, tool }: CardProps): JSX.Element {
-  const { inbox } = useSession()
+  const { store } = useSession()
   const { opened, failure } = useBody(event)
   const body = opened?.known ? opened.body : undefined
   const answering = useAnswering(event, body)
-  const stated = statusOf(event, inbox.roster.value)
+  const stated = statusOf(event, store.roster.value)
   const status = stated === 'waiting' && answering.isSent ? 'sent' : stated
   const isWaiting = status === 'waiting'
   const { preview } = event

@@ -1,5 +1,5 @@
 import type { Body, Decision, Field, FieldValue, Question } from '#protocol'
-import type { Draft } from './drafts.ts'
+import type { Draft } from '../store/drafts.ts'
 
 /** What a card's main button would send as the draft stands. It may not fit yet. Undefined where there is no such button. */
 export function mainDecision({ subject, rules = [] }: Body, draft: Draft): Decision | undefined {

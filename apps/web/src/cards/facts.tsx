@@ -1,17 +1,17 @@
 import type { JSX } from 'preact'
 import type { Context } from '#protocol'
-import type { StoredEvent } from '../inbox/stored-event.ts'
-import { t } from '../language/language.ts'
 import { ago, moment } from '../language/time.ts'
-import { useSession } from '../shell/session.ts'
+import { useSession } from '../store/session.ts'
+import type { StoredEvent } from '../store/stored-event.ts'
 import { Icon, type IconName } from '../ui/icon.tsx'
 import { Exact, Prose } from '../ui/visible.tsx'
+import { t } from './words.ts'
 
 /** The machine, by its name in the roster, and the project. */
 export function Origin({ machine, project }: { machine: string; project: string | undefined }): JSX.Element {
   return (
     <>
-      <bdi>{useSession().inbox.nameOf(machine)}</bdi>
+      <bdi>{useSession().store.nameOf(machine)}</bdi>
       {project && (
         <>
           <span class="slash"> / </span>

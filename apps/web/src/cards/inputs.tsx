@@ -1,10 +1,10 @@
 import type { JSX } from 'preact'
 import { type Field, fillsField, type Question } from '#protocol'
-import { t } from '../language/language.ts'
+import { type DraftState, toggled } from '../store/drafts.ts'
 import { Prose } from '../ui/visible.tsx'
 import { choicesOf, pickedOf, typedOf, valueFor } from './decisions.ts'
-import { type DraftState, toggled } from './drafts.ts'
 import { Lines } from './lines.tsx'
+import { t } from './words.ts'
 
 const closed: DraftState = [{}, () => {}]
 

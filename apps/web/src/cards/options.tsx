@@ -1,10 +1,10 @@
 import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
 import { type Body, fits } from '#protocol'
-import { t } from '../language/language.ts'
+import type { Draft } from '../store/drafts.ts'
 import { Icon } from '../ui/icon.tsx'
 import type { Answering } from './answering.ts'
-import type { Draft } from './drafts.ts'
+import { t } from './words.ts'
 
 /** The answers beyond a plain allow or deny. They open below the buttons, which stay put. */
 export function MoreOptions({ body, answering }: { body: Body; answering: Answering }): JSX.Element | null {

@@ -1,6 +1,7 @@
 import type { Decision } from '#protocol'
-import type { Status, StoredEvent } from '../inbox/stored-event.ts'
-import { lookUp, t } from '../language/language.ts'
+import { lookUp } from '../language/language.ts'
+import type { Status, StoredEvent } from '../store/stored-event.ts'
+import { t } from './words.ts'
 
 /** How an answer is named in the past tense. */
 export function verbOf(kind: string, decision: Decision): string {

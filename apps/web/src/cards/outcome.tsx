@@ -1,9 +1,10 @@
 import type { JSX } from 'preact'
 import { type Body, type Decision, type ErrorCode, errors, type Receipt } from '#protocol'
-import type { Status, StoredEvent } from '../inbox/stored-event.ts'
-import { t } from '../language/language.ts'
+import { errorText } from '../language/language.ts'
 import { moment } from '../language/time.ts'
-import { useSession } from '../shell/session.ts'
+import { common } from '../language/words.ts'
+import { useSession } from '../store/session.ts'
+import type { Status, StoredEvent } from '../store/stored-event.ts'
 import { Problem, useAction } from '../ui/action.tsx'
 import { Icon, type IconName } from '../ui/icon.tsx'
 import { Lines } from './lines.tsx'
@@ -11,6 +12,7 @@ import { outcomeText } from './outcome-text.ts'
 import { RuleText } from './panel.tsx'
 import { Arguments } from './subject.tsx'
 import { Text } from './text.tsx'
+import { t } from './words.ts'
 
 const asksSomething = ['command', 'file', 'tool', 'plan', 'questions', 'form', 'oversized']
 const icons: Partial<Record<Status, IconName>> = {
@@ -28,10 +30,10 @@ interface OutcomeProps {
 
 /** What stands in place of the buttons on a card that cannot be answered. */
 export function Outcome({ event, status, body }: OutcomeProps): JSX.Element | null {
-  const { inbox } = useSession()
+  const { store } = useSession()
   const action = useAction()
   const { preview, answer, receipt } = event
-  const isRemoved = Object.hasOwn(inbox.roster.value.removed, event.machine)
+  const isRemoved = Object.hasOwn(store.roster.value.removed, event.machine)
   const removal = isRemoved && status !== 'removed' && <p class="note">{t.statuses.removed[1]}</p>
   if (status === 'notice') {
     return (
@@ -42,13 +44,13 @@ export function Outcome({ event, status, body }: OutcomeProps): JSX.Element | nu
     )
   }
   const dismiss = (
-    <button type="button" disabled={action.isBusy} onClick={() => action.run(() => inbox.dismiss(event))}>
-      {t.dismiss}
+    <button type="button" disabled={action.isBusy} onClick={() => action.run(() => store.dismiss(event))}>
+      {common.dismiss}
     </button>
   )
   // A script's urgent message, or a failure, has nothing in the terminal to point to.
   const isBare = status === 'attention' && preview.kind !== 'attention'
-  const { title, detail } = outcomeText(event, status, inbox.nameOf)
+  const { title, detail } = outcomeText(event, status, store.nameOf)
   const isAnswered = answer && (status === 'sent' || status === 'delivered')
   const at = isAnswered ? answer.at : receipt?.state === status ? receipt.at : undefined
   const isDenied = status === 'delivered' && answer?.decision.kind === 'deny'
@@ -108,5 +110,5 @@ function Given({ decision, body: { subject, rules = [] } }: { decision: Decision
 export function Refusal({ receipt }: { receipt: Receipt | undefined }): JSX.Element | null {
   if (receipt?.state !== 'waiting') return null
   const code = Object.hasOwn(errors, receipt.reason ?? '') ? (receipt.reason as ErrorCode) : 'unfit_answer'
-  return <Problem of={t.error(code)} lead={t.outcome.refused} />
+  return <Problem of={errorText(code)} lead={t.outcome.refused} />
 }

@@ -1,10 +1,10 @@
 import type { JSX } from 'preact'
 import { type Body, hasHidden, type Rule } from '#protocol'
-import { t } from '../language/language.ts'
+import { type DraftState, toggled } from '../store/drafts.ts'
 import { TextBox } from '../ui/text-box.tsx'
 import { Exact } from '../ui/visible.tsx'
-import { type DraftState, toggled } from './drafts.ts'
 import { Lines } from './lines.tsx'
+import { t } from './words.ts'
 
 /** What a further option asks for before it is sent: the edited command, the reason, or the rules to adopt. */
 export function Panel({ body, draft: [draft, change] }: { body: Body; draft: DraftState }): JSX.Element {

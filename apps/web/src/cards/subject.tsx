@@ -1,13 +1,14 @@
 import type { JSX } from 'preact'
 import type { Subject, SubjectOf } from '#protocol'
-import type { StoredEvent } from '../inbox/stored-event.ts'
-import { lookUp, t } from '../language/language.ts'
+import { lookUp } from '../language/language.ts'
+import type { DraftState } from '../store/drafts.ts'
+import type { StoredEvent } from '../store/stored-event.ts'
 import { lazy } from '../ui/lazy.tsx'
 import { Exact, Prose } from '../ui/visible.tsx'
-import type { DraftState } from './drafts.ts'
 import { Fact } from './facts.tsx'
 import { Lines } from './lines.tsx'
 import { Link, Text } from './text.tsx'
+import { t } from './words.ts'
 
 const Markdown = lazy(async () => (await import('./markdown.tsx')).Markdown, Text)
 const Questions = lazy(async () => (await import('./inputs.tsx')).Questions)

@@ -1,6 +1,17 @@
 import { type DBSchema, type IDBPDatabase, openDB } from 'idb'
-import type { EventRecord, Keys, Membership, OpenedBody, Preferences, Roster, Self } from '#protocol'
-import type { StoredEvent } from '../inbox/stored-event.ts'
+import type {
+  Bytes,
+  Decision,
+  EventRecord,
+  Keys,
+  Membership,
+  OpenedBody,
+  Preferences,
+  Preview,
+  Receipt,
+  Roster,
+  Self,
+} from '#protocol'
 import type { Language } from '../language/language.ts'
 
 /** What this device decides for itself. What the relay must apply is in `Preferences`. */
@@ -11,6 +22,17 @@ export interface Settings {
   allowOnNotifications?: boolean
   /** Unset until the user has been asked. */
   notifications?: boolean
+}
+
+/** An event after verification. `state`, `reachable`, `tag` and `createdAt` are the relay's word; the rest is signed. */
+export interface StoredEvent extends Pick<EventRecord, 'id' | 'state' | 'reachable' | 'tag' | 'createdAt'> {
+  machine: string
+  preview: Preview
+  contentKey: Bytes
+  answer?: { device: string; decision: Decision; at: number; hash: string } | undefined
+  receipt?: Receipt | undefined
+  /** The user has read it on this device. */
+  seen?: boolean | undefined
 }
 
 /** What the relay has told this device so far. */

@@ -1,7 +1,7 @@
 import * as v from 'valibot'
 import { generateKeys, type Keys, readSigned, sign, verify } from '#protocol'
-import { t } from '../language/language.ts'
 import { type Database, read } from './database.ts'
+import { t } from './words.ts'
 
 /** Throws unless the stored keys can be read and do sign. A key that cannot be read is not a missing key. */
 export async function readKeys(database: Database): Promise<Keys> {
@@ -11,7 +11,7 @@ export async function readKeys(database: Database): Promise<Keys> {
     await verify(await readSigned(await sign(keys, {}), v.unknown()), keys.signKey)
     return keys
   } catch (cause) {
-    throw new Error(t.trouble.keysText, { cause })
+    throw new Error(t.keys.unreadable, { cause })
   }
 }
 

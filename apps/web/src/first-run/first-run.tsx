@@ -3,13 +3,14 @@ import { useEffect, useState } from 'preact/hooks'
 import { limits, type Pairing, type Relay } from '#protocol'
 import type { Database } from '../device/database.ts'
 import { mustInstallFirst, suggestedName } from '../device/platform.ts'
-import { t } from '../language/language.ts'
-import { linkedInvite } from '../shell/routes.ts'
+import { common } from '../language/words.ts'
 import { Problem, useAction } from '../ui/action.tsx'
 import { CodeField } from '../ui/code-field.tsx'
 import { lazy } from '../ui/lazy.tsx'
+import { linkedInvite } from '../ui/routes.ts'
 import { Splash } from '../ui/splash.tsx'
 import { found, parseName } from './found.ts'
+import { t } from './words.ts'
 
 const InstallFirst = lazy(async () => (await import('./install-first.tsx')).InstallFirst)
 const Joining = lazy(async () => (await import('./joining.tsx')).Joining)
@@ -58,7 +59,7 @@ export function FirstRun({ database, relay, onJoined }: FirstRunProps): JSX.Elem
     <Splash title={t.firstRun.title} text={t.firstRun.text}>
       <form class="stack" onSubmit={action.submit(() => found(database, relay, invite, name).then(enter))}>
         <div class="stack tight">
-          <CodeField label={t.firstRun.invite} value={invite} onChange={setInvite} />
+          <CodeField label={common.invite} value={invite} onChange={setInvite} />
           {!linkedInvite() && <small>{t.firstRun.inviteHint}</small>}
         </div>
         <label class="field">

@@ -3,8 +3,8 @@ import { api, call, foundAccount, Name, parseCode, type Relay } from '#protocol'
 import { type Database, read, write } from '../device/database.ts'
 import { join } from '../device/device.ts'
 import { ensureKeys } from '../device/keys.ts'
-import { t } from '../language/language.ts'
-import { inviteIn } from '../shell/routes.ts'
+import { inviteIn } from '../ui/routes.ts'
+import { t } from './words.ts'
 
 export function parseName(typed: string): string {
   const name = v.safeParse(Name, typed.replace(/\s+/g, ' '))

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact'
-import { t } from '../language/language.ts'
 import { Copyable } from '../ui/copyable.tsx'
 import { Splash } from '../ui/splash.tsx'
+import { t } from './words.ts'
 
 /** Makes no keys and spends nothing: the Home Screen app would not be able to see them. */
 export function InstallFirst({ invite }: { invite: string }): JSX.Element {

@@ -5,10 +5,11 @@ import { formatCode, type Membership, NodbellError, type Pairing, type Relay, st
 import type { Database } from '../device/database.ts'
 import { join } from '../device/device.ts'
 import { ensureKeys } from '../device/keys.ts'
-import { t } from '../language/language.ts'
+import { common } from '../language/words.ts'
 import { Problem, useAction } from '../ui/action.tsx'
 import { Splash } from '../ui/splash.tsx'
 import type { FirstRunProps } from './first-run.tsx'
+import { t } from './words.ts'
 
 export async function offerDevice(database: Database, relay: Relay, name: string): Promise<Pairing> {
   return startPairing(relay, await ensureKeys(database), 'device', name)
@@ -35,7 +36,7 @@ export function Joining({
       <Splash title={t.joining.failed} text="">
         <Problem of={action.failure} />
         <button type="button" class="primary" onClick={onCancel}>
-          {t.retry}
+          {common.retry}
         </button>
       </Splash>
     )
@@ -67,7 +68,7 @@ export function Joining({
         {code}
       </p>
       <button type="button" class="quiet" onClick={onCancel}>
-        {t.cancel}
+        {common.cancel}
       </button>
     </Splash>
   )

@@ -1,17 +1,19 @@
 import type { JSX } from 'preact'
 import { Facts, Origin, When } from '../cards/facts.tsx'
-import { lookUp, t } from '../language/language.ts'
+import { t as cardsWords } from '../cards/words.ts'
+import { lookUp } from '../language/language.ts'
 import { AddButton } from '../pairing/add-button.tsx'
-import { useSession } from '../shell/session.ts'
+import { byProject, type Conversation } from '../store/conversations.ts'
+import { useSession } from '../store/session.ts'
 import { Icon } from '../ui/icon.tsx'
 import { usePaged } from '../ui/paged.tsx'
 import { Prose } from '../ui/visible.tsx'
-import { byProject, type Conversation } from './conversations.ts'
+import { t } from './words.ts'
 
 export function ConversationList(): JSX.Element {
-  const { inbox } = useSession()
-  const [conversations, more] = usePaged(inbox.conversations.value, 30)
-  const hasMachine = inbox.hasMachine.value
+  const { store } = useSession()
+  const [conversations, more] = usePaged(store.conversations.value, 30)
+  const hasMachine = store.hasMachine.value
   return (
     <nav class="conversations stack" aria-labelledby="conversations">
       <h2 class="heading" id="conversations">
@@ -44,12 +46,12 @@ function Row({ conversation }: { conversation: Conversation }): JSX.Element {
   const { key, machine, thread, latest, context, prompt, activity } = conversation
   const { mutedMachines, mutedThreads } = choices.preferences.value
   const { kind, title, text } = latest.preview
-  const summary = prompt ?? ((kind === 'message' && (title || text)) || lookUp(t.kinds, kind))
+  const summary = prompt ?? ((kind === 'message' && (title || text)) || lookUp(cardsWords.kinds, kind))
   return (
     <li>
       <a href={`#/conversation/${key}`} class="conversation" aria-current={route.value.id === key ? 'page' : undefined}>
         <span class="summary">
-          <Prose text={summary ?? t.card.other} />
+          <Prose text={summary ?? cardsWords.card.other} />
         </span>
         <When of={latest} />
         <span class="facts">

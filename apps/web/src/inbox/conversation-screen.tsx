@@ -3,30 +3,32 @@ import type { JSX } from 'preact'
 import { useEffect } from 'preact/hooks'
 import { Card } from '../cards/card.tsx'
 import { Facts, Origin, When } from '../cards/facts.tsx'
-import { t } from '../language/language.ts'
-import { withId } from '../settings/choices.ts'
-import { go } from '../shell/routes.ts'
-import { useSession } from '../shell/session.ts'
+import { t as cardsWords } from '../cards/words.ts'
+import { common } from '../language/words.ts'
+import { withId } from '../store/choices.ts'
+import { useSession } from '../store/session.ts'
+import type { StoredEvent } from '../store/stored-event.ts'
 import { Problem, useAction } from '../ui/action.tsx'
 import { ConfirmButton } from '../ui/confirm.tsx'
 import { IconButton } from '../ui/icon-button.tsx'
 import { Page } from '../ui/page.tsx'
 import { usePaged } from '../ui/paged.tsx'
+import { go } from '../ui/routes.ts'
 import { Prose } from '../ui/visible.tsx'
-import type { StoredEvent } from './stored-event.ts'
+import { t } from './words.ts'
 
 const MOST_MUTED = 500
 
 /** A conversation's history, newest first. */
 export function ConversationScreen({ id }: { id: string }): JSX.Element {
-  const { inbox, choices } = useSession()
+  const { store, choices } = useSession()
   const action = useAction()
-  const conversation = inbox.conversations.value.find(({ key }) => key === id)
+  const conversation = store.conversations.value.find(({ key }) => key === id)
   const history = (conversation?.events ?? []).filter(({ preview }) => preview.kind !== 'working' || preview.text)
   const [events, more] = usePaged(history.reverse(), 20)
   const unread = events.filter(({ preview, seen }) => preview.urgency === 'normal' && !seen)
   useEffect(() => {
-    for (const event of unread) void inbox.markSeen(event)
+    for (const event of unread) void store.markSeen(event)
   }, [unread[0]?.id])
 
   if (!conversation) {
@@ -42,7 +44,7 @@ export function ConversationScreen({ id }: { id: string }): JSX.Element {
     choices.changePreferences(({ mutedThreads }) => ({
       mutedThreads: withId(mutedThreads, thread, !isMuted, MOST_MUTED),
     }))
-  const remove = (): Promise<void> => inbox.deleteConversation(conversation).then(() => go('#/'))
+  const remove = (): Promise<void> => store.deleteConversation(conversation).then(() => go('#/'))
   return (
     <Page
       title={<Origin machine={machine} project={context.project} />}
@@ -58,7 +60,7 @@ export function ConversationScreen({ id }: { id: string }): JSX.Element {
             icon
             label={t.inbox.deleteConversation}
             title={t.inbox.deleteConversationTitle}
-            verb={t.delete}
+            verb={common.delete}
             work={remove}
           >
             <p>{t.inbox.deleteText}</p>
@@ -91,7 +93,7 @@ function Aside({ event }: { event: StoredEvent }): JSX.Element {
   return (
     <a class="aside" href={`#/event/${id}`} data-kind={preview.kind}>
       <small>
-        {preview.kind === 'ended' ? t.kinds.ended : t.kinds.working} · <When of={event} />
+        {preview.kind === 'ended' ? cardsWords.kinds.ended : cardsWords.kinds.working} · <When of={event} />
       </small>
       <Prose text={preview.text} />
     </a>

@@ -1,23 +1,24 @@
 import type { JSX } from 'preact'
 import { Card } from '../cards/card.tsx'
-import { t } from '../language/language.ts'
+import { common } from '../language/words.ts'
 import { AddButton } from '../pairing/add-button.tsx'
 import { NotificationsPrompt } from '../push/notifications-prompt.tsx'
 import { Snoozed } from '../push/snoozed.tsx'
-import { useSession } from '../shell/session.ts'
+import { newsOf } from '../store/conversations.ts'
+import { useSession } from '../store/session.ts'
 import { IconButton } from '../ui/icon-button.tsx'
 import { usePaged } from '../ui/paged.tsx'
 import { Tile } from '../ui/tile.tsx'
-import { newsOf } from './conversations.ts'
 import { useQueue } from './queue.ts'
+import { t } from './words.ts'
 
 export function InboxScreen(): JSX.Element {
-  const { inbox, now, added } = useSession()
-  const [waiting, moreWaiting] = usePaged(inbox.waiting.value, 20)
-  const queue = useQueue(inbox, waiting)
-  const [news, moreNews] = usePaged(newsOf(inbox.conversations.value, now.value), 3)
-  const { length } = inbox.waiting.value
-  const isSetUp = inbox.hasMachine.value
+  const { store, now, added } = useSession()
+  const [waiting, moreWaiting] = usePaged(store.waiting.value, 20)
+  const queue = useQueue(store, waiting)
+  const [news, moreNews] = usePaged(newsOf(store.conversations.value, now.value), 3)
+  const { length } = store.waiting.value
+  const isSetUp = store.hasMachine.value
   return (
     <div class="stack">
       <h1 class="heading" aria-live="polite">
@@ -42,7 +43,7 @@ export function InboxScreen(): JSX.Element {
         <Card
           key={event.id}
           event={event}
-          tool={<IconButton icon="close" label={t.inbox.markRead} onClick={() => inbox.markSeen(event)} />}
+          tool={<IconButton icon="close" label={t.inbox.markRead} onClick={() => store.markSeen(event)} />}
         />
       ))}
       {moreNews}
@@ -52,26 +53,26 @@ export function InboxScreen(): JSX.Element {
 
 /** "All clear" is said only on the relay's word. */
 function Calm(): JSX.Element {
-  const link = useSession().feed.link.value
+  const link = useSession().sync.state.value
   return <Tile icon={link === 'live' ? 'check' : 'clock'} words={t.inbox.calm[link]} />
 }
 
 function Added({ name, check }: { name: string; check: string }): JSX.Element {
   const { added } = useSession()
   return (
-    <section class="panel stack tight" data-pairing aria-label={t.pairing.check}>
-      <h2>{t.pairing.added(name)}</h2>
+    <section class="panel stack tight" data-pairing aria-label={t.added.check}>
+      <h2>{t.added.title(name)}</h2>
       <p class="code" data-check>
         {check}
       </p>
-      <small>{t.pairing.compare}</small>
+      <small>{t.added.compare}</small>
       <button
         type="button"
         onClick={() => {
           added.value = undefined
         }}
       >
-        {t.done}
+        {common.done}
       </button>
     </section>
   )

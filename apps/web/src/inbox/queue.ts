@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'preact/hooks'
-import type { Inbox } from './inbox.ts'
-import { type StoredEvent, statusOf } from './stored-event.ts'
+import type { Store } from '../store/store.ts'
+import { type StoredEvent, statusOf } from '../store/stored-event.ts'
 
 /** How long a card that has closed stays, to say how it ended. */
 const LINGER_MS = 10_000
@@ -12,17 +12,17 @@ const signsOfLife = ['pointerdown', 'pointermove', 'keydown', 'scroll']
  * The cards on top of the inbox, in places that hold still: a new one joins at the end, and one that has closed leaves
  * only when no open one is below it, or when nobody is using the page.
  */
-export function useQueue(inbox: Inbox, shown: StoredEvent[]): StoredEvent[] {
+export function useQueue(store: Store, shown: StoredEvent[]): StoredEvent[] {
   const order = useRef<string[]>([])
   const [, redraw] = useState({})
-  const waiting = inbox.waiting.value.map(({ id }) => id)
+  const waiting = store.waiting.value.map(({ id }) => id)
   order.current = [...new Set([...order.current, ...shown.map(({ id }) => id)])]
   // A dismissed card leaves at once: the finger that could be misled has just pressed it.
   const cards = order.current
-    .flatMap((id) => inbox.events.value.get(id) ?? [])
+    .flatMap((id) => store.events.value.get(id) ?? [])
     .filter(({ seen, state }) => !(seen && state === 'noted'))
   const open = cards
-    .filter((event) => waiting.includes(event.id) || statusOf(event, inbox.roster.value) === 'sent')
+    .filter((event) => waiting.includes(event.id) || statusOf(event, store.roster.value) === 'sent')
     .map(({ id }) => id)
 
   useEffect(() => {

@@ -2,18 +2,21 @@ import type { JSX } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
 import { hasCode, pause } from '#protocol'
 import { Origin, When } from '../cards/facts.tsx'
-import { lookUp, t } from '../language/language.ts'
-import { useSession } from '../shell/session.ts'
+import { t as cardsWords } from '../cards/words.ts'
+import { lookUp } from '../language/language.ts'
+import { common } from '../language/words.ts'
+import { loadBody } from '../store/records.ts'
+import { type Found, search } from '../store/search.ts'
+import { useSession } from '../store/session.ts'
+import type { StoredEvent } from '../store/stored-event.ts'
 import { Problem, useAction } from '../ui/action.tsx'
 import { Page } from '../ui/page.tsx'
 import { usePaged } from '../ui/paged.tsx'
 import { Prose } from '../ui/visible.tsx'
-import { loadBody } from './records.ts'
-import { type Found, search } from './search.ts'
-import type { StoredEvent } from './stored-event.ts'
+import { t } from './search-words.ts'
 
 export function SearchScreen(): JSX.Element {
-  const { device, inbox } = useSession()
+  const { device, store } = useSession()
   // Kept in the history entry, so that Back from a result returns to the search.
   const [query, setQuery] = useState<string>(history.state?.query ?? '')
   const [found, setFound] = useState<Found>()
@@ -26,12 +29,12 @@ export function SearchScreen(): JSX.Element {
     pause(120, typing.signal)
       .then(async () => {
         history.replaceState({ query }, '')
-        const now = query.trim() ? await search(device.database, inbox, query, typing.signal) : undefined
+        const now = query.trim() ? await search(device.database, store, query, typing.signal) : undefined
         if (!typing.signal.aborted) setFound(now)
       })
       .catch(() => {})
     return () => typing.abort()
-  }, [query, inbox.events.value.size, download.isBusy])
+  }, [query, store.events.value.size, download.isBusy])
 
   /** One that cannot be fetched does not keep the others from being searched. */
   async function downloadAll(events: StoredEvent[]): Promise<void> {
@@ -46,11 +49,11 @@ export function SearchScreen(): JSX.Element {
   }
 
   return (
-    <Page title={t.search.title}>
+    <Page title={common.screens.search}>
       <input
         ref={input}
         type="search"
-        aria-label={t.search.title}
+        aria-label={common.screens.search}
         placeholder={t.search.placeholder}
         value={query}
         onInput={(event) => setQuery(event.currentTarget.value)}
@@ -96,7 +99,7 @@ function Result({ event }: { event: StoredEvent }): JSX.Element {
           <span>
             <Origin machine={machine} project={preview.context.project} />
           </span>
-          <span>{lookUp(t.kinds, preview.kind)}</span>
+          <span>{lookUp(cardsWords.kinds, preview.kind)}</span>
         </span>
       </a>
     </li>

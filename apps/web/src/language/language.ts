@@ -1,16 +1,30 @@
-import { NodbellError, type Preferences, withDetail } from '#protocol'
-import { en, type Messages } from './en.ts'
+import { type ErrorCode, errors, NodbellError, type Preferences, withDetail } from '#protocol'
 
 export type Language = Preferences['language']
 
-/** The catalogue in use. It is chosen once, before anything is shown. */
-export let t: Messages = en
+/** The language in use. It is chosen once, before anything is shown. */
+export let language: Language = 'en'
+let translatedErrors: Record<ErrorCode, string> | undefined
 
-/** Without a choice, the first of the browser's languages that the app speaks. */
+/** Without a choice, takes the first of the browser's languages that the app speaks. */
 export async function loadLanguage(choice?: Language): Promise<void> {
-  const language = choice ?? navigator.languages.find((tag) => /^(en|ja)\b/.test(tag))
-  t = language?.startsWith('ja') ? (await import('./ja.ts')).ja : en
+  language = (choice ?? navigator.languages.find((tag) => /^(en|ja)\b/.test(tag)))?.startsWith('ja') ? 'ja' : 'en'
+  translatedErrors = language === 'ja' ? (await import('./errors-ja.ts')).errorsInJapanese : undefined
 }
+
+/** An area's words. They are looked up when they are read, because modules load before the language is chosen. */
+export function catalogue<Words extends object>(en: Words, ja: Words): Words {
+  return new Proxy(en, { get: (_, key) => Reflect.get(language === 'ja' ? ja : en, key) })
+}
+
+/** A heading, and the sentence under it. */
+export const pair = (title: string, text: string): [title: string, text: string] => [title, text]
+
+/** An English count with its noun. */
+export const plural = (count: number, noun: string): string =>
+  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`
+
+export const errorText = (code: ErrorCode): string => translatedErrors?.[code] ?? errors[code][1]
 
 /** The entry for a word from outside, which a newer machine may have made up. */
 export function lookUp(table: Record<string, string>, key: string | undefined): string | undefined {
@@ -20,7 +34,7 @@ export function lookUp(table: Record<string, string>, key: string | undefined): 
 export function explain(error: unknown): string {
   if (error instanceof NodbellError) {
     // A browser's own words for a network failure add nothing.
-    return withDetail(t.error(error.code), error.code === 'unreachable' ? {} : error.facts)
+    return withDetail(errorText(error.code), error.code === 'unreachable' ? {} : error.facts)
   }
   return error instanceof Error ? error.message : String(error)
 }

@@ -1,17 +1,18 @@
 import type { JSX } from 'preact'
 import type { Member } from '#protocol'
-import { t } from '../language/language.ts'
+import { common } from '../language/words.ts'
 import { AddButton } from '../pairing/add-button.tsx'
-import { useSession } from '../shell/session.ts'
-import { startOver } from '../shell/start-over.ts'
+import { useSession } from '../store/session.ts'
+import { startOver } from '../store/start-over.ts'
 import { ConfirmButton } from '../ui/confirm.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { Page } from '../ui/page.tsx'
+import { t } from './words.ts'
 
 export function MembersScreen(): JSX.Element {
-  const { members } = useSession().inbox.roster.value
+  const { members } = useSession().store.roster.value
   return (
-    <Page title={t.members.title}>
+    <Page title={common.screens.members}>
       {(['machine', 'device'] as const).map((role) => (
         <section key={role} class="group">
           <h2>{t.members.groups[role]}</h2>
@@ -33,17 +34,17 @@ export function MembersScreen(): JSX.Element {
 }
 
 function Row({ member }: { member: Member }): JSX.Element {
-  const { device, inbox } = useSession()
-  const { members } = inbox.roster.value
-  const name = inbox.nameOf(member.id)
+  const { device, store } = useSession()
+  const { members } = store.roster.value
+  const name = store.nameOf(member.id)
   const isSelf = member.id === device.self.id
   const isLast = isSelf && members.filter(({ role }) => role === 'device').length === 1
   const brought = members.filter(({ id, addedBy }) => addedBy === member.id && id !== member.id)
-  const origin = member.addedBy === member.id ? t.members.founder : t.members.addedBy(inbox.nameOf(member.addedBy))
-  const isOrphan = Object.hasOwn(inbox.roster.value.removed, member.addedBy)
+  const origin = member.addedBy === member.id ? t.members.founder : t.members.addedBy(store.nameOf(member.addedBy))
+  const isOrphan = Object.hasOwn(store.roster.value.removed, member.addedBy)
 
   async function remove(): Promise<void> {
-    await inbox.setRoster(await device.append({ op: 'remove', member: member.id }))
+    await store.setRoster(await device.append({ op: 'remove', member: member.id }))
     if (isSelf) await startOver(device.database)
   }
 
@@ -55,7 +56,7 @@ function Row({ member }: { member: Member }): JSX.Element {
       <p>
         <strong>{name}</strong>
         <small class={isOrphan ? 'wrong' : undefined}>
-          {[isSelf && t.members.self, origin, isOrphan && t.members.sinceRemoved].filter(Boolean).join(' · ')}
+          {[isSelf && common.thisDevice, origin, isOrphan && t.members.sinceRemoved].filter(Boolean).join(' · ')}
         </small>
       </p>
       {!isLast && (
@@ -72,7 +73,7 @@ function Row({ member }: { member: Member }): JSX.Element {
               <p>{t.members.brought}</p>
               <ul class="tags">
                 {brought.map(({ id }) => (
-                  <li key={id}>{inbox.nameOf(id)}</li>
+                  <li key={id}>{store.nameOf(id)}</li>
                 ))}
               </ul>
             </>

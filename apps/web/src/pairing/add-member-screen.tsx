@@ -2,20 +2,21 @@ import '../styles/newcomer.css'
 import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
 import { admit, findNewcomer, type Newcomer, type Role } from '#protocol'
-import { t } from '../language/language.ts'
-import { go } from '../shell/routes.ts'
-import { useSession } from '../shell/session.ts'
+import { common } from '../language/words.ts'
+import { useSession } from '../store/session.ts'
 import { Problem, useAction } from '../ui/action.tsx'
 import { CodeField } from '../ui/code-field.tsx'
 import { Copyable } from '../ui/copyable.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { lazy } from '../ui/lazy.tsx'
 import { Page } from '../ui/page.tsx'
+import { go } from '../ui/routes.ts'
+import { t } from './words.ts'
 
 const Scanner = lazy(async () => (await import('./scanner.tsx')).Scanner)
 
 export function AddMemberScreen({ kind }: { kind: Role }): JSX.Element {
-  const { device, inbox, added } = useSession()
+  const { device, store, added } = useSession()
   const [code, setCode] = useState('')
   const [isScanning, setScanning] = useState(false)
   const [newcomer, setNewcomer] = useState<Newcomer>()
@@ -31,14 +32,14 @@ export function AddMemberScreen({ kind }: { kind: Role }): JSX.Element {
 
   async function confirm(found: Newcomer): Promise<void> {
     const { check } = await admit(device, found)
-    await inbox.setRoster(await device.roster())
+    await store.setRoster(await device.roster())
     added.value = { name: found.offer.name, check }
     go('#/')
   }
 
   if (newcomer) {
     return (
-      <Page title={t.pairing.add[kind]}>
+      <Page title={common.addMember[kind]}>
         <form class="panel stack newcomer" data-pairing onSubmit={action.submit(() => confirm(newcomer))}>
           <span class="disc">
             <Icon name={kind} />
@@ -48,7 +49,7 @@ export function AddMemberScreen({ kind }: { kind: Role }): JSX.Element {
           <Problem of={action.failure} />
           <div class="pair">
             <button type="button" onClick={() => setNewcomer(undefined)}>
-              {t.cancel}
+              {common.cancel}
             </button>
             <button type="submit" class="primary" disabled={action.isBusy}>
               {t.pairing.confirm}
@@ -59,7 +60,7 @@ export function AddMemberScreen({ kind }: { kind: Role }): JSX.Element {
     )
   }
   return (
-    <Page title={t.pairing.add[kind]}>
+    <Page title={common.addMember[kind]}>
       <ol class="steps panel" data-pairing>
         <li>
           {t.pairing.first[kind]}

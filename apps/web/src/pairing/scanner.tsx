@@ -2,8 +2,8 @@ import type { JSX } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
 import { QRCanvas, rearCamera } from 'qr/dom.js'
 import { pause } from '#protocol'
-import { t } from '../language/language.ts'
 import { Problem } from '../ui/action.tsx'
+import { t } from './words.ts'
 
 /** Shows the rear camera until it reads a QR code. */
 export function Scanner({ onCode }: { onCode(text: string): void }): JSX.Element {

@@ -1,32 +1,33 @@
 import type { JSX } from 'preact'
 import { devicesOf, type Roster } from '#protocol'
-import { t } from '../language/language.ts'
-import { Section } from '../settings/controls.tsx'
-import { useSession } from '../shell/session.ts'
+import { common } from '../language/words.ts'
+import { useSession } from '../store/session.ts'
 import { useAction } from '../ui/action.tsx'
 import { ConfirmButton } from '../ui/confirm.tsx'
+import { Section } from '../ui/controls.tsx'
 import { Copyable } from '../ui/copyable.tsx'
 import { makePasskey, ownPasskeys, vouch } from './passkeys.ts'
+import { t } from './words.ts'
 
 export function PasskeySettings(): JSX.Element {
-  const { device, inbox } = useSession()
+  const { device, store } = useSession()
   const action = useAction()
-  const roster = inbox.roster.value
+  const roster = store.roster.value
   const own = ownPasskeys(device, roster)
-  const adopt = (next: Roster): Promise<void> => inbox.setRoster(next)
+  const adopt = (next: Roster): Promise<void> => store.setRoster(next)
   return (
     <Section title={t.passkeys.title} hint={t.passkeys.hint} failure={action.failure}>
       {devicesOf(roster).map(({ id, addedAt }) => {
         const passkey = roster.passkeys.findLast((candidate) => candidate.device === id)
         const subject = passkey?.id ?? id
-        const name = inbox.nameOf(id)
+        const name = store.nameOf(id)
         const isVouched = roster.vouches.some(
           (given) => given.subject === subject && own.some((by) => by.id === given.assertion.passkey),
         )
         // Whatever is older than this device's first passkey is accepted wherever that one is from the start.
         const canVouch = !isVouched && own[0] && own[0].addedAt < (passkey?.addedAt ?? addedAt)
         const facts = [
-          id === device.self.id && t.members.self,
+          id === device.self.id && common.thisDevice,
           passkey ? t.passkeys.has : t.passkeys.hasNone,
           isVouched && t.passkeys.vouched,
         ]
@@ -62,7 +63,7 @@ export function PasskeySettings(): JSX.Element {
         type="button"
         class="quiet"
         disabled={action.isBusy}
-        onClick={() => action.run(() => makePasskey(device, inbox.nameOf(device.self.id)).then(adopt))}
+        onClick={() => action.run(() => makePasskey(device, store.nameOf(device.self.id)).then(adopt))}
       >
         {own.length > 0 ? t.passkeys.makeAnother : t.passkeys.make}
       </button>

@@ -12,7 +12,7 @@ import {
   vouchChallenge,
 } from '#protocol'
 import type { Device } from '../device/device.ts'
-import { t } from '../language/language.ts'
+import { t } from './words.ts'
 
 const ES256 = -7
 

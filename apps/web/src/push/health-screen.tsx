@@ -1,12 +1,13 @@
 import type { JSX } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
 import { api, type Delivery, type OutputOf, pause } from '#protocol'
-import { t } from '../language/language.ts'
 import { duration, moment } from '../language/time.ts'
-import { useSession } from '../shell/session.ts'
+import { common } from '../language/words.ts'
+import { useSession } from '../store/session.ts'
 import { Problem, useAction } from '../ui/action.tsx'
 import { Page } from '../ui/page.tsx'
 import { Tile } from '../ui/tile.tsx'
+import { t } from './health-words.ts'
 import { NotificationsPrompt } from './notifications-prompt.tsx'
 
 type DeviceStatus = OutputOf<typeof api.readPushStatus>['devices'][number]
@@ -28,7 +29,7 @@ export function HealthScreen(): JSX.Element {
     return () => leaving.abort()
   }, [])
   return (
-    <Page title={t.health.title} back="#/settings">
+    <Page title={common.screens.health} back="#/settings">
       <NotificationsPrompt />
       <Problem of={failure} />
       {devices?.map((status) => (
@@ -40,11 +41,11 @@ export function HealthScreen(): JSX.Element {
 }
 
 function DeviceHealth({ id, subscribed, quiet, last }: DeviceStatus): JSX.Element {
-  const { device, inbox } = useSession()
+  const { device, store } = useSession()
   const action = useAction()
-  const name = inbox.nameOf(id)
+  const name = store.nameOf(id)
   const facts = [
-    id === device.self.id && t.members.self,
+    id === device.self.id && common.thisDevice,
     !subscribed ? t.health.off : quiet ? t.health.quiet : t.health.on,
   ]
   return (

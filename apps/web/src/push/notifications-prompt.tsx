@@ -1,8 +1,9 @@
 import type { JSX } from 'preact'
-import { t } from '../language/language.ts'
-import { useSession } from '../shell/session.ts'
+import { common } from '../language/words.ts'
+import { useSession } from '../store/session.ts'
 import { Problem, useAction } from '../ui/action.tsx'
 import { Tile } from '../ui/tile.tsx'
+import { t } from './words.ts'
 
 /** Says why this device would not ring, and offers the way on. An optional one stays away once it was declined. */
 export function NotificationsPrompt({ isOptional }: { isOptional?: boolean }): JSX.Element | null {
@@ -12,7 +13,7 @@ export function NotificationsPrompt({ isOptional }: { isOptional?: boolean }): J
   if (state === 'on' || state === 'checking' || (isOptional && choices.settings.value.notifications === false))
     return null
   return (
-    <Tile icon={state === 'off' ? 'bell' : 'muted'} words={t.push.states[state]} label={t.settings.notifications}>
+    <Tile icon={state === 'off' ? 'bell' : 'muted'} words={t.push.states[state]} label={common.screens.notifications}>
       <Problem of={action.failure ?? (state === 'broken' && !action.isBusy && notifications.failure.value)} />
       {state !== 'unsupported' && (
         <button type="button" class="primary" disabled={action.isBusy} onClick={() => action.run(notifications.turnOn)}>

@@ -1,11 +1,12 @@
 import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
 import { limits, type Preferences } from '#protocol'
-import { t } from '../language/language.ts'
 import { duration, moment } from '../language/time.ts'
-import { useSession } from '../shell/session.ts'
-import { withId } from './choices.ts'
-import { Section, Select, Switch, TimeOfDay } from './controls.tsx'
+import { common } from '../language/words.ts'
+import { withId } from '../store/choices.ts'
+import { useSession } from '../store/session.ts'
+import { Section, Select, Switch, TimeOfDay } from '../ui/controls.tsx'
+import { t } from './words.ts'
 
 const MINUTE = 60_000
 const NIGHT = { from: 22 * 60, to: 7 * 60 }
@@ -26,7 +27,7 @@ export function QuietSettings(): JSX.Element {
   const [failure, change] = useChange()
   const { quietHours, snoozeUntil, reminderMinutes, timeZone } = choices.preferences.value
   const snoozed: [number, string][] =
-    snoozeUntil && snoozeUntil > now.value ? [[-1, t.settings.until(moment(snoozeUntil))]] : []
+    snoozeUntil && snoozeUntil > now.value ? [[-1, common.until(moment(snoozeUntil))]] : []
   const setHours = (hours: Partial<typeof NIGHT>): void =>
     change((present) => ({ quietHours: { ...NIGHT, ...present.quietHours, ...hours } }))
   return (
@@ -34,7 +35,7 @@ export function QuietSettings(): JSX.Element {
       <Select
         label={t.settings.snooze}
         value={snoozed.length > 0 ? -1 : 0}
-        options={[[0, t.off], ...snoozed, ...minutes([30, 60, 120, 240, 480])]}
+        options={[[0, common.off], ...snoozed, ...minutes([30, 60, 120, 240, 480])]}
         onChange={(count) => change(() => ({ snoozeUntil: count > 0 ? Date.now() + count * MINUTE : null }))}
       />
       <Switch
@@ -51,7 +52,7 @@ export function QuietSettings(): JSX.Element {
         label={t.settings.reminder}
         hint={t.settings.reminderHint}
         value={reminderMinutes ?? 0}
-        options={[[0, t.off], ...minutes([2, 5, 10, 20, 30, 60])]}
+        options={[[0, common.off], ...minutes([2, 5, 10, 20, 30, 60])]}
         onChange={(count) => change(() => ({ reminderMinutes: count || null }))}
       />
     </Section>
@@ -59,17 +60,17 @@ export function QuietSettings(): JSX.Element {
 }
 
 export function MuteSettings(): JSX.Element | null {
-  const { choices, inbox } = useSession()
+  const { choices, store } = useSession()
   const [failure, change] = useChange()
   const { mutedMachines, mutedThreads } = choices.preferences.value
-  const machines = inbox.roster.value.members.filter(({ role }) => role === 'machine')
+  const machines = store.roster.value.members.filter(({ role }) => role === 'machine')
   if (machines.length === 0) return null
   return (
     <Section title={t.settings.mute} hint={t.settings.muteHint} failure={failure}>
       {machines.map(({ id }) => (
         <Switch
           key={id}
-          label={t.settings.muteNamed(inbox.nameOf(id))}
+          label={t.settings.muteNamed(store.nameOf(id))}
           value={mutedMachines.includes(id)}
           onChange={(isOn) =>
             change((present) => ({ mutedMachines: withId(present.mutedMachines, id, isOn, limits.members) }))

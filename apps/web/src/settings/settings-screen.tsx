@@ -1,17 +1,19 @@
 import type { JSX } from 'preact'
 import { api } from '#protocol'
 import { offersAllow } from '../device/platform.ts'
-import { type Language, t } from '../language/language.ts'
+import type { Language } from '../language/language.ts'
+import { common } from '../language/words.ts'
 import { PasskeySettings } from '../passkeys/passkey-settings.tsx'
 import { NotificationsPrompt } from '../push/notifications-prompt.tsx'
-import { useSession } from '../shell/session.ts'
-import { startOver } from '../shell/start-over.ts'
+import { useSession } from '../store/session.ts'
+import { startOver } from '../store/start-over.ts'
 import { useAction } from '../ui/action.tsx'
 import { ConfirmButton } from '../ui/confirm.tsx'
+import { Section, Select, Switch } from '../ui/controls.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { Page } from '../ui/page.tsx'
-import { Section, Select, Switch } from './controls.tsx'
 import { MuteSettings, QuietSettings } from './quiet.tsx'
+import { t } from './words.ts'
 
 export function SettingsScreen(): JSX.Element {
   const { device, choices, notifications } = useSession()
@@ -31,9 +33,9 @@ export function SettingsScreen(): JSX.Element {
   }
 
   return (
-    <Page title={t.settings.title}>
+    <Page title={common.screens.settings}>
       <NotificationsPrompt />
-      <Section title={t.settings.notifications} failure={action.failure}>
+      <Section title={common.screens.notifications} failure={action.failure}>
         {notifications.state.value === 'on' && (
           <Switch label={t.settings.ring} value onChange={() => action.run(notifications.turnOff)} />
         )}
@@ -51,7 +53,7 @@ export function SettingsScreen(): JSX.Element {
           onChange={(allowOnNotifications) => choices.changeSettings({ allowOnNotifications })}
         />
         <a href="#/push">
-          <span>{t.health.title}</span>
+          <span>{common.screens.health}</span>
           <Icon name="next" />
         </a>
       </Section>
@@ -92,7 +94,7 @@ export function SettingsScreen(): JSX.Element {
         <ConfirmButton
           label={t.settings.deleteAccount}
           title={t.settings.deleteAccountTitle}
-          verb={t.delete}
+          verb={common.delete}
           work={deleteAccount}
         >
           <p>{t.settings.deleteAccountText}</p>

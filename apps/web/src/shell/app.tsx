@@ -3,15 +3,17 @@ import type { JSX } from 'preact'
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks'
 import { ConversationList } from '../inbox/conversation-list.tsx'
 import { EventScreen } from '../inbox/event-screen.tsx'
-import { isTrouble } from '../inbox/feed.ts'
 import { InboxScreen } from '../inbox/inbox-screen.tsx'
-import { explain, t } from '../language/language.ts'
+import { explain } from '../language/language.ts'
+import { common } from '../language/words.ts'
+import { useSession } from '../store/session.ts'
+import { isTrouble } from '../store/sync.ts'
 import { Icon, type IconName } from '../ui/icon.tsx'
 import { lazy } from '../ui/lazy.tsx'
+import type { Route } from '../ui/routes.ts'
 import { onShortcut } from './keyboard.ts'
-import type { Route } from './routes.ts'
-import { useSession } from './session.ts'
 import { useWide } from './wide.ts'
+import { t } from './words.ts'
 
 const OtherScreen = lazy(async () => (await import('./other-screens.tsx')).OtherScreen)
 const TroubleNotice = lazy(async () => (await import('./trouble.tsx')).TroubleNotice)
@@ -19,9 +21,9 @@ const TroubleNotice = lazy(async () => (await import('./trouble.tsx')).TroubleNo
 const twoPanes: Route['screen'][] = ['event', 'conversation', 'search']
 
 export function App({ isUpdated }: { isUpdated: ReadonlySignal<boolean> }): JSX.Element {
-  const { route, feed } = useSession()
+  const { route, sync } = useSession()
   const { screen, id } = route.value
-  const failure = feed.failure.value
+  const failure = sync.failure.value
   const isWide = useWide()
   const main = useRef<HTMLElement>(null)
   useEffect(() => {
@@ -47,25 +49,25 @@ export function App({ isUpdated }: { isUpdated: ReadonlySignal<boolean> }): JSX.
   return (
     <div class="app" data-screen={screen}>
       <header class="bar">
-        <a class="brand" href="#/" aria-label={`nodbell ${t.inbox.title}`}>
+        <a class="brand" href="#/" aria-label={`nodbell ${common.screens.inbox}`}>
           <img src="icon.svg" alt="" width="28" height="28" />
           <span>nodbell</span>
         </a>
         <span role="status" class="link">
-          {feed.link.value === 'offline' && !isTrouble(failure) && (
+          {sync.state.value === 'offline' && !isTrouble(failure) && (
             <span class="pill" title={explain(failure)}>
-              {t.inbox.offline}
+              {t.offline}
             </span>
           )}
         </span>
         {isUpdated.value && (
           <button type="button" class="pill" onClick={() => location.reload()}>
-            {t.update}
+            {common.update}
           </button>
         )}
-        {link('search', 'search', t.search.title)}
-        {link('members', 'members', t.members.title)}
-        {link('settings', 'settings', t.settings.title)}
+        {link('search', 'search', common.screens.search)}
+        {link('members', 'members', common.screens.members)}
+        {link('settings', 'settings', common.screens.settings)}
       </header>
       <div class="panes">
         <main ref={main} tabIndex={-1} class="stack">

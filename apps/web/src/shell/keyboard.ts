@@ -1,4 +1,4 @@
-import { go } from './routes.ts'
+import { go } from '../ui/routes.ts'
 
 /** j and k move between cards, / searches, Escape goes to the inbox. No single key ever answers a request. */
 export function onShortcut(event: KeyboardEvent): void {

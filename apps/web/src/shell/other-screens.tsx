@@ -6,7 +6,7 @@ import { MembersScreen } from '../members/members-screen.tsx'
 import { AddMemberScreen } from '../pairing/add-member-screen.tsx'
 import { HealthScreen } from '../push/health-screen.tsx'
 import { SettingsScreen } from '../settings/settings-screen.tsx'
-import type { Route } from './routes.ts'
+import type { Route } from '../ui/routes.ts'
 
 /** The screens that no notification leads to, which the first load leaves out. */
 export function OtherScreen({ screen, id }: Route): JSX.Element {

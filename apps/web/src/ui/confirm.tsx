@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact'
 import { useState } from 'preact/hooks'
-import { t } from '../language/language.ts'
+import { common } from '../language/words.ts'
 import { Problem, useAction } from './action.tsx'
 import { IconButton } from './icon-button.tsx'
 
@@ -29,7 +29,7 @@ function Confirm({ title, verb, isSafe, work, onClose, children }: ConfirmProps)
         <Problem of={action.failure} />
         <div class="pair">
           <button type="button" onClick={onClose}>
-            {t.cancel}
+            {common.cancel}
           </button>
           <button type="submit" class={isSafe ? 'primary' : 'destructive'} disabled={action.isBusy}>
             {verb}

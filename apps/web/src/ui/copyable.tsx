@@ -1,6 +1,6 @@
 import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
-import { t } from '../language/language.ts'
+import { common } from '../language/words.ts'
 
 /** Where the clipboard is refused, one tap on the text selects all of it. */
 export function Copyable({ text }: { text: string }): JSX.Element {
@@ -14,7 +14,7 @@ export function Copyable({ text }: { text: string }): JSX.Element {
     <div class="copyable">
       <code>{text}</code>
       <button type="button" class="quiet" onClick={copy} onBlur={() => setCopied(false)} aria-live="polite">
-        {isCopied ? t.copied : t.copy}
+        {isCopied ? common.copied : common.copy}
       </button>
     </div>
   )

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact'
-import { t } from '../language/language.ts'
+import { common } from '../language/words.ts'
 import { Icon } from './icon.tsx'
 
 interface PageProps {
@@ -13,7 +13,7 @@ export function Page({ title, back = '#/', tools, children }: PageProps): JSX.El
   return (
     <div class="stack">
       <header class="page-head">
-        <a class="round" href={back} aria-label={t.back}>
+        <a class="round" href={back} aria-label={common.back}>
           <Icon name="back" />
         </a>
         <h1>{title}</h1>

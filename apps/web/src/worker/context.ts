@@ -2,7 +2,7 @@ import type { Keys } from '#protocol'
 import { openDatabase, read, type Settings } from '../device/database.ts'
 import { type Device, openDevice, relayAt } from '../device/device.ts'
 import { loadLanguage } from '../language/language.ts'
-import type { NotificationData } from '../push/tidy.ts'
+import type { NotificationData } from '../store/tidy.ts'
 
 export interface Context {
   device: Device

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { eventOf } from '../inbox/fixtures.ts'
+import { eventOf } from '../store/fixtures.ts'
 import { eventNote } from './notification.ts'
 
 const noteOf = (preview = {}, display = {}) =>

@@ -1,6 +1,8 @@
 import { type Preview, revealHidden } from '#protocol'
-import { lookUp, t } from '../language/language.ts'
+import { t as cardsWords } from '../cards/words.ts'
+import { lookUp } from '../language/language.ts'
 import { splitProse } from '../ui/prose.ts'
+import { t } from './words.ts'
 
 /** A notification, before the platform's own fields are added. */
 export interface Note {
@@ -27,7 +29,10 @@ export function eventNote(id: string, machine: string, preview: Preview, display
   const { kind, request, urgency, context, flags, title, text } = preview
   const canDeny = request && kind !== 'finished'
   const canAllow = canDeny && preview.oneTap && display.offersAllow && !display.hideDetails
-  const [no, yes] = kind === 'confirm' ? [t.answer.no, t.answer.yes] : [t.answer.deny, t.answer.allow]
+  const [no, yes] =
+    kind === 'confirm'
+      ? [cardsWords.answer.no, cardsWords.answer.yes]
+      : [cardsWords.answer.deny, cardsWords.answer.allow]
   const note: Omit<Note, 'title' | 'body'> = {
     id,
     tag: id,
@@ -38,18 +43,22 @@ export function eventNote(id: string, machine: string, preview: Preview, display
       ...(canDeny ? [{ action: 'deny', title: no } as const] : []),
     ],
   }
-  const lead = display.isReminder ? `${t.push.reminder} · ` : ''
+  const lead = display.isReminder ? `${t.notification.reminder} · ` : ''
   if (display.hideDetails)
-    return { ...note, title: `${lead}nodbell`, body: urgency === 'high' ? t.push.needsYou : t.push.news }
+    return {
+      ...note,
+      title: `${lead}nodbell`,
+      body: urgency === 'high' ? t.notification.needsYou : t.notification.news,
+    }
 
-  const heading = kind === 'failed' ? (lookUp(t.failures, title) ?? title) : title
+  const heading = kind === 'failed' ? (lookUp(cardsWords.failures, title) ?? title) : title
   // Markdown's marks are only noise on a lock screen.
   const words = kind === 'plan' || kind === 'finished' ? text.replace(/^#+ |\*\*|`/gm, '') : text
   const said = [heading, words].filter(Boolean).join(kind === 'message' ? '\n' : ': ')
   // A command stands alone, so that the narrowest lock screen has the whole line for it.
-  const label = ['command', 'confirm', 'message'].includes(kind) ? undefined : lookUp(t.kinds, kind)
+  const label = ['command', 'confirm', 'message'].includes(kind) ? undefined : lookUp(cardsWords.kinds, kind)
   const who = (kind === 'failed' || kind === 'attention') && (context.subagent ?? context.agent)
-  const warnings = flags.length > 0 && `⚠ ${flags.map((flag) => lookUp(t.flags, flag) ?? flag).join(' · ')}`
+  const warnings = flags.length > 0 && `⚠ ${flags.map((flag) => lookUp(cardsWords.flags, flag) ?? flag).join(' · ')}`
   const body = [warnings, [who, label, said].filter(Boolean).join(' · ')].filter(Boolean).join('\n')
   return {
     ...note,

@@ -1,11 +1,12 @@
 import { anyMember, hasCode, NodbellError, sendAnswer } from '#protocol'
 import { outcomeText } from '../cards/outcome-text.ts'
+import { t as cardsWords } from '../cards/words.ts'
 import { nameOf } from '../device/device.ts'
 import { offersAllow } from '../device/platform.ts'
-import { asIncoming } from '../inbox/records.ts'
-import { statusOf } from '../inbox/stored-event.ts'
-import { explain, t } from '../language/language.ts'
-import type { NotificationData } from '../push/tidy.ts'
+import { explain } from '../language/language.ts'
+import { asIncoming } from '../store/records.ts'
+import { statusOf } from '../store/stored-event.ts'
+import type { NotificationData } from '../store/tidy.ts'
 import { type Context, openContext, tellPages } from './context.ts'
 import { refresh } from './refresh.ts'
 import { show } from './show.ts'
@@ -32,7 +33,7 @@ export async function onPress(
     const isStale = hasCode(error, 'already_answered', 'request_closed')
     if (isStale) await refresh(worker, device)
     const body = (isStale && (await howItEnded(context, event.id))) || explain(error)
-    await show(worker, { title: t.answer.notSent, body, route, tag: `unsent ${id}` })
+    await show(worker, { title: cardsWords.answer.notSent, body, route, tag: `unsent ${id}` })
   }
   await tellPages(worker)
 }

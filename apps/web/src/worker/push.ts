@@ -2,14 +2,14 @@ import * as v from 'valibot'
 import { api, extendRoster, hasCode, openPreview, PushData, pause, type Roster } from '#protocol'
 import { type Device, nameOf } from '../device/device.ts'
 import { offersAllow } from '../device/platform.ts'
-import { changeEvent } from '../inbox/records.ts'
-import { type StoredEvent, statusOf } from '../inbox/stored-event.ts'
-import { t } from '../language/language.ts'
-import { subscribe } from '../push/subscription.ts'
+import { changeEvent } from '../store/records.ts'
+import { type StoredEvent, statusOf } from '../store/stored-event.ts'
+import { subscribe } from '../store/subscription.ts'
 import { type Context, openContext, tellPages } from './context.ts'
 import { eventNote, type Note } from './notification.ts'
 import { refresh } from './refresh.ts'
 import { show } from './show.ts'
+import { t } from './words.ts'
 
 /** iOS ends the subscription of a worker that is slow to show something. */
 const SHOW_MS = 5000
@@ -46,13 +46,13 @@ function dataOf(event: PushEvent & { notification?: Notification }): PushData | 
 }
 
 function genericNote(data: PushData | undefined): Note {
-  if (data?.type === 'roster') return { title: 'nodbell', body: t.push.rosterChanged, route: '#/members' }
-  if (data?.type === 'test') return { title: 'nodbell', body: t.push.test, route: '#/push' }
-  if (!data) return { title: 'nodbell', body: t.push.news, route: '#/' }
+  if (data?.type === 'roster') return { title: 'nodbell', body: t.notification.rosterChanged, route: '#/members' }
+  if (data?.type === 'test') return { title: 'nodbell', body: t.notification.test, route: '#/push' }
+  if (!data) return { title: 'nodbell', body: t.notification.news, route: '#/' }
   const { id, urgency } = data
   return {
     title: 'nodbell',
-    body: urgency === 'high' ? t.push.needsYou : t.push.news,
+    body: urgency === 'high' ? t.notification.needsYou : t.notification.news,
     route: `#/event/${id}`,
     id,
     tag: id,
@@ -97,8 +97,8 @@ async function rosterNote(
   if (!member) return undefined
   const name = await nameOf(device, member)
   return {
-    title: member.addedAt === seq ? t.push.added(name) : t.push.removed(name),
-    body: t.push.review,
+    title: member.addedAt === seq ? t.notification.added(name) : t.notification.removed(name),
+    body: t.notification.review,
     route: '#/members',
   }
 }

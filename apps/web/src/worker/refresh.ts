@@ -1,8 +1,8 @@
 import type { Device } from '../device/device.ts'
-import { catchUp, storedCursor } from '../inbox/catch-up.ts'
-import { openEvents } from '../inbox/records.ts'
-import { needsUser } from '../inbox/stored-event.ts'
-import { closeSettled, setBadge } from '../push/tidy.ts'
+import { catchUp, storedCursor } from '../store/catch-up.ts'
+import { openEvents } from '../store/records.ts'
+import { needsUser } from '../store/stored-event.ts'
+import { closeSettled, setBadge } from '../store/tidy.ts'
 
 const DEADLINE_MS = 5000
 

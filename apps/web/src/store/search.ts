@@ -1,5 +1,5 @@
 import type { Database } from '../device/database.ts'
-import type { Inbox } from './inbox.ts'
+import type { Store } from './store.ts'
 import type { StoredEvent } from './stored-event.ts'
 
 const BATCH = 250
@@ -19,13 +19,13 @@ function textOf(value: unknown): string {
 }
 
 /** The events that hold every word of the query, in any case or width, newest first. It reads the stored bodies too. */
-export async function search(database: Database, inbox: Inbox, query: string, signal: AbortSignal): Promise<Found> {
+export async function search(database: Database, store: Store, query: string, signal: AbortSignal): Promise<Found> {
   const words = fold(query).split(/\s+/).filter(Boolean)
   const inBody = new Map<string, string[]>()
   for (let range: IDBKeyRange | null = null; !signal.aborted; ) {
-    const { store } = database.transaction('bodies')
-    const keys: string[] = await store.getAllKeys(range, BATCH)
-    const bodies = await store.getAll(range, BATCH)
+    const stored = database.transaction('bodies').store
+    const keys: string[] = await stored.getAllKeys(range, BATCH)
+    const bodies = await stored.getAll(range, BATCH)
     bodies.forEach((body, index) => {
       const text = fold(body.known ? textOf([body.body.subject, body.body.extra]) : body.raw)
       inBody.set(
@@ -36,10 +36,10 @@ export async function search(database: Database, inbox: Inbox, query: string, si
     if (keys.length < BATCH) break
     range = IDBKeyRange.lowerBound(keys.at(-1), true)
   }
-  const all = [...inbox.events.value.values()]
+  const all = [...store.events.value.values()]
   const events = all
     .filter(({ id, machine, preview, answer }) => {
-      const text = fold(textOf([inbox.nameOf(machine), preview.context, preview.title, preview.text, answer?.decision]))
+      const text = fold(textOf([store.nameOf(machine), preview.context, preview.title, preview.text, answer?.decision]))
       return words.every((word) => text.includes(word) || inBody.get(id)?.includes(word))
     })
     .sort((a, b) => b.createdAt - a.createdAt)

@@ -1,15 +1,7 @@
-import type { Bytes, Decision, EventRecord, Preview, Receipt, Roster } from '#protocol'
+import type { Receipt, Roster } from '#protocol'
+import type { StoredEvent } from '../device/database.ts'
 
-/** An event after verification. `state`, `reachable`, `tag` and `createdAt` are the relay's word; the rest is signed. */
-export interface StoredEvent extends Pick<EventRecord, 'id' | 'state' | 'reachable' | 'tag' | 'createdAt'> {
-  machine: string
-  preview: Preview
-  contentKey: Bytes
-  answer?: { device: string; decision: Decision; at: number; hash: string } | undefined
-  receipt?: Receipt | undefined
-  /** The user has read it on this device. */
-  seen?: boolean | undefined
-}
+export type { StoredEvent }
 
 export type Status =
   /** A request that can be answered. */

@@ -2,7 +2,7 @@ import { type ReadonlySignal, signal } from '@preact/signals'
 import { api, defaultPreferences, type Preferences } from '#protocol'
 import { read, type Settings, update, write } from '../device/database.ts'
 import type { Device } from '../device/device.ts'
-import { t } from '../language/language.ts'
+import { language } from '../language/language.ts'
 
 /** What the user has chosen for this device. */
 export interface Choices {
@@ -29,7 +29,7 @@ export async function loadChoices(device: Device): Promise<Choices> {
       navigator.locks.request('preferences', async () => {
         const present = await stored()
         const { timeZone } = Intl.DateTimeFormat().resolvedOptions()
-        const next = { ...present, ...changes?.(present), language: t.language, timeZone }
+        const next = { ...present, ...changes?.(present), language: language, timeZone }
         await device.call(api.putPreferences, { preferences: next })
         await write(database, 'preferences', next)
         preferences.value = next

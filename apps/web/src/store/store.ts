@@ -1,13 +1,13 @@
 import { batch, computed, type ReadonlySignal, signal } from '@preact/signals'
 import { type Assertion, anyMember, api, type Decision, hasCode, limits, type Roster, sendAnswer } from '#protocol'
-import { dropDraft } from '../cards/drafts.ts'
 import { type Device, nameOf } from '../device/device.ts'
 import { type Conversation, conversationsOf } from './conversations.ts'
+import { dropDraft } from './drafts.ts'
 import { asIncoming, changeEvent, forgetEvents, newestEvents, openEvents } from './records.ts'
 import { needsUser, type StoredEvent, statusOf } from './stored-event.ts'
 
 /** The stored events and the roster, as the screens read them. */
-export interface Inbox {
+export interface Store {
   roster: ReadonlySignal<Roster>
   events: ReadonlySignal<ReadonlyMap<string, StoredEvent>>
   conversations: ReadonlySignal<Conversation[]>
@@ -30,7 +30,7 @@ export interface Inbox {
 
 const FIRST_SCREEN_EVENTS = 100
 
-export async function openInbox(device: Device): Promise<Inbox> {
+export async function openStore(device: Device): Promise<Store> {
   const { database } = device
   const roster = signal(await device.roster())
   const names = signal(new Map<string, string>())
@@ -38,15 +38,15 @@ export async function openInbox(device: Device): Promise<Inbox> {
 
   async function change(id: string, changes: Partial<StoredEvent>): Promise<void> {
     const event = await changeEvent(database, id, (stored) => stored && { ...stored, ...changes })
-    if (event) inbox.show([event])
+    if (event) store.show([event])
   }
 
   async function forget(ids: string[]): Promise<void> {
     await forgetEvents(database, ids)
-    inbox.show([], ids)
+    store.show([], ids)
   }
 
-  const inbox: Inbox = {
+  const store: Store = {
     roster,
     events,
     conversations: computed(() => conversationsOf(events.value.values(), roster.value)),
@@ -84,17 +84,17 @@ export async function openInbox(device: Device): Promise<Inbox> {
         dropDraft(id)
       }
       events.value = next
-      if (changed.some(({ machine }) => !anyMember(roster.value, machine))) void device.roster().then(inbox.setRoster)
+      if (changed.some(({ machine }) => !anyMember(roster.value, machine))) void device.roster().then(store.setRoster)
     },
 
     async recall(id) {
       const event = await database.get('events', id)
-      if (event) inbox.show([event])
+      if (event) store.show([event])
     },
 
     async loadRest() {
       const all = await database.getAll('events')
-      inbox.show(all.filter(({ id }) => !events.value.has(id)))
+      store.show(all.filter(({ id }) => !events.value.has(id)))
       // Measured from the newest event too, so that a clock that is ahead erases nothing.
       const newest = all.reduce((time, { createdAt }) => Math.max(time, createdAt), 0)
       const limit = Math.min(newest, Date.now()) - limits.historyMs
@@ -123,10 +123,10 @@ export async function openInbox(device: Device): Promise<Inbox> {
   const [open, recent] = await Promise.all([
     openEvents(database),
     newestEvents(database, FIRST_SCREEN_EVENTS),
-    inbox.setRoster(roster.value),
+    store.setRoster(roster.value),
   ])
-  inbox.show([...open, ...recent])
-  return inbox
+  store.show([...open, ...recent])
+  return store
 }
 
 function unlessGone(error: unknown): void {

@@ -1,5 +1,5 @@
 import type { Roster } from '#protocol'
-import { isSettled, type StoredEvent } from '../inbox/stored-event.ts'
+import { isSettled, type StoredEvent } from './stored-event.ts'
 
 /** What a notification of an event carries, for when it is pressed. */
 export interface NotificationData {

@@ -15,7 +15,7 @@ export async function storedCursor(device: Device): Promise<Cursor> {
   return (await read(device.database, 'cursor')) ?? { known: {}, deletions: 0 }
 }
 
-/** One turn of the change feed, verified and stored. With `wait`, the relay holds it until something happens. */
+/** One turn of the sync, verified and stored. With `wait`, the relay holds it until something happens. */
 export async function catchUp(device: Device, since: Cursor, wait: boolean, signal?: AbortSignal): Promise<News> {
   const { database } = device
   const believedOpen = (await openEvents(database)).filter(({ id }) => !Object.hasOwn(since.known, id))

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact'
 import { useId } from 'preact/hooks'
-import { Problem } from '../ui/action.tsx'
+import { Problem } from './action.tsx'
 
 export function Section(props: {
   title: string

@@ -1,9 +1,9 @@
 import { type ReadonlySignal, signal } from '@preact/signals'
 import { api, pause } from '#protocol'
 import type { Device } from '../device/device.ts'
-import { t } from '../language/language.ts'
-import type { Choices } from '../settings/choices.ts'
+import type { Choices } from './choices.ts'
 import { subscribe } from './subscription.ts'
+import { t } from './words.ts'
 
 export type PushState = 'checking' | 'unsupported' | 'denied' | 'off' | 'on' | 'broken'
 
@@ -39,7 +39,7 @@ export function watchNotifications(device: Device, choices: Choices): Notificati
       await subscribe(device, pushManager, vapidKey ?? (await fetchKey()), renew)
       state.value = 'on'
     }
-    const timeOut = pause(SUBSCRIBE_MS).then(() => Promise.reject(new Error(t.push.timedOut)))
+    const timeOut = pause(SUBSCRIBE_MS).then(() => Promise.reject(new Error(t.subscription.timedOut)))
     await Promise.race([subscribing(), timeOut]).catch((error) => {
       failure.value = error
       state.value = 'broken'

@@ -2,20 +2,20 @@ import { effect, type ReadonlySignal, type Signal, signal, untracked } from '@pr
 import { createContext } from 'preact'
 import { useContext } from 'preact/hooks'
 import type { Device } from '../device/device.ts'
-import { storedCursor } from '../inbox/catch-up.ts'
-import { type Feed, startFeed } from '../inbox/feed.ts'
-import { type Inbox, openInbox } from '../inbox/inbox.ts'
-import { type Notifications, watchNotifications } from '../push/notifications.ts'
-import type { NotificationData } from '../push/tidy.ts'
-import { type Choices, loadChoices } from '../settings/choices.ts'
+import { go, type Route, watchRoute } from '../ui/routes.ts'
+import { storedCursor } from './catch-up.ts'
+import { type Choices, loadChoices } from './choices.ts'
 import { mirrorOutside } from './mirror.ts'
-import { go, type Route, watchRoute } from './routes.ts'
+import { type Notifications, watchNotifications } from './notifications.ts'
+import { openStore, type Store } from './store.ts'
+import { type Sync, startSync } from './sync.ts'
+import type { NotificationData } from './tidy.ts'
 
 /** All that the screens of a paired device share. */
 export interface Session {
   device: Device
-  inbox: Inbox
-  feed: Feed
+  store: Store
+  sync: Sync
   choices: Choices
   notifications: Notifications
   route: ReadonlySignal<Route>
@@ -34,40 +34,40 @@ export const useSession = (): Session => useContext(SessionContext) as Session
 /** Resolves as soon as the stored state can be shown: it waits for no network. */
 export async function startSession(device: Device): Promise<Session> {
   // The cursor is asked for before the events, so that what the worker stores in between is fetched again.
-  const [cursor, inbox, choices] = await Promise.all([storedCursor(device), openInbox(device), loadChoices(device)])
+  const [cursor, store, choices] = await Promise.all([storedCursor(device), openStore(device), loadChoices(device)])
   const route = watchRoute()
-  if (route.value.screen === 'event') await inbox.recall(route.value.id)
-  const feed = startFeed(device, inbox, cursor)
+  if (route.value.screen === 'event') await store.recall(route.value.id)
+  const sync = startSync(device, store, cursor)
   const notifications = watchNotifications(device, choices)
   const now = signal(Date.now())
 
   // Both fail only while the relay is out of reach, and run again whenever it or the app is back.
   const checkIn = (): void => void Promise.allSettled([notifications.repair(), choices.changePreferences()])
   effect(() => {
-    if (feed.link.value === 'live') untracked(checkIn)
+    if (sync.state.value === 'live') untracked(checkIn)
   })
 
   function wake(): void {
     now.value = Date.now()
-    feed.wake()
+    sync.wake()
   }
   addEventListener('online', wake)
   addEventListener('offline', wake)
   document.addEventListener('visibilitychange', () => {
     if (document.hidden) return
     now.value = Date.now()
-    feed.resume()
+    sync.resume()
   })
   navigator.serviceWorker?.addEventListener('message', async ({ data }: MessageEvent<NotificationData>) => {
-    if (data.id) await inbox.recall(data.id)
+    if (data.id) await store.recall(data.id)
     if (data.route) go(data.route)
     wake()
   })
   setInterval(() => {
     now.value = Date.now()
   }, 30_000)
-  setTimeout(inbox.loadRest, route.value.screen === 'event' ? FIRST_CARD_MS : 0)
-  mirrorOutside(inbox)
+  setTimeout(store.loadRest, route.value.screen === 'event' ? FIRST_CARD_MS : 0)
+  mirrorOutside(store)
 
-  return { device, inbox, feed, choices, notifications, route, now, added: signal() }
+  return { device, store, sync, choices, notifications, route, now, added: signal() }
 }

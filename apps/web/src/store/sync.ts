@@ -3,10 +3,10 @@ import { hasCode, type NodbellError, pause } from '#protocol'
 import type { Cursor } from '../device/database.ts'
 import type { Device } from '../device/device.ts'
 import { backfill, catchUp } from './catch-up.ts'
-import type { Inbox } from './inbox.ts'
+import type { Store } from './store.ts'
 
-export interface Feed {
-  link: ReadonlySignal<'connecting' | 'live' | 'offline'>
+export interface Sync {
+  state: ReadonlySignal<'connecting' | 'live' | 'offline'>
   /** The last failure, while the link is down. */
   failure: ReadonlySignal<unknown>
   /** Asks the relay now, in place of a poll that may have died while the device slept. */
@@ -29,8 +29,8 @@ export type Trouble = NodbellError & { code: (typeof troubles)[number] }
 export const isTrouble = (error: unknown): error is Trouble => hasCode(error, ...troubles)
 
 /** Keeps the inbox in step with the relay for as long as the page lives. */
-export function startFeed(device: Device, inbox: Inbox, start: Cursor): Feed {
-  const link = signal<Feed['link']['value']>('connecting')
+export function startSync(device: Device, store: Store, start: Cursor): Sync {
+  const state = signal<Sync['state']['value']>('connecting')
   const failure = signal<unknown>()
   let turn = new AbortController()
   let isFilling = false
@@ -39,7 +39,7 @@ export function startFeed(device: Device, inbox: Inbox, start: Cursor): Feed {
     if (isFilling) return
     isFilling = true
     // A gap that fails to fill stays stored, and the next turn tries again.
-    await backfill(device, inbox.show).catch(() => {})
+    await backfill(device, store.show).catch(() => {})
     isFilling = false
   }
 
@@ -51,9 +51,9 @@ export function startFeed(device: Device, inbox: Inbox, start: Cursor): Feed {
       turn = new AbortController()
       try {
         const news = await catchUp(device, cursor, wait, turn.signal)
-        await inbox.setRoster(news.roster)
-        inbox.show(news.changed, news.deleted)
-        link.value = 'live'
+        await store.setRoster(news.roster)
+        store.show(news.changed, news.deleted)
+        state.value = 'live'
         failure.value = undefined
         void fillGaps()
         // A relay that answers at once with nothing must not make this spin.
@@ -66,7 +66,7 @@ export function startFeed(device: Device, inbox: Inbox, start: Cursor): Feed {
         if (turn.signal.aborted) continue
         // A proxy may cut an idle poll, so one failure says nothing yet.
         if (++failures > 1 || isTrouble(error)) {
-          link.value = 'offline'
+          state.value = 'offline'
           failure.value = error
         }
         const backoffMs = isTrouble(error) ? 30_000 : Math.min(100 * 2 ** failures, 5000)
@@ -76,10 +76,10 @@ export function startFeed(device: Device, inbox: Inbox, start: Cursor): Feed {
   }
 
   function resume(): void {
-    if (link.value === 'live') link.value = 'connecting'
+    if (state.value === 'live') state.value = 'connecting'
     turn.abort()
   }
 
   void follow()
-  return { link, failure, wake: () => turn.abort(), resume }
+  return { state, failure, wake: () => turn.abort(), resume }
 }

@@ -1,0 +1,2 @@
+// A module of its own, so that only a Japanese page downloads these.
+export { errorsInJapanese } from '#protocol'

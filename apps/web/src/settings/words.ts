@@ -1,0 +1,85 @@
+import { catalogue, pair, plural } from '../language/language.ts'
+
+const en = {
+  settings: {
+    ring: 'Ring on this device',
+    hideDetails: 'Hide details',
+    hideDetailsHint: 'Notifications say only that an agent needs you.',
+    allowButton: 'Allow on notifications',
+    allowButtonHint: 'For short commands with no warning. The button may work while the device is locked.',
+    quiet: 'Quiet',
+    quietHint: 'Everything still reaches the inbox. What still waits rings once when the quiet ends.',
+    snooze: 'Snooze',
+    quietHours: 'Quiet hours',
+    from: 'From',
+    to: 'To',
+    reminder: 'Reminder',
+    reminderHint: 'Once, if it still waits.',
+    mute: 'Machines',
+    muteHint: 'To mute one conversation, open it and tap the bell.',
+    muteNamed: (name: string): string => `Mute ${name}`,
+    unmuteAll: (count: number): string => `Unmute ${plural(count, 'conversation')}`,
+    app: 'App',
+    language: 'Language',
+    automatic: 'Automatic',
+    keyboard: 'Keyboard',
+    keyboardHint: 'J and K move between cards, / searches, Esc returns to the inbox, Ctrl+Enter sends what you typed.',
+    account: 'Account',
+    relay: 'Relay',
+    sameOrigin: pair(
+      'The relay also serves this app',
+      'Its data and traffic reveal nothing and can approve nothing. But whoever controls its host or its TLS could change this app, and act as this device. To rule that out, serve the app from elsewhere with "nodbell-relay export-web".',
+    ),
+    otherOrigin: pair(
+      'This app is served apart from the relay',
+      "Not even the relay's host can read or approve anything. You trust whoever serves this app.",
+    ),
+    deleteAccount: 'Delete account',
+    deleteAccountTitle: 'Delete the account?',
+    deleteAccountText:
+      'Its history and members go from the relay, and this device is erased. To start again you need a new invite.',
+  },
+}
+
+const ja: typeof en = {
+  settings: {
+    ring: 'このデバイスに通知',
+    hideDetails: '内容を隠す',
+    hideDetailsHint: '通知には、対応待ちがあることだけを表示します。',
+    allowButton: '通知から許可',
+    allowButtonHint: '警告のない短いコマンドが対象です。ロック中でも押せる場合があります。',
+    quiet: '通知の休止',
+    quietHint: '休止中も受信トレイには届きます。対応待ちのものは、休止が終わると1回通知されます。',
+    snooze: '一時停止',
+    quietHours: 'おやすみ時間',
+    from: '開始',
+    to: '終了',
+    reminder: '再通知',
+    reminderHint: '未対応なら、もう1回だけ通知します。',
+    mute: 'マシン',
+    muteHint: '会話ごとにミュートするには、会話を開いてベルをタップします。',
+    muteNamed: (name) => `${name} をミュート`,
+    unmuteAll: (count) => `${count}件の会話のミュートを解除`,
+    app: 'アプリ',
+    language: '言語',
+    automatic: '自動',
+    keyboard: 'キーボード',
+    keyboardHint: 'J と K でカード間を移動、/ で検索、Esc で受信トレイへ、Ctrl+Enter で入力内容を送信します。',
+    account: 'アカウント',
+    relay: 'リレー',
+    sameOrigin: [
+      'このアプリはリレーから配信されています',
+      'リレーのデータや通信からは、内容を読むことも承認することもできません。ただし、そのホストや TLS を管理する人は、アプリを書き換えてこのデバイスになりすませます。これを防ぐには、「nodbell-relay export-web」でアプリを別の場所から配信してください。',
+    ],
+    otherOrigin: [
+      'このアプリはリレーとは別に配信されています',
+      'リレーのホストの管理者でも、内容を読んだり承認したりはできません。信頼が必要なのは、このアプリの配信元です。',
+    ],
+    deleteAccount: 'アカウントを削除',
+    deleteAccountTitle: 'アカウントを削除しますか？',
+    deleteAccountText:
+      '履歴とメンバーがリレーから削除され、このデバイスのデータも消去されます。再び使うには、新しい招待コードが必要です。',
+  },
+}
+
+export const t = catalogue(en, ja)
