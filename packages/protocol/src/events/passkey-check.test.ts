@@ -6,6 +6,7 @@ import {
   answerChallenge,
   checkPasskey,
   copyFor,
+  currentMember,
   openAnswer,
   prepareEvent,
   randomBytes,
@@ -35,7 +36,7 @@ async function vouch(signer, by, subject) {
 async function answer({ from = phone, decision = allow, flags = ['sudo'], prove = () => undefined }) {
   const body = { ...commandBody('ls'), takes: ['edit', 'reason', 'stop'], flags, passkey: policy }
   const outgoing = await prepareEvent(machine, draftOf({ body }))
-  const event = { id: outgoing.draft.id, machine: account.roster.members[1], preview: outgoing.preview }
+  const event = { id: outgoing.draft.id, machine: currentMember(account.roster, machine.id), preview: outgoing.preview }
   const assertion = await prove(await answerChallenge(event.id, event.preview.body, decision), event)
   const sealed = await sealAnswer(from, account.roster, event, decision, assertion)
   return (await openAnswer(machine, account.roster, outgoing, copyFor(machine.id, sealed))).decision
