@@ -14,7 +14,7 @@ export async function commandBody(
   directory: string,
   extra: Extra = {},
 ): Promise<Body> {
-  const { commandFlags } = await import('../risk/command.ts')
+  const { commandFlags } = await import('#risk')
   return {
     subject: { kind: 'command', command, description, directory },
     extra,

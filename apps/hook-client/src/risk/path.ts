@@ -2,7 +2,7 @@ import { lstatSync, readlinkSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import type { RiskFlag } from '#protocol'
-import { isSecret } from './secrets.ts'
+import { isSecret } from '#risk'
 
 /** The kernel's own limit. */
 const MAX_LINKS = 40

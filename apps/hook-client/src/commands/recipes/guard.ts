@@ -1,5 +1,5 @@
+import { commandFlags } from '#risk'
 import { blocked, readCommand } from '../../agents/claude/recipes.ts'
-import { commandFlags } from '../../risk/command.ts'
 import type { RunRecipe } from './recipe.ts'
 import { words } from './words.ts'
 

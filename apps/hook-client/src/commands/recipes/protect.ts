@@ -1,9 +1,9 @@
 import { homedir } from 'node:os'
 import { basename, resolve } from 'node:path'
 import ignore from 'ignore'
+import { isEnvFile } from '#risk'
 import { blocked, readEditedPath, readScene } from '../../agents/claude/recipes.ts'
 import { destinations, realPath, within } from '../../risk/path.ts'
-import { isEnvFile } from '../../risk/secrets.ts'
 import type { RunRecipe } from './recipe.ts'
 import { words } from './words.ts'
 
