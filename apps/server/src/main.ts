@@ -2,10 +2,10 @@
 import { dirname } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { version } from '../../../package.json'
-import { commandsOf } from './admin/commands.ts'
-import { describeFailure } from './operation/log.ts'
-import { Refusal } from './operation/refusal.ts'
-import { readSettings, settingsTable } from './operation/settings.ts'
+import { commandsOf } from './commands/commands.ts'
+import { OperatorError } from './system/errors.ts'
+import { describeFailure } from './system/log.ts'
+import { readSettings, settingsTable } from './system/settings.ts'
 
 const commands = commandsOf(() => readSettings(process.env), dirname(fileURLToPath(import.meta.url)))
 const usageOf = ({ words, argument }: (typeof commands)[number]): string => [...words, argument ?? ''].join(' ').trim()
@@ -28,15 +28,16 @@ async function run(given: string[]): Promise<string> {
   if (given[0] === '--version') return `${version}\n`
   const args = given.length === 0 ? ['serve'] : given.join(' ') === 'accounts' ? ['accounts', 'list'] : given
   const command = commands.find(({ words }) => words.every((word, place) => args[place] === word))
-  if (!command) throw new Refusal(`"${args.join(' ')}" is not a command. Run "nodbell-relay --help" for the list.`)
+  if (!command)
+    throw new OperatorError(`"${args.join(' ')}" is not a command. Run "nodbell-relay --help" for the list.`)
   const rest = args.slice(command.words.length)
-  if (rest.length !== (command.argument ? 1 : 0)) throw new Refusal(`Usage: nodbell-relay ${usageOf(command)}`)
+  if (rest.length !== (command.argument ? 1 : 0)) throw new OperatorError(`Usage: nodbell-relay ${usageOf(command)}`)
   return command.run(rest[0] ?? '')
 }
 
 function explain(error: unknown): string {
   // The system's own errors name the file and the cause, and quote no data.
-  if (error instanceof Refusal || (error instanceof Error && 'syscall' in error)) return error.message
+  if (error instanceof OperatorError || (error instanceof Error && 'syscall' in error)) return error.message
   return `The command failed: ${JSON.stringify(describeFailure(error))}`
 }
 

@@ -2,33 +2,33 @@ import { sql } from 'drizzle-orm'
 import { Hono } from 'hono'
 import { NodbellError } from '#protocol'
 import { accountRoutes } from './accounts/routes.ts'
+import { sessionRoutes } from './accounts/sign-in.ts'
 import { asCoded, failureResponse, jsonResponse } from './api/failures.ts'
 import { notFound, registerApi } from './api/register.ts'
-import type { Clock } from './clock.ts'
-import { keepSecrets } from './database/secrets.ts'
+import type { Services } from './api/services.ts'
+import { createRosters } from './auth/rosters.ts'
+import { createSessions } from './auth/sessions.ts'
+import { cleanUpOldData } from './cleanup.ts'
+import { cacheSecrets } from './database/secrets.ts'
 import type { Store } from './database/store.ts'
 import { expireEvents } from './events/history.ts'
 import { deviceRoutes, machineRoutes } from './events/routes.ts'
 import { createWaits } from './events/waits.ts'
 import { inboxRoutes } from './inbox/routes.ts'
-import { keepHouse } from './operation/housekeeping.ts'
-import { describeFailure, type Log } from './operation/log.ts'
-import { createMetrics, type Metrics } from './operation/metrics.ts'
-import type { Settings } from './operation/settings.ts'
 import { pairingRoutes } from './pairing/routes.ts'
 import { startOutbox } from './push/outbox.ts'
 import { pushRoutes } from './push/routes.ts'
 import type { PushSender } from './push/sender.ts'
-import { createRosters } from './roster/rosters.ts'
 import { rosterRoutes } from './roster/routes.ts'
-import type { Services } from './services.ts'
-import { sessionRoutes } from './sessions/routes.ts'
-import { createSessions } from './sessions/sessions.ts'
-import { createAlarm } from './waiting/alarm.ts'
+import type { Clock } from './system/clock.ts'
+import { describeFailure, type Log } from './system/log.ts'
+import { createMetrics, type Metrics } from './system/metrics.ts'
+import type { Settings } from './system/settings.ts'
+import { createJob } from './waiting/jobs.ts'
 import { createPolls } from './waiting/polls.ts'
 import { registerWeb } from './web/routes.ts'
 
-export interface Surroundings {
+export interface RelayOptions {
   settings: Settings
   store: Store
   clock: Clock
@@ -46,10 +46,10 @@ export interface Relay {
 }
 
 /** Wires the features together, and starts their background work. */
-export function startRelay({ settings, store, clock, log, sendPush, web }: Surroundings): Relay {
+export function startRelay({ settings, store, clock, log, sendPush, web }: RelayOptions): Relay {
   const polls = createPolls(store.hints, clock)
   const metrics = createMetrics(polls.count)
-  const [rosters, sessions, secrets] = [createRosters(store), createSessions(store.db), keepSecrets(store)]
+  const [rosters, sessions, secrets] = [createRosters(store), createSessions(store.db), cacheSecrets(store)]
   const services: Services = { settings, store, clock, log, metrics, polls, rosters, sessions, secrets }
 
   const app = new Hono()
@@ -79,18 +79,18 @@ export function startRelay({ settings, store, clock, log, sendPush, web }: Surro
   })
 
   const outbox = startOutbox(services, sendPush)
-  const expiry = createAlarm('expiry', services, () => expireEvents(services))
-  const housekeeping = createAlarm('housekeeping', services, () => keepHouse(services))
+  const expiry = createJob('expiry', services, () => expireEvents(services))
+  const cleanup = createJob('cleanup', services, () => cleanUpOldData(services))
   store.hints.on('expiries', expiry.set)
   expiry.set(0)
-  housekeeping.set(0)
+  cleanup.set(0)
 
   return {
     app,
     metrics,
     async stop() {
       polls.stop()
-      await Promise.all([waits, outbox, expiry, housekeeping].map((part) => part.stop()))
+      await Promise.all([waits, outbox, expiry, cleanup].map((part) => part.stop()))
     },
   }
 }

@@ -1,4 +1,4 @@
-import type { Clock } from '../src/clock.ts'
+import type { Clock } from '../src/system/clock.ts'
 
 export type TestClock = Clock & { advance(ms: number): void }
 

@@ -1,8 +1,8 @@
 import { eq } from 'drizzle-orm'
 import { limits, NodbellError, parseCode, randomCode } from '#protocol'
+import { tokenHash } from '../auth/token-hash.ts'
 import type { Queries } from '../database/database.ts'
 import { invites } from '../database/schema.ts'
-import { tokenHash } from '../sessions/token-hash.ts'
 
 export async function createInvite(db: Queries, now: number): Promise<string> {
   const code = randomCode()

@@ -1,10 +1,10 @@
 import { headOf, NodbellError, verifyRoster } from '#protocol'
 import { version } from '../../../../package.json'
 import type { Handlers } from '../api/handlers.ts'
+import type { Services } from '../api/services.ts'
+import { saveRoster } from '../auth/rosters.ts'
 import { accounts, entries } from '../database/schema.ts'
-import { appOrigin } from '../operation/settings.ts'
-import { saveRoster } from '../roster/rosters.ts'
-import type { Services } from '../services.ts'
+import { appOrigin } from '../system/settings.ts'
 import { spendInvite } from './invites.ts'
 import { removeAccount } from './queries.ts'
 

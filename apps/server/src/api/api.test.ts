@@ -35,7 +35,7 @@ import { ORIGIN, onBothDatabases } from '../../test/harness.ts'
 import { spentNonces, tables } from '../database/schema.ts'
 import { exportWeb } from '../web/export.ts'
 import { asCoded } from './failures.ts'
-import { addressOf } from './visit.ts'
+import { addressOf } from './peer.ts'
 
 const routes = Object.entries(api)
 

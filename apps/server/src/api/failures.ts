@@ -1,5 +1,5 @@
 import { type ErrorCode, errors, type Failure, NodbellError } from '#protocol'
-import { causeOf } from '../database/database.ts'
+import { causeOf } from '../system/errors.ts'
 
 const causes: [RegExp, ErrorCode][] = [
   [/^(53100|ENOSPC|EDQUOT)$/, 'disk_full'],

@@ -1,6 +1,6 @@
-import { NodbellError } from '#protocol'
-import { type Clock, SECOND } from '../clock.ts'
-import { createCache } from '../database/cache.ts'
+import { LRUCache } from 'lru-cache'
+import { NodbellError, SECOND } from '#protocol'
+import type { Clock } from '../system/clock.ts'
 
 const KEYS = 100_000
 
@@ -9,7 +9,8 @@ export type Spend = (key: string, cost?: number) => void
 
 /** A token bucket for each key, on this replica. */
 export function rateLimit(clock: Clock, what: string, burst: number, perSecond: number): Spend {
-  const buckets = createCache<{ tokens: number; at: number }>(KEYS)
+  // Not `max`, which allocates room for every key in advance.
+  const buckets = new LRUCache<string, { tokens: number; at: number }>({ maxSize: KEYS, sizeCalculation: () => 1 })
   return (key, cost = 1) => {
     const at = clock.now()
     const last = buckets.get(key) ?? { tokens: burst, at }

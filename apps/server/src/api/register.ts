@@ -1,15 +1,15 @@
 import type { Context, Hono } from 'hono'
 import { cors } from 'hono/cors'
-import { API_ROOT, api, limits, NodbellError, type Route, VERSION } from '#protocol'
-import { SECOND } from '../clock.ts'
-import { describeFailure } from '../operation/log.ts'
-import type { Services } from '../services.ts'
+import { API_ROOT, api, limits, NodbellError, type Route, SECOND, VERSION } from '#protocol'
+import type { Caller } from '../auth/sessions.ts'
+import { describeFailure } from '../system/log.ts'
 import { asCoded, failureResponse, jsonResponse } from './failures.ts'
-import type { Caller, Handlers, RouteName, Visit } from './handlers.ts'
+import type { Handlers, RouteName } from './handlers.ts'
 import { readInput } from './input.ts'
+import { type Peer, peerOf } from './peer.ts'
 import { rateLimit } from './rates.ts'
+import type { Services } from './services.ts'
 import { createTransit, type Load } from './transit.ts'
-import { visitOf } from './visit.ts'
 
 /** The two busiest routes learn whether their caller is still a member from queries that they make in any case. */
 const checkMembershipThemselves: RouteName[] = ['putEvent', 'waitForAnswer']
@@ -25,12 +25,12 @@ export function registerApi(app: Hono, services: Services, handlers: Handlers): 
   const loadOf = createTransit()
 
   /** Resolves to the member that calls, if the route needs one. */
-  async function admit(c: Context, name: RouteName, { access }: Route, visit: Visit): Promise<Caller | undefined> {
-    if (access === 'anyone') return void spendForAddress(visit.address())
+  async function admit(c: Context, name: RouteName, { access }: Route, peer: Peer): Promise<Caller | undefined> {
+    if (access === 'anyone') return void spendForAddress(peer.address())
     const token = /^Bearer (\S{1,200})$/i.exec(c.req.header('authorization') ?? '')?.[1]
     const caller = token && (await sessions.callerOf(token))
     if (!caller) {
-      spendForAddress(visit.address())
+      spendForAddress(peer.address())
       throw new NodbellError('signed_out')
     }
     spendForMember(caller.id)
@@ -41,22 +41,22 @@ export function registerApi(app: Hono, services: Services, handlers: Handlers): 
 
   async function serve(c: Context, name: RouteName, route: Route): Promise<Response> {
     const started = performance.now()
-    const handler = handlers[name] as (input: unknown, ...context: (Caller | Visit)[]) => Promise<unknown>
-    const visit = visitOf(c, settings.NODBELL_TRUST_PROXY)
+    const handler = handlers[name] as (input: unknown, ...context: (Caller | Peer)[]) => Promise<unknown>
+    const peer = peerOf(c, settings.NODBELL_TRUST_PROXY)
     let result = 'ok'
     let upload: Load | undefined
     try {
-      const caller = await admit(c, name, route, visit)
+      const caller = await admit(c, name, route, peer)
       const owner = caller?.account ?? 'anyone'
       upload = loadOf(owner)
       const input = await readInput(c.req, name, route, (bytes) => {
-        if (!caller) spendForAddress(visit.address(), bytes / BYTES_PER_CALL)
+        if (!caller) spendForAddress(peer.address(), bytes / BYTES_PER_CALL)
         upload?.add(bytes)
       })
-      const json = JSON.stringify(await (caller ? handler(input, caller, visit) : handler(input, visit)))
+      const json = JSON.stringify(await (caller ? handler(input, caller, peer) : handler(input, peer)))
       const download = loadOf(owner)
       download.add(json.length)
-      visit.onSent(download.release)
+      peer.onSent(download.release)
       return jsonResponse(json)
     } catch (error) {
       const coded = asCoded(error)

@@ -1,6 +1,6 @@
 // Bounds the memory that bodies take on their way in and out, however slowly their callers send or read.
 import { limits, NodbellError } from '#protocol'
-import { createTally } from '../waiting/tally.ts'
+import { createCounter } from '../waiting/counter.ts'
 
 /** About what a connection takes anyway. Sign-ins, pairings and ordinary answers fit, so no share can block them. */
 const FREE_BYTES = 16 * 1024
@@ -14,7 +14,7 @@ export interface Load {
 }
 
 export function createTransit(): (owner: string) => Load {
-  const held = createTally()
+  const held = createCounter()
   return (owner) => {
     let size = 0
     let counted = 0

@@ -9,10 +9,10 @@ import { missing } from '../../../../test/rigs/programs.ts'
 import { prepareDataDir } from '../../../../test/rigs/relay.ts'
 import { migrations } from '../../test/harness.ts'
 import { createInvite } from '../accounts/invites.ts'
-import { openEmbedded, tidy } from './embedded.ts'
+import { openEmbedded, vacuum } from './embedded.ts'
 import { lockFolder } from './lock.ts'
 import { openPostgres } from './postgres.ts'
-import { keepSecrets } from './secrets.ts'
+import { cacheSecrets } from './secrets.ts'
 import { openStore } from './store.ts'
 
 let folder: string
@@ -38,7 +38,7 @@ describe('the embedded database', () => {
     }
   })
 
-  test('gives back the room of deleted rows and of its log when it tidies', async () => {
+  test('gives back the room of deleted rows and of its log when it vacuums', async () => {
     const client = database.queries.$client
     const sizes = `select pg_total_relation_size('invites')::int as rows,
       (pg_current_wal_lsn() - redo_lsn)::int as log from pg_control_checkpoint()`
@@ -46,7 +46,7 @@ describe('the embedded database', () => {
       `insert into invites select n, 0, repeat('x', 1500) from generate_series(1, 7000) n; delete from invites`,
     )
     expect((await client.query(sizes)).rows[0].rows).toBeGreaterThan(8e6)
-    await tidy(client)
+    await vacuum(client)
     const [{ rows, log }] = (await client.query(sizes)).rows
     expect(Math.max(rows, log)).toBeLessThan(1e6)
   })
@@ -99,7 +99,7 @@ test.skipIf(missing('postgres', 'initdb'))(
     const url = await postgres.createDatabase()
     const replicas = await Promise.all([1, 2, 3].map(() => openPostgres(url, migrations)))
     const keys = await Promise.all(
-      replicas.map(async (database) => (await keepSecrets(await openStore(database))()).vapid.publicKey),
+      replicas.map(async (database) => (await cacheSecrets(await openStore(database))()).vapid.publicKey),
     )
     expect(new Set(keys).size).toBe(1)
     await replicas[0].queries.execute(

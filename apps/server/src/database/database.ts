@@ -17,9 +17,3 @@ export interface Database {
 
 /** Every query is written for an index. A plan made while a table was small must not go on scanning it once it is large. */
 export const plannerSettings = { enable_seqscan: 'off', jit: 'off', random_page_cost: '1.1' }
-
-/** The SQLSTATE or system error behind a failed query. Its message is never shown, since that holds the parameters. */
-export function causeOf(error: unknown): string | undefined {
-  if (!(error instanceof Error)) return undefined
-  return causeOf(error.cause) ?? ('code' in error ? String(error.code) : undefined)
-}

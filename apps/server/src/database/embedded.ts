@@ -1,11 +1,11 @@
 // PGlite as shipped neither syncs nor vacuums, and cannot outlive a full disk. This module makes up for that.
+
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { setFlagsFromString } from 'node:v8'
 import type { PGlite } from '@electric-sql/pglite'
-import { NodbellError } from '#protocol'
-import { MINUTE } from '../clock.ts'
-import { Refusal } from '../operation/refusal.ts'
+import { MINUTE, NodbellError } from '#protocol'
+import { OperatorError } from '../system/errors.ts'
 import { type Database, plannerSettings } from './database.ts'
 import { refuseNewerSchema } from './migrations.ts'
 
@@ -15,8 +15,8 @@ const MAJOR_VERSION = '19'
 const FLOOR_BYTES = 24 * 1024 * 1024
 /** New events stop this much sooner, so that those which wait can still ring and be answered. */
 const RESERVE_BYTES = 2 * FLOOR_BYTES
-const TIDY_MS = MINUTE
-const TIDY_AFTER_WAL_BYTES = 8 * 1024 * 1024
+const VACUUM_MS = MINUTE
+const VACUUM_AFTER_WAL_BYTES = 8 * 1024 * 1024
 
 const settings = {
   ...plannerSettings,
@@ -46,11 +46,11 @@ export async function openEmbedded(dataDir: string, migrationsFolder: string): P
     throw error
   }
   // A failure here is that of a full disk, which the next write reports.
-  const tidyIfRoom = async (): Promise<void> => {
+  const vacuumIfRoom = async (): Promise<void> => {
     needSpace(FLOOR_BYTES)
-    await tidy(client)
+    await vacuum(client)
   }
-  const timer = setInterval(() => tidyIfRoom().catch(() => {}), TIDY_MS).unref()
+  const timer = setInterval(() => vacuumIfRoom().catch(() => {}), VACUUM_MS).unref()
   return {
     queries: db,
     // One process holds the folder, so there is nobody to tell.
@@ -65,10 +65,10 @@ export async function openEmbedded(dataDir: string, migrationsFolder: string): P
 }
 
 /** Does the work of autovacuum and the checkpointer, once enough has been written since the last time. */
-export async function tidy(client: PGlite): Promise<void> {
+export async function vacuum(client: PGlite): Promise<void> {
   const written = 'select (pg_current_wal_lsn() - redo_lsn)::float8 as bytes from pg_control_checkpoint()'
   const { rows } = await client.query<{ bytes: number }>(written)
-  if ((rows[0]?.bytes ?? 0) < TIDY_AFTER_WAL_BYTES) return
+  if ((rows[0]?.bytes ?? 0) < VACUUM_AFTER_WAL_BYTES) return
   await client.exec('vacuum (analyze)')
   await client.exec('checkpoint')
 }
@@ -121,7 +121,7 @@ function checkVersion(folder: string): void {
   const file = join(folder, 'PG_VERSION')
   const found = fs.existsSync(file) && fs.readFileSync(file, 'utf8').trim()
   if (found && found !== MAJOR_VERSION) {
-    throw new Refusal(
+    throw new OperatorError(
       `${folder} holds a database of Postgres ${found}, and this relay embeds ${MAJOR_VERSION}. ` +
         'Run "nodbell-relay backup" with the relay that wrote it, and "restore" into an empty folder with this one.',
     )

@@ -1,4 +1,5 @@
 // The lock on a data folder is a listening Unix socket in it: it answers while its owner lives, and no longer.
+
 import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
 import { mkdir, mkdtemp, readdir, rename, rm, symlink } from 'node:fs/promises'
@@ -7,8 +8,7 @@ import { connect, type Socket } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { pause } from '#protocol'
-import { Refusal } from '../operation/refusal.ts'
-import { causeOf } from './database.ts'
+import { causeOf, OperatorError } from '../system/errors.ts'
 
 const ATTEMPTS = 6
 /** The address of a socket holds 104 bytes on macOS, the name of the file included. */
@@ -29,17 +29,19 @@ export async function lockFolder(dataDir: string): Promise<Lock> {
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     const name = randomBytes(6).toString('hex')
     const lock = await show(dataDir, name)
-    const rival = await reachOwner(dataDir, `${name}.sock`)
+    const rival = await connectToOwner(dataDir, `${name}.sock`)
     if (!rival) return lock
     rival.destroy()
     await lock.release()
     await pause(Math.random() * 50 * attempt)
   }
-  throw new Refusal(`Another nodbell-relay is using ${dataDir}. Stop it, or set NODBELL_DATA_DIR to another folder.`)
+  throw new OperatorError(
+    `Another nodbell-relay is using ${dataDir}. Stop it, or set NODBELL_DATA_DIR to another folder.`,
+  )
 }
 
 /** A connection to the process that holds the folder, if one does. Clears away the sockets of those that died. */
-export async function reachOwner(dataDir: string, except?: string): Promise<Socket | undefined> {
+export async function connectToOwner(dataDir: string, except?: string): Promise<Socket | undefined> {
   const folder = join(dataDir, 'lock')
   await mkdir(folder, { recursive: true, mode: 0o700 })
   for (const name of await readdir(folder)) {

@@ -2,8 +2,8 @@ import { sql } from 'drizzle-orm'
 import { drizzle } from 'drizzle-orm/postgres-js'
 import { migrate } from 'drizzle-orm/postgres-js/migrator'
 import postgres from 'postgres'
-import { Refusal } from '../operation/refusal.ts'
-import { causeOf, type Database, plannerSettings } from './database.ts'
+import { causeOf, OperatorError } from '../system/errors.ts'
+import { type Database, plannerSettings } from './database.ts'
 import { refuseNewerSchema } from './migrations.ts'
 import { prepared } from './queries.ts'
 
@@ -36,7 +36,7 @@ async function migrateAlone(url: string, migrationsFolder: string): Promise<void
   const client = postgres(url, { ...options, max: 1 })
   try {
     await client`select pg_advisory_lock(hashtext('nodbell migrations'))`.catch((error: Error) => {
-      throw new Refusal(
+      throw new OperatorError(
         `Cannot connect to the database (${error.message || causeOf(error)}). Check DATABASE_URL, and that Postgres runs.`,
       )
     })

@@ -10,7 +10,7 @@ export interface Secrets {
 }
 
 /** The relay's own keys. The first replica to ask makes them, and a restored backup replaces them. */
-export function keepSecrets({ db, hints }: Store): () => Promise<Secrets> {
+export function cacheSecrets({ db, hints }: Store): () => Promise<Secrets> {
   let known: Secrets | undefined
   hints.on('secrets', () => {
     known = undefined

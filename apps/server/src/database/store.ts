@@ -1,6 +1,7 @@
 import { randomId } from '#protocol'
+import { causeOf } from '../system/errors.ts'
 import { createHints, type Hints, type Topic } from '../waiting/hints.ts'
-import { causeOf, type Database, type Queries } from './database.ts'
+import type { Database, Queries } from './database.ts'
 
 /** One transaction, and the means to say what it changed. */
 export interface Write {

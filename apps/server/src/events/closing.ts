@@ -1,11 +1,11 @@
 // Ways in which events end. Each needs the lock on their account.
 import { and, eq, type SQL } from 'drizzle-orm'
 import type { EventState } from '#protocol'
+import type { Account } from '../auth/rosters.ts'
 import { among, insertAll, prepared } from '../database/queries.ts'
 import { accounts, deletions, deliveries, events } from '../database/schema.ts'
 import type { Write } from '../database/store.ts'
 import { dropPushes } from '../push/deliveries.ts'
-import type { Account } from '../roster/rosters.ts'
 import { addBytes, newRevision } from './queries.ts'
 
 /** As many as one statement may erase without holding anybody up. */

@@ -1,8 +1,8 @@
 // What time does to events: open ones expire, and old ones are erased.
 import { and, eq, exists, inArray, lt, lte, min, type SQLWrapper } from 'drizzle-orm'
 import { hasCode, limits } from '#protocol'
+import type { Services } from '../api/services.ts'
 import { accounts, events, isExpiring } from '../database/schema.ts'
-import type { Services } from '../services.ts'
 import { closeEvents, EVENTS_PER_STEP, eraseEvents } from './closing.ts'
 
 /** Closes the open events whose time is up. Resolves to when the next one's is. */

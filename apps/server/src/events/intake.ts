@@ -1,16 +1,16 @@
 // Events from many machines share one transaction, whose number of statements does not grow with theirs.
 import { eq, sql } from 'drizzle-orm'
 import { limits, NodbellError } from '#protocol'
-import { inBatches } from '../database/batches.ts'
+import type { Services } from '../api/services.ts'
+import { checkSealedFor } from '../auth/heads.ts'
+import { type Account, checkMember } from '../auth/rosters.ts'
 import type { Queries } from '../database/database.ts'
 import { given, prepared } from '../database/queries.ts'
 import { accounts, isOpenEvent } from '../database/schema.ts'
 import type { Write } from '../database/store.ts'
-import { checkSealedFor } from '../roster/heads.ts'
-import { type Account, checkMember } from '../roster/rosters.ts'
-import type { Services } from '../services.ts'
-import { type Arrival, sizeOf, storeArrivals } from './arrivals.ts'
-import { reserve } from './room.ts'
+import { inBatches } from '../waiting/batches.ts'
+import { type Arrival, sizeOf, storeArrivals } from './insert.ts'
+import { reserve } from './quota.ts'
 
 /** What the database knows that bears on an arrival. */
 interface Precedent {

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { and, eq, type SQL, sql } from 'drizzle-orm'
 import { NodbellError } from '#protocol'
-import type { Caller } from '../api/handlers.ts'
+import type { Caller } from '../auth/sessions.ts'
 import type { Queries } from '../database/database.ts'
 import { prepared } from '../database/queries.ts'
 import { accounts, deletions, events } from '../database/schema.ts'

@@ -1,7 +1,7 @@
 import { type EventState, isOpen, NodbellError, type ReceiptState, type Sealed, type Urgency } from '#protocol'
 
 /** What decides how an event may change. */
-export interface Standing {
+export interface EventStatus {
   request: boolean
   urgency: Urgency
   state: EventState
@@ -10,12 +10,12 @@ export interface Standing {
   receipt: Sealed | null
 }
 
-export function firstState({ request, urgency }: Pick<Standing, 'request' | 'urgency'>): EventState {
+export function firstState({ request, urgency }: Pick<EventStatus, 'request' | 'urgency'>): EventState {
   return request || urgency === 'high' ? 'waiting' : 'noted'
 }
 
 /** Whether an answer is to be stored. False for a repeat of the stored one; throws for one that comes too late. */
-export function takesAnswer(event: Standing, answer: Sealed, now: number): boolean {
+export function takesAnswer(event: EventStatus, answer: Sealed, now: number): boolean {
   if (event.answer?.box === answer.box) return false
   if (event.answer && (event.state === 'answered' || event.state === 'delivered')) {
     throw new NodbellError('already_answered')
@@ -25,7 +25,7 @@ export function takesAnswer(event: Standing, answer: Sealed, now: number): boole
 }
 
 /** Whether a receipt puts the event in its state. One that does not is harmless, since a machine repeats itself when unsure. */
-export function takesReceipt(event: Standing, state: ReceiptState, receipt: Sealed): boolean {
+export function takesReceipt(event: EventStatus, state: ReceiptState, receipt: Sealed): boolean {
   if (!event.request && state !== 'withdrawn' && state !== 'expired') {
     throw new NodbellError('bad_request', { detail: 'state' })
   }
@@ -41,6 +41,6 @@ export function takesReceipt(event: Standing, state: ReceiptState, receipt: Seal
 }
 
 /** Whether a device may mark it as seen. A request that can still be answered must be. */
-export function canDismiss({ request, state }: Standing): boolean {
+export function canDismiss({ request, state }: EventStatus): boolean {
   return state === (request ? 'handed_back' : 'waiting')
 }

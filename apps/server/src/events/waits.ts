@@ -1,12 +1,14 @@
 // A machine's long poll for its answer. Between changes, a turn is served from memory, and all leases are renewed together.
+
 import { and, eq, sql } from 'drizzle-orm'
 import { type api, copyFor, headOf, limits, type OutputOf } from '#protocol'
-import type { Caller, Handlers } from '../api/handlers.ts'
+import type { Handlers } from '../api/handlers.ts'
+import type { Services } from '../api/services.ts'
+import type { Caller } from '../auth/sessions.ts'
 import { given, prepared } from '../database/queries.ts'
 import { accounts, events, leases } from '../database/schema.ts'
-import type { Services } from '../services.ts'
-import { createAlarm } from '../waiting/alarm.ts'
 import type { Topic } from '../waiting/hints.ts'
+import { createJob } from '../waiting/jobs.ts'
 import { type Found, findEvent } from './queries.ts'
 
 type Progress = OutputOf<typeof api.waitForAnswer>
@@ -32,7 +34,7 @@ export function createWaits(services: Services): Handlers<'waitForAnswer'> & { s
   const { store, clock, polls, rosters } = services
   const { db, hints } = store
   const watches = new Map<string, Watch>()
-  const renewal = createAlarm('lease renewal', services, renewAll)
+  const renewal = createJob('lease renewal', services, renewAll)
 
   function startWatch(key: string, account: string, event: string): Watch {
     const topics: Topic[] = [`event ${account} ${event}`, `roster ${account}`]
@@ -118,7 +120,7 @@ export function createWaits(services: Services): Handlers<'waitForAnswer'> & { s
   }
 
   return {
-    async waitForAnswer({ id, seq }, machine, visit) {
+    async waitForAnswer({ id, seq }, machine, peer) {
       const key = `${machine.id} ${id}`
       const watch = watches.get(key) ?? startWatch(key, machine.account, id)
       watch.polls++
@@ -127,7 +129,7 @@ export function createWaits(services: Services): Handlers<'waitForAnswer'> & { s
           owner: machine.id,
           most: limits.pollsPerMachine,
           topics: watch.topics,
-          visit,
+          peer,
           async look() {
             // Memory serves only for "nothing new". Another replica may know better before its hint arrives.
             const isNews = ({ state, head }: Progress): boolean => state !== 'waiting' || head.seq !== seq

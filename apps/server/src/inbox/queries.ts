@@ -1,11 +1,11 @@
 import { and, desc, eq, gt, type SQL, sql } from 'drizzle-orm'
 import { copyFor, type EventRecord, limits, memberAt } from '#protocol'
-import type { Caller } from '../api/handlers.ts'
+import type { Account } from '../auth/rosters.ts'
+import type { Caller } from '../auth/sessions.ts'
 import type { Queries } from '../database/database.ts'
 import { among, prepared } from '../database/queries.ts'
 import { deletions, entries, events, isOpenEvent, leases } from '../database/schema.ts'
 import { visibleTo } from '../events/queries.ts'
-import type { Account } from '../roster/rosters.ts'
 
 /** Enough of an event to tell whether an app has it as it is. */
 export interface Listed {

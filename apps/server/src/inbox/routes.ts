@@ -1,10 +1,11 @@
 import { and, eq } from 'drizzle-orm'
 import { type api, headOf, type InputOf, limits, NodbellError, type OutputOf } from '#protocol'
-import type { Caller, Handlers } from '../api/handlers.ts'
-import { inTurns } from '../database/batches.ts'
+import type { Handlers } from '../api/handlers.ts'
+import type { Services } from '../api/services.ts'
+import type { Caller } from '../auth/sessions.ts'
 import { events } from '../database/schema.ts'
 import { visibleTo } from '../events/queries.ts'
-import type { Services } from '../services.ts'
+import { createKeyedQueue } from '../waiting/batches.ts'
 import type { Look } from '../waiting/polls.ts'
 import { type Listed, readDeletions, viewOf } from './queries.ts'
 
@@ -16,7 +17,7 @@ export function inboxRoutes(services: Services): Handlers<'readInbox' | 'readHis
   const { store, clock, rosters, polls } = services
   const { db } = store
   // These reads can be large, so one account takes one connection for them, however many it asks for at once.
-  const inTurn = inTurns()
+  const enqueue = createKeyedQueue()
 
   /** Compares what is there with what the app has. There is no cursor, since commits do not arrive in the order of any number. */
   async function look(device: Caller, { known, seq, deletions }: InputOf<typeof api.readInbox>): Promise<Look<Inbox>> {
@@ -42,27 +43,27 @@ export function inboxRoutes(services: Services): Handlers<'readInbox' | 'readHis
   }
 
   return {
-    async readInbox(input, device, visit) {
-      const lookInTurn = (): Promise<Look<Inbox>> => inTurn(device.account, () => look(device, input))
+    async readInbox(input, device, peer) {
+      const lookInTurn = (): Promise<Look<Inbox>> => enqueue(device.account, () => look(device, input))
       if (!input.wait) return (await lookInTurn()).result
       const inbox = await polls.hold({
         owner: device.id,
         most: limits.pollsPerDevice,
         topics: [`inbox ${device.account}`, `roster ${device.account}`],
-        visit,
+        peer,
         look: lookInTurn,
       })
       return { ...inbox, now: clock.now() }
     },
 
     readHistory: ({ before }, device) =>
-      inTurn(device.account, async () => {
+      enqueue(device.account, async () => {
         const view = viewOf(db, device, await rosters.readAs(device), clock.now())
         return { events: await view.records(idsOf(await view.page(before))) }
       }),
 
     readBody: ({ id }, device) =>
-      inTurn(device.account, async () => {
+      enqueue(device.account, async () => {
         const [event] = await db
           .select({ body: events.body })
           .from(events)

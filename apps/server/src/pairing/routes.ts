@@ -2,9 +2,9 @@ import { and, eq, isNull, lte } from 'drizzle-orm'
 import { limits, NodbellError } from '#protocol'
 import type { Handlers } from '../api/handlers.ts'
 import { rateLimit } from '../api/rates.ts'
+import type { Services } from '../api/services.ts'
 import { mailboxes } from '../database/schema.ts'
 import { readEntries } from '../roster/routes.ts'
-import type { Services } from '../services.ts'
 
 type Names = 'putOffer' | 'readOffer' | 'putWelcome' | 'waitForWelcome'
 
@@ -22,9 +22,9 @@ export function pairingRoutes({ store, clock, polls, rosters }: Services): Handl
   }
 
   return {
-    async putOffer({ id, offer }, visit) {
+    async putOffer({ id, offer }, peer) {
       // By the /48 for IPv6: one subscriber may have all of that, and could fill the relay from its 65,536 networks.
-      spendOffer(visit.address().split(':', 3).join(':'))
+      spendOffer(peer.address().split(':', 3).join(':'))
       if (await isFull()) {
         await db.delete(mailboxes).where(lte(mailboxes.expiresAt, clock.now()))
         if (await isFull()) throw new NodbellError('rate_limited', { detail: 'pairings on this relay' })
@@ -56,12 +56,12 @@ export function pairingRoutes({ store, clock, polls, rosters }: Services): Handl
       return {}
     },
 
-    waitForWelcome: ({ id }, visit) =>
+    waitForWelcome: ({ id }, peer) =>
       polls.hold<{ welcome?: string; entries?: string[] }>({
-        owner: visit.address(),
+        owner: peer.address(),
         most: limits.pollsPerAddress,
         topics: [`mailbox ${id}`],
-        visit,
+        peer,
         async look() {
           const { welcome, account, expiresAt } = await find(id)
           if (!welcome || !account) return { news: false, result: {}, againAt: expiresAt }

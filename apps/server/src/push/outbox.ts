@@ -1,13 +1,12 @@
 import { generateRequestDetails } from 'web-push'
-import { type PushData, pause } from '#protocol'
-import { SECOND } from '../clock.ts'
-import { inBatches } from '../database/batches.ts'
+import { type PushData, pause, SECOND } from '#protocol'
+import type { Services } from '../api/services.ts'
 import type { Subscription } from '../database/schema.ts'
-import { describeFailure } from '../operation/log.ts'
-import { appOrigin } from '../operation/settings.ts'
-import type { Services } from '../services.ts'
-import { createAlarm } from '../waiting/alarm.ts'
-import { createTally } from '../waiting/tally.ts'
+import { describeFailure } from '../system/log.ts'
+import { appOrigin } from '../system/settings.ts'
+import { inBatches } from '../waiting/batches.ts'
+import { createCounter } from '../waiting/counter.ts'
+import { createJob } from '../waiting/jobs.ts'
 import { claimDue, type Handled, laneOf, nextDue, record } from './claims.ts'
 import { isPushService } from './endpoints.ts'
 import { pushMessage } from './message.ts'
@@ -26,7 +25,7 @@ const GATHER_MS = 25
 export function startOutbox(services: Services, send: PushSender): { stop(): Promise<void> } {
   const { settings, store, clock, log, metrics, secrets } = services
   const authorize = vapidTokens(clock)
-  const [atService, ofAccount] = [createTally(), createTally()]
+  const [atService, ofAccount] = [createCounter(), createCounter()]
   const unfinished = new Set<Promise<void>>()
   const busy = (): string[] => [...atService.reaching(SENDS_PER_SERVICE), ...ofAccount.reaching(SENDS_PER_ACCOUNT)]
   /** Outcomes that the database did not take. They go in before the next claim, which would send those pushes again. */
@@ -37,7 +36,7 @@ export function startOutbox(services: Services, send: PushSender): { stop(): Pro
       .write((write) => record(write, handled))
       .catch((error: unknown) => {
         unrecorded.push(...handled)
-        alarm.set(0)
+        job.set(0)
         throw error
       })
     // Results trickle in, and a transaction costs more than a push. Those of the next moment share one.
@@ -45,7 +44,7 @@ export function startOutbox(services: Services, send: PushSender): { stop(): Pro
     return []
   })
 
-  const alarm = createAlarm('outbox', services, async () => {
+  const job = createJob('outbox', services, async () => {
     const late = [...unrecorded]
     if (late.length > 0) await store.write((write) => record(write, late))
     unrecorded.splice(0, late.length)
@@ -81,7 +80,7 @@ export function startOutbox(services: Services, send: PushSender): { stop(): Pro
       const response = first.status === 413 ? await post(claim, subscription, true) : first
       return interpret(response, claim.delivery, clock.now())
     } finally {
-      if (atService.of(service) === SENDS_PER_SERVICE || ofAccount.of(lane) === SENDS_PER_ACCOUNT) alarm.set(0)
+      if (atService.of(service) === SENDS_PER_SERVICE || ofAccount.of(lane) === SENDS_PER_ACCOUNT) job.set(0)
       atService.add(service, -1)
       ofAccount.add(lane, -1)
     }
@@ -105,11 +104,11 @@ export function startOutbox(services: Services, send: PushSender): { stop(): Pro
     return send({ endpoint, headers: { ...headers, Authorization }, body })
   }
 
-  store.hints.on('pushes', alarm.set)
-  alarm.set(0)
+  store.hints.on('pushes', job.set)
+  job.set(0)
   return {
     async stop() {
-      await alarm.stop()
+      await job.stop()
       await Promise.all(unfinished)
     },
   }

@@ -1,7 +1,7 @@
 import { isNotNull } from 'drizzle-orm'
 import * as v from 'valibot'
 import { describe, expect, test, vi } from 'vitest'
-import { api, limits, openPreview, PushData } from '#protocol'
+import { api, HOUR, limits, MINUTE, openPreview, PushData } from '#protocol'
 import { addMember, commandBody, send } from '../../../../test/rigs/members.ts'
 import {
   nextPush,
@@ -18,7 +18,6 @@ import {
   through,
 } from '../../test/calls.ts'
 import { ORIGIN, onBothDatabases } from '../../test/harness.ts'
-import { HOUR, MINUTE } from '../clock.ts'
 import { deliveries } from '../database/schema.ts'
 import { claimDue } from './claims.ts'
 import { SENDS_PER_ACCOUNT } from './outbox.ts'

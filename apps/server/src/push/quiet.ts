@@ -1,5 +1,5 @@
 import type { Preferences } from '#protocol'
-import { MINUTE } from '../clock.ts'
+import { MINUTE } from '#protocol'
 
 const DAY_MINUTES = 24 * 60
 /** No change to or from summer time is larger. */

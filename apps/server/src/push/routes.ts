@@ -1,12 +1,12 @@
 import { and, desc, eq, inArray, isNotNull, isNull, sql } from 'drizzle-orm'
-import { defaultPreferences, limits, NodbellError, type Preferences } from '#protocol'
-import type { Caller, Handlers } from '../api/handlers.ts'
+import { defaultPreferences, limits, MINUTE, NodbellError, type Preferences } from '#protocol'
+import type { Handlers } from '../api/handlers.ts'
 import { rateLimit } from '../api/rates.ts'
-import { MINUTE } from '../clock.ts'
+import type { Services } from '../api/services.ts'
+import type { Caller } from '../auth/sessions.ts'
 import type { Queries } from '../database/database.ts'
 import { deliveries, devices, events, isOpenEvent } from '../database/schema.ts'
 import type { Write } from '../database/store.ts'
-import type { Services } from '../services.ts'
 import { asDelivery, isUnsettled, queuePushes } from './deliveries.ts'
 import { checkPushKey, parseEndpoint } from './endpoints.ts'
 import { minuteOfDay, quietUntil } from './quiet.ts'
@@ -22,10 +22,10 @@ export function pushRoutes({ settings, store, clock, rosters }: Services): Handl
   const spendTest = rateLimit(clock, 'test pushes', limits.testPushBurst, limits.testPushesPerMinute / 60)
 
   return {
-    async subscribe({ endpoint, p256dh, auth }, device, visit) {
+    async subscribe({ endpoint, p256dh, auth }, device, peer) {
       const url = parseEndpoint(endpoint, settings.NODBELL_PUSH_HOSTS)
       checkPushKey(p256dh)
-      const subscription = { endpoint: url.href, p256dh, auth, service: url.origin, origin: visit.origin() }
+      const subscription = { endpoint: url.href, p256dh, auth, service: url.origin, origin: peer.origin() }
       await rosters.changeAs(device, ({ tx }) => saveDevice(tx, device, { subscription }))
       return {}
     },

@@ -1,6 +1,7 @@
 // Whether a due push goes out, and what the push service's answer means. Functions of their arguments.
+
 import type { Delivery, EventState, Preferences, Urgency } from '#protocol'
-import { MINUTE, SECOND } from '../clock.ts'
+import { MINUTE, SECOND } from '#protocol'
 import type { Subscription } from '../database/schema.ts'
 import type { DeliveryRow } from './deliveries.ts'
 import { quietUntil } from './quiet.ts'

@@ -1,8 +1,10 @@
 // web-push encrypts, but does not send: its client has no total deadline, and reads a response of any size.
+
 import http from 'node:http'
 import https from 'node:https'
-import { type Clock, SECOND } from '../clock.ts'
-import { causeOf } from '../database/database.ts'
+import { SECOND } from '#protocol'
+import type { Clock } from '../system/clock.ts'
+import { causeOf } from '../system/errors.ts'
 
 export interface PushRequest {
   endpoint: string

@@ -1,7 +1,8 @@
 import { isIP } from 'node:net'
+import { LRUCache } from 'lru-cache'
 import { getVapidHeaders, type VapidKeys } from 'web-push'
-import { type Clock, HOUR, SECOND } from '../clock.ts'
-import { createCache } from '../database/cache.ts'
+import { HOUR, SECOND } from '#protocol'
+import type { Clock } from '../system/clock.ts'
 
 const LIFE_MS = 12 * HOUR
 /** Apple wants a token kept for an hour at least, and signing one costs more than encrypting a push. */
@@ -18,7 +19,7 @@ export function vapidSubject(publicUrl: string | undefined): string {
 
 /** The function that gives the Authorization header of RFC 8292 for a push service's origin. */
 export function vapidTokens(clock: Clock): (keys: VapidKeys, service: string, subject: string) => string {
-  const tokens = createCache<{ header: string; madeAt: number }>(1000)
+  const tokens = new LRUCache<string, { header: string; madeAt: number }>({ max: 1000 })
   return ({ publicKey, privateKey }, service, subject) => {
     const now = clock.now()
     const key = `${publicKey} ${service} ${subject}`

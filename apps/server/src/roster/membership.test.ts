@@ -36,6 +36,7 @@ import {
 } from '../../test/calls.ts'
 import { ORIGIN, onBothDatabases } from '../../test/harness.ts'
 import { removeAccount } from '../accounts/queries.ts'
+import { saveRoster } from '../auth/rosters.ts'
 import { insertAll } from '../database/queries.ts'
 import {
   devices,
@@ -48,7 +49,6 @@ import {
   spentNonces,
   tables,
 } from '../database/schema.ts'
-import { saveRoster } from './rosters.ts'
 
 const newKeys = () => generateKeys({ exportable: true })
 const firstEntry = async () => (await foundAccount(await newKeys(), 'Phone')).entries[0]

@@ -11,13 +11,13 @@ import {
   readStatement,
 } from '#protocol'
 import type { Handlers } from '../api/handlers.ts'
+import type { Services } from '../api/services.ts'
+import { refuseNewerHead } from '../auth/heads.ts'
+import { saveRoster } from '../auth/rosters.ts'
 import type { Queries } from '../database/database.ts'
 import { insertAll } from '../database/queries.ts'
 import { entries } from '../database/schema.ts'
-import type { Services } from '../services.ts'
-import { followChanges } from './consequences.ts'
-import { refuseNewerHead } from './heads.ts'
-import { saveRoster } from './rosters.ts'
+import { applyRosterChanges } from './effects.ts'
 
 export function rosterRoutes({ store, rosters, clock }: Services): Handlers<'readRoster' | 'appendRoster'> {
   return {
@@ -41,7 +41,7 @@ export function rosterRoutes({ store, rosters, clock }: Services): Handlers<'rea
             added.map((entry) => ({ ...entry, account: id, createdAt })),
           )
           await saveRoster(write.tx, roster)
-          await followChanges(write, before, roster, createdAt)
+          await applyRosterChanges(write, before, roster, createdAt)
           return true
         })
       }

@@ -1,8 +1,7 @@
 import { limits, NodbellError } from '#protocol'
-import type { Visit } from '../api/handlers.ts'
-import type { Clock } from '../clock.ts'
+import type { Clock } from '../system/clock.ts'
+import { createCounter } from './counter.ts'
 import type { Hints, Topic } from './hints.ts'
-import { createTally } from './tally.ts'
 
 /** One look at what a poll waits for. `againAt` is when the result changes with nothing written. */
 export interface Look<Result> {
@@ -16,7 +15,7 @@ export interface Poll<Result> {
   owner: string
   most: number
   topics: Topic[]
-  visit: Visit
+  peer: { onHangUp(listener: () => void): void }
   look(): Promise<Look<Result>>
 }
 
@@ -29,11 +28,11 @@ export interface Polls {
 }
 
 export function createPolls(hints: Hints, clock: Clock): Polls {
-  const perOwner = createTally()
+  const perOwner = createCounter()
   const held = new Set<() => void>()
   let stopped = false
 
-  async function hold<Result>({ owner, most, topics, visit, look }: Poll<Result>): Promise<Result> {
+  async function hold<Result>({ owner, most, topics, peer, look }: Poll<Result>): Promise<Result> {
     if (stopped) throw new NodbellError('unavailable')
     if (perOwner.of(owner) >= most) throw new NodbellError('rate_limited', { detail: 'open polls' })
     let stale = false
@@ -50,7 +49,7 @@ export function createPolls(hints: Hints, clock: Clock): Polls {
 
     // Listening starts before the first look, so that no change falls between the two.
     for (const topic of topics) hints.on(topic, wake)
-    visit.onHangUp(end)
+    peer.onHangUp(end)
     const cancelEnd = clock.after(limits.pollMs, end)
     held.add(end)
     perOwner.add(owner, 1)

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { cp, readdir, readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { Refusal } from '../operation/refusal.ts'
+import { OperatorError } from '../system/errors.ts'
 import { contentPolicy, IMMUTABLE, securityHeaders } from './headers.ts'
 
 const RELAY_TAG = /<meta name="nodbell-relay" content=""\s*\/?>/
@@ -9,8 +9,9 @@ const RELAY_TAG = /<meta name="nodbell-relay" content=""\s*\/?>/
 /** Copies the app for a static host, bound to one relay. The target may hold an earlier export, but nothing else. */
 export async function exportWeb(source: string, target: string, relay: string): Promise<void> {
   const page = existsSync(source) ? await readFile(join(source, 'index.html'), 'utf8') : ''
-  if (!RELAY_TAG.test(page)) throw new Refusal('The app has not been built. Run "npm run build" first.')
-  if (!(await isFreeOrExport(target))) throw new Refusal(`${target} holds other files. Name a new or empty folder.`)
+  if (!RELAY_TAG.test(page)) throw new OperatorError('The app has not been built. Run "npm run build" first.')
+  if (!(await isFreeOrExport(target)))
+    throw new OperatorError(`${target} holds other files. Name a new or empty folder.`)
 
   // A compressed page would still name no relay, and static hosts compress for themselves.
   await cp(source, target, { recursive: true, filter: (path) => !/\.(br|gz)$/.test(path) })

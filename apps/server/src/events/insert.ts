@@ -1,7 +1,8 @@
 // Writes the events that were admitted, with their pushes.
+
 import { and, eq, gt, inArray, not } from 'drizzle-orm'
 import type { api, InputOf } from '#protocol'
-import type { Caller } from '../api/handlers.ts'
+import type { Caller } from '../auth/sessions.ts'
 import { insertAll } from '../database/queries.ts'
 import { deliveries, events, isOpenEvent } from '../database/schema.ts'
 import type { Write } from '../database/store.ts'

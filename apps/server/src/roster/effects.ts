@@ -1,6 +1,5 @@
 import { and, eq } from 'drizzle-orm'
-import { devicesOf, type Member, type Roster } from '#protocol'
-import { HOUR } from '../clock.ts'
+import { devicesOf, HOUR, type Member, type Roster } from '#protocol'
 import { among } from '../database/queries.ts'
 import { deliveries, devices, events, isOpenEvent, sessions } from '../database/schema.ts'
 import type { Write } from '../database/store.ts'
@@ -11,10 +10,10 @@ import { dropPushes, queuePushes } from '../push/deliveries.ts'
 const ROSTER_PUSH_MS = 7 * 24 * HOUR
 
 /** What new entries set off, in the transaction that stores them. */
-export async function followChanges(write: Write, before: Roster, after: Roster, now: number): Promise<void> {
+export async function applyRosterChanges(write: Write, before: Roster, after: Roster, now: number): Promise<void> {
   const { account } = after
   const removed = before.members.filter(({ id }) => id in after.removed)
-  if (removed.length > 0) await cutOff(write, account, removed)
+  if (removed.length > 0) await revoke(write, account, removed)
 
   const deviceChanges = [...after.members, ...Object.values(after.removed)]
     .flatMap(({ role, addedAt, removedAt = 0 }) => (role === 'device' ? [addedAt, removedAt] : []))
@@ -27,7 +26,7 @@ export async function followChanges(write: Write, before: Roster, after: Roster,
   write.hint(`roster ${account}`)
 }
 
-async function cutOff(write: Write, account: string, removed: Member[]): Promise<void> {
+async function revoke(write: Write, account: string, removed: Member[]): Promise<void> {
   const members = removed.map(({ id }) => id)
   await write.tx.delete(sessions).where(and(eq(sessions.account, account), among(sessions.member, members)))
   await write.tx.delete(devices).where(and(eq(devices.account, account), among(devices.id, members)))

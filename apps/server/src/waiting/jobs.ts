@@ -1,7 +1,8 @@
-import { type Clock, HOUR, SECOND } from '../clock.ts'
-import { describeFailure, type Log } from '../operation/log.ts'
+import { HOUR, SECOND } from '#protocol'
+import type { Clock } from '../system/clock.ts'
+import { describeFailure, type Log } from '../system/log.ts'
 
-export interface Alarm {
+export interface Job {
   /** Has the job run at this time, unless it is to run sooner. */
   set(at: number): void
   /** Resolves once a run in progress is over. */
@@ -11,11 +12,11 @@ export interface Alarm {
 const RETRY_MS = 2 * SECOND
 
 /** Runs a job when it is due, never twice at once, and soon again when it fails. The job says when it is next due. */
-export function createAlarm(
+export function createJob(
   name: string,
   { clock, log }: { clock: Clock; log: Log },
-  job: () => Promise<number | undefined>,
-): Alarm {
+  work: () => Promise<number | undefined>,
+): Job {
   let dueAt = Infinity
   let cancel: (() => void) | undefined
   let running: Promise<void> | undefined
@@ -32,7 +33,7 @@ export function createAlarm(
   }
 
   async function run(): Promise<void> {
-    const next = await job().catch((error: unknown) => {
+    const next = await work().catch((error: unknown) => {
       log('warn', 'job failed', { job: name, ...describeFailure(error) })
       return clock.now() + RETRY_MS
     })

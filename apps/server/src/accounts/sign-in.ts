@@ -1,9 +1,9 @@
 import { anyMember, NodbellError, passedThrough, readProof, verify } from '#protocol'
 import type { Handlers } from '../api/handlers.ts'
-import { isLoopback, type Settings } from '../operation/settings.ts'
-import { refuseNewerHead } from '../roster/heads.ts'
-import type { Services } from '../services.ts'
-import { makeNonce, spendNonce } from './nonces.ts'
+import type { Services } from '../api/services.ts'
+import { refuseNewerHead } from '../auth/heads.ts'
+import { makeNonce, spendNonce } from '../auth/nonces.ts'
+import { isLoopback, type Settings } from '../system/settings.ts'
 
 export function sessionRoutes(services: Services): Handlers<'nonce' | 'signIn'> {
   const { settings, store, clock, rosters, sessions, secrets } = services
@@ -11,10 +11,10 @@ export function sessionRoutes(services: Services): Handlers<'nonce' | 'signIn'> 
     nonce: async () => ({ nonce: makeNonce((await secrets()).nonceKey, clock.now()) }),
 
     // An older head is fine here: a member needs a session to catch up.
-    async signIn({ proof }, visit) {
+    async signIn({ proof }, peer) {
       const signed = await readProof(proof)
       const { account, sender, head, content } = signed.value
-      checkOrigin(content.origin, visit.origin(), settings)
+      checkOrigin(content.origin, peer.origin(), settings)
       const { roster } = await rosters.read(account)
       refuseNewerHead(roster, head)
       const member = anyMember(roster, sender)

@@ -5,7 +5,7 @@ interface Queued<Item, Result> {
 }
 
 /** The embedded database never yields to the network by itself. */
-const letOthersIn = (): Promise<unknown> => new Promise(setImmediate)
+const yieldToEventLoop = (): Promise<unknown> => new Promise(setImmediate)
 
 /**
  * Group commit: one batch runs at a time, and what arrives meanwhile makes up the next. So a lone item waits for nothing.
@@ -30,7 +30,7 @@ export function inBatches<Item, Result>(
       } catch (error) {
         for (const { reject } of batch) reject(error)
       }
-      await letOthersIn()
+      await yieldToEventLoop()
     }
     running = false
   }
@@ -44,10 +44,10 @@ export function inBatches<Item, Result>(
 }
 
 /** Runs work for one key in order, and for different keys side by side. */
-export function inTurns(): <T>(key: string, work: () => Promise<T>) => Promise<T> {
+export function createKeyedQueue(): <T>(key: string, work: () => Promise<T>) => Promise<T> {
   const last = new Map<string, Promise<unknown>>()
   return (key, work) => {
-    const turn = (last.get(key)?.then(letOthersIn, letOthersIn) ?? Promise.resolve()).then(work)
+    const turn = (last.get(key)?.then(yieldToEventLoop, yieldToEventLoop) ?? Promise.resolve()).then(work)
     last.set(key, turn)
     return turn.finally(() => last.get(key) === turn && last.delete(key))
   }

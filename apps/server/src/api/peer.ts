@@ -1,16 +1,26 @@
 import { isIPv4, isIPv6 } from 'node:net'
 import type { HttpBindings } from '@hono/node-server'
 import type { Context } from 'hono'
-import type { Visit } from './handlers.ts'
 
-export function visitOf(c: Context, proxies: number): Visit {
+/** The other end of one HTTP call. */
+export interface Peer {
+  /** The network that the call came from: see `addressOf`. */
+  address(): string
+  /** The relay's origin, as the caller addressed it. */
+  origin(): string
+  /** Calls back once the caller has hung up, or the call is over. */
+  onHangUp(listener: () => void): void
+  /** Calls back, perhaps twice, once the response has left this process or never will. */
+  onSent(listener: () => void): void
+}
+
+export function peerOf(c: Context, proxies: number): Peer {
   const node = c.env as HttpBindings | undefined
   const forwarded = (name: string): string | undefined =>
     proxies > 0 ? c.req.header(`x-forwarded-${name}`)?.split(',')[0]?.trim() : undefined
   return {
     address() {
-      const peer = node?.incoming.socket.remoteAddress
-      return addressOf(peer, c.req.header('x-forwarded-for'), proxies)
+      return addressOf(node?.incoming.socket.remoteAddress, c.req.header('x-forwarded-for'), proxies)
     },
     origin() {
       const asked = new URL(c.req.url)

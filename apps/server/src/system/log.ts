@@ -1,4 +1,4 @@
-import { causeOf } from '../database/database.ts'
+import { causeOf } from './errors.ts'
 
 /** Fields hold codes, counts and the ids that the relay gave out: never content, tokens, endpoints or addresses. */
 export type Log = (level: 'info' | 'warn' | 'error', message: string, fields?: Fields) => void

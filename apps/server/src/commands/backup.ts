@@ -1,4 +1,5 @@
 // A backup is gzipped JSON, one value a line: a header, rows in batches, and an end mark. It reads the same into either database.
+
 import { createInterface } from 'node:readline'
 import { pipeline, Readable, type Writable } from 'node:stream'
 import { pipeline as pipeAll } from 'node:stream/promises'
@@ -7,11 +8,11 @@ import { getTableColumns, getTableName, sql } from 'drizzle-orm'
 import { getTableConfig, type PgTable } from 'drizzle-orm/pg-core'
 import * as v from 'valibot'
 import { hasAccounts } from '../accounts/queries.ts'
-import { causeOf, type Queries } from '../database/database.ts'
+import type { Queries } from '../database/database.ts'
 import { insertAll } from '../database/queries.ts'
 import { accounts, events, tables } from '../database/schema.ts'
 import type { Store } from '../database/store.ts'
-import { Refusal } from '../operation/refusal.ts'
+import { causeOf, OperatorError } from '../system/errors.ts'
 
 const FORMAT = 'nodbell-backup'
 /** Goes up with every migration that changes a table. */
@@ -71,7 +72,7 @@ export function restoreBackup(store: Store, input: Readable): Promise<number> {
   return store.write(async ({ tx, hint }) => {
     await tx.execute(sql`lock table ${accounts} in exclusive mode`)
     if (await hasAccounts(tx)) {
-      throw new Refusal(
+      throw new OperatorError(
         'This database has accounts, so nothing was restored. Restore into a new database or data folder.',
       )
     }
@@ -95,7 +96,7 @@ async function load(tx: Queries, input: Readable): Promise<void> {
     if (count === undefined) {
       const { version } = v.parse(Header, JSON.parse(text))
       if (version !== VERSION)
-        throw new Refusal(`This backup has format ${version}, which needs a newer nodbell-relay.`)
+        throw new OperatorError(`This backup has format ${version}, which needs a newer nodbell-relay.`)
       count = 0
       continue
     }
@@ -110,6 +111,8 @@ async function load(tx: Queries, input: Readable): Promise<void> {
   if (!complete) throw damaged()
 }
 
-function damaged(): Refusal {
-  return new Refusal('This is not a whole nodbell backup, so nothing was restored. Check the file, or use another.')
+function damaged(): OperatorError {
+  return new OperatorError(
+    'This is not a whole nodbell backup, so nothing was restored. Check the file, or use another.',
+  )
 }

@@ -1,35 +1,36 @@
 // What an operator can ask of the database, in this process or of the relay that holds the data folder.
+
 import { once } from 'node:events'
 import { type IncomingMessage, type RequestListener, request } from 'node:http'
 import type { Socket } from 'node:net'
 import type { Writable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
+import { SECOND } from '#protocol'
 import { createInvite } from '../accounts/invites.ts'
 import { listAccounts, removeAccount } from '../accounts/queries.ts'
-import { SECOND } from '../clock.ts'
 import type { Store } from '../database/store.ts'
-import { Refusal } from '../operation/refusal.ts'
-import { appOrigin, type Settings } from '../operation/settings.ts'
+import { OperatorError } from '../system/errors.ts'
+import { appOrigin, type Settings } from '../system/settings.ts'
 import { writeBackup } from './backup.ts'
 
-export interface Workplace {
+export interface CommandContext {
   store: Store
   settings: Settings
 }
 
-type Task = (place: Workplace, output: Writable, argument: string) => Promise<void>
+type Task = (context: CommandContext, output: Writable, argument: string) => Promise<void>
 
 const json =
-  (work: (place: Workplace, argument: string) => Promise<unknown>): Task =>
-  async (place, output, argument) =>
-    pipeline([JSON.stringify(await work(place, argument))], output)
+  (work: (context: CommandContext, argument: string) => Promise<unknown>): Task =>
+  async (context, output, argument) =>
+    pipeline([JSON.stringify(await work(context, argument))], output)
 
 export interface Invitation {
   code: string
   app: string
 }
 
-export async function invite({ store, settings }: Workplace): Promise<Invitation> {
+export async function invite({ store, settings }: CommandContext): Promise<Invitation> {
   return { code: await createInvite(store.db, Date.now()), app: appOrigin(settings) ?? localOrigin(settings) }
 }
 
@@ -52,11 +53,11 @@ export type TaskName = keyof typeof tasks
 const STALL_MS = 30 * SECOND
 
 /** Takes tasks on the lock's socket, which only the folder's owner can reach. A failure cuts the response short. */
-export function taskListener(place: Promise<Workplace>): RequestListener {
+export function taskListener(context: Promise<CommandContext>): RequestListener {
   return async ({ url = '' }, response) => {
     try {
       const [, name, argument = ''] = url.split('/')
-      const ready = await place
+      const ready = await context
       response.setTimeout(STALL_MS, () => response.destroy())
       await tasks[name as TaskName](ready, response, decodeURIComponent(argument))
     } catch {
@@ -69,7 +70,7 @@ export async function askOwner(socket: Socket, name: TaskName, output: Writable,
   const path = `/${name}/${encodeURIComponent(argument)}`
   const asking = request({ createConnection: () => socket, method: 'POST', path }).end()
   const [response] = (await once(asking, 'response').catch(() => {
-    throw new Refusal('The relay that holds the data folder did not answer. Check its log, and try again.')
+    throw new OperatorError('The relay that holds the data folder did not answer. Check its log, and try again.')
   })) as [IncomingMessage]
   await pipeline(response, output)
 }

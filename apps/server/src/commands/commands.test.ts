@@ -10,7 +10,7 @@ import { startPostgres } from '../../../../test/rigs/postgres.ts'
 import { missing } from '../../../../test/rigs/programs.ts'
 import { prepareDataDir, startRelay } from '../../../../test/rigs/relay.ts'
 import { look, noise, notice, put, reply, signIn, stateOf, wait } from '../../test/calls.ts'
-import { readSettings, settingsTable } from '../operation/settings.ts'
+import { readSettings, settingsTable } from '../system/settings.ts'
 
 let relay
 let phone

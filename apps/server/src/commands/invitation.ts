@@ -1,6 +1,5 @@
 import { encodeQR } from 'qr'
-import { formatCode, inviteLink, limits } from '#protocol'
-import { HOUR } from '../clock.ts'
+import { formatCode, HOUR, inviteLink, limits } from '#protocol'
 import type { Invitation } from './tasks.ts'
 
 const NEEDS_HTTPS = `A phone needs HTTPS: over plain HTTP the app works only in a browser on this computer. To get HTTPS,

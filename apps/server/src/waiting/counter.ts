@@ -1,12 +1,12 @@
 /** How much each owner holds now. One that holds nothing takes no memory. */
-export interface Tally {
+export interface Counter {
   of(owner: string): number
   add(owner: string, change: number): void
   /** The owners that hold this much or more. */
   reaching(amount: number): string[]
 }
 
-export function createTally(): Tally {
+export function createCounter(): Counter {
   const held = new Map<string, number>()
   const of = (owner: string): number => held.get(owner) ?? 0
   return {

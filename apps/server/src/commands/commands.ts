@@ -4,15 +4,14 @@ import { join } from 'node:path'
 import { PassThrough } from 'node:stream'
 import { json } from 'node:stream/consumers'
 import type { AccountSummary } from '../accounts/queries.ts'
-import { causeOf } from '../database/database.ts'
-import { Refusal } from '../operation/refusal.ts'
-import { serve } from '../operation/serve.ts'
-import type { Settings } from '../operation/settings.ts'
+import { causeOf, OperatorError } from '../system/errors.ts'
+import type { Settings } from '../system/settings.ts'
 import { exportWeb } from '../web/export.ts'
 import { restoreBackup } from './backup.ts'
+import { runTask, withDatabase } from './context.ts'
 import { describeHttps, describeInvitation } from './invitation.ts'
+import { serve } from './serve.ts'
 import type { Invitation, TaskName } from './tasks.ts'
-import { runTask, withDatabase } from './workplace.ts'
 
 interface Command {
   words: string[]
@@ -35,7 +34,7 @@ export function commandsOf(settings: () => Settings, dist: string): Command[] {
     {
       words: ['serve'],
       help: 'Run the relay. This is the default.',
-      run: () => withDatabase(settings(), dist, (place) => serve(place, dist)).then(() => ''),
+      run: () => withDatabase(settings(), dist, (context) => serve(context, dist)).then(() => ''),
     },
     {
       words: ['invite'],
@@ -56,7 +55,7 @@ export function commandsOf(settings: () => Settings, dist: string): Command[] {
       help: 'Delete an account and all of its events.',
       async run(id) {
         if (await ask<boolean>('remove', id)) return `Removed the account ${id}.\n`
-        throw new Refusal(`No account has the id ${id}. Run "nodbell-relay accounts" for the list.`)
+        throw new OperatorError(`No account has the id ${id}. Run "nodbell-relay accounts" for the list.`)
       },
     },
     {
@@ -68,7 +67,9 @@ export function commandsOf(settings: () => Settings, dist: string): Command[] {
         // Under another name until it is whole, so that a failure leaves an earlier backup as it was.
         const partial = `${file}.${process.pid}.partial`
         const fd = await open(partial, 'wx', 0o600).catch((error: unknown) => {
-          throw new Refusal(`Cannot write ${file} (${causeOf(error)}). Check that its folder exists and is writable.`)
+          throw new OperatorError(
+            `Cannot write ${file} (${causeOf(error)}). Check that its folder exists and is writable.`,
+          )
         })
         try {
           await runTask(settings(), dist, 'backup', createWriteStream('', { fd, flush: true }))
@@ -96,7 +97,7 @@ export function commandsOf(settings: () => Settings, dist: string): Command[] {
       async run(folder) {
         const relay = settings().NODBELL_PUBLIC_URL
         if (!relay) {
-          throw new Refusal(
+          throw new OperatorError(
             'The copy must know its relay. Set, for example, NODBELL_PUBLIC_URL=https://bell.example.com',
           )
         }

@@ -1,10 +1,10 @@
 // Keeps an account within what it may store.
 import { and, desc, eq, not, sql } from 'drizzle-orm'
 import { limits } from '#protocol'
+import type { Account } from '../auth/rosters.ts'
 import { among } from '../database/queries.ts'
 import { events, isOpenEvent } from '../database/schema.ts'
 import type { Write } from '../database/store.ts'
-import type { Account } from '../roster/rosters.ts'
 import { EVENTS_PER_STEP, eraseEvents } from './closing.ts'
 
 /** Making a little more room than is needed spares the next events the search for it. */

@@ -1,12 +1,11 @@
 import { and, isNull, lt } from 'drizzle-orm'
-import { limits } from '#protocol'
-import { HOUR } from '../clock.ts'
-import { deletions, deliveries, invites, leases, mailboxes, spentNonces } from '../database/schema.ts'
-import { pruneHistory } from '../events/history.ts'
-import type { Services } from '../services.ts'
+import { HOUR, limits } from '#protocol'
+import type { Services } from './api/services.ts'
+import { deletions, deliveries, invites, leases, mailboxes, spentNonces } from './database/schema.ts'
+import { pruneHistory } from './events/history.ts'
 
 /** Clears away what has run out. Resolves to when it should run again. */
-export async function keepHouse(services: Services): Promise<number> {
+export async function cleanUpOldData(services: Services): Promise<number> {
   const { db, hints } = services.store
   const now = services.clock.now()
   const longAgo = now - limits.historyMs

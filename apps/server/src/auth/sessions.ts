@@ -1,14 +1,20 @@
 // The only module that knows Lucia.
+
 import { and, desc, eq, inArray, lte } from 'drizzle-orm'
+import { LRUCache } from 'lru-cache'
 import { type Adapter, Lucia } from 'lucia'
-import { limits } from '#protocol'
-import type { Caller } from '../api/handlers.ts'
-import { HOUR } from '../clock.ts'
-import { createCache } from '../database/cache.ts'
+import { HOUR, limits, type Role } from '#protocol'
 import type { Queries } from '../database/database.ts'
 import { prepared } from '../database/queries.ts'
 import { sessions } from '../database/schema.ts'
 import { tokenHash } from './token-hash.ts'
+
+/** The member behind a session. */
+export interface Caller {
+  account: string
+  id: string
+  role: Role
+}
 
 /** A session says who calls. Whether that member is still in its roster is checked with each call, and never cached here. */
 export interface Sessions {
@@ -18,13 +24,13 @@ export interface Sessions {
   prune(): Promise<void>
 }
 
-const CACHED_SESSIONS = 100_000
+const CACHED_SESSIONS = 20_000
 /** After this, Lucia gets to renew the session, and a replica learns that another has ended it. */
 const CACHED_MS = HOUR
 
 export function createSessions(db: Queries): Sessions {
   const lucia = new Lucia(adapter(db), { getSessionAttributes: (caller) => ({ caller: caller as Caller }) })
-  const cache = createCache<{ caller: Caller; until: number }>(CACHED_SESSIONS)
+  const cache = new LRUCache<string, Caller>({ max: CACHED_SESSIONS, ttl: CACHED_MS })
 
   return {
     async start(member) {
@@ -36,18 +42,18 @@ export function createSessions(db: Queries): Sessions {
         .orderBy(desc(sessions.expiresAt))
         .offset(limits.sessionsPerMember)
       const ended = await db.delete(sessions).where(inArray(sessions.hash, surplus)).returning()
-      for (const { hash } of ended) cache.set(hash, { caller: member, until: 0 })
+      for (const { hash } of ended) cache.delete(hash)
       return id
     },
 
     async callerOf(token) {
       const hash = tokenHash(token)
       const cached = cache.get(hash)
-      if (cached && cached.until > Date.now()) return cached.caller
+      if (cached) return cached
       const { session } = await lucia.validateSession(token)
       if (!session) return undefined
       const { caller } = session as typeof session & { caller: Caller }
-      cache.set(hash, { caller, until: Date.now() + CACHED_MS })
+      cache.set(hash, caller)
       return caller
     },
 

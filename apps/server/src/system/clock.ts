@@ -4,10 +4,6 @@ export interface Clock {
   after(ms: number, ring: () => void): () => void
 }
 
-export const SECOND = 1000
-export const MINUTE = 60 * SECOND
-export const HOUR = 60 * MINUTE
-
 export const systemClock: Clock = {
   now: Date.now,
   after(ms, ring) {

@@ -1,12 +1,12 @@
 import { eq } from 'drizzle-orm'
+import { LRUCache } from 'lru-cache'
 import { devicesOf, headOf, NodbellError, type Roster } from '#protocol'
-import type { Caller } from '../api/handlers.ts'
-import { inTurns } from '../database/batches.ts'
-import { createCache } from '../database/cache.ts'
 import type { Queries } from '../database/database.ts'
 import { among, prepared } from '../database/queries.ts'
 import { accounts, rosters } from '../database/schema.ts'
 import type { Store, Write } from '../database/store.ts'
+import { createKeyedQueue } from '../waiting/batches.ts'
+import type { Caller } from './sessions.ts'
 
 type Row = typeof accounts.$inferSelect
 
@@ -33,8 +33,11 @@ export interface Rosters {
 const CACHED_ENTRIES = 100_000
 
 export function createRosters(store: Store): Rosters {
-  const cache = createCache<Roster>(CACHED_ENTRIES, ({ hashes }) => hashes.length)
-  const inTurn = inTurns()
+  const cache = new LRUCache<string, Roster>({
+    maxSize: CACHED_ENTRIES,
+    sizeCalculation: ({ hashes }) => hashes.length,
+  })
+  const enqueue = createKeyedQueue()
 
   async function withRosters(db: Queries, rows: Row[]): Promise<Account[]> {
     const known = new Map(rows.map(({ id }) => [id, cache.get(id)]))
@@ -61,7 +64,7 @@ export function createRosters(store: Store): Rosters {
     only(store.db, await prepared(store.db.select().from(accounts).where(eq(accounts.id, id))))
 
   const change: Rosters['change'] = (id, work) =>
-    inTurn(id, () =>
+    enqueue(id, () =>
       store.write(async (write) => {
         const rows = await prepared(write.tx.select().from(accounts).where(eq(accounts.id, id)).for('no key update'))
         return work(write, await only(write.tx, rows))

@@ -4,24 +4,24 @@ import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
 import { setFlagsFromString } from 'node:v8'
 import { getRequestListener } from '@hono/node-server'
+import { SECOND } from '#protocol'
 import { hasAccounts } from '../accounts/queries.ts'
-import { describeHttps, describeInvitation } from '../admin/invitation.ts'
-import { invite, localOrigin, type Workplace } from '../admin/tasks.ts'
-import { systemClock as clock, SECOND } from '../clock.ts'
-import { causeOf } from '../database/database.ts'
 import { httpSender } from '../push/sender.ts'
 import { startRelay } from '../relay.ts'
-import { jsonLog } from './log.ts'
-import type { Metrics } from './metrics.ts'
-import { Refusal } from './refusal.ts'
-import { appOrigin, type Settings } from './settings.ts'
+import { systemClock as clock } from '../system/clock.ts'
+import { causeOf, OperatorError } from '../system/errors.ts'
+import { jsonLog } from '../system/log.ts'
+import type { Metrics } from '../system/metrics.ts'
+import { appOrigin, type Settings } from '../system/settings.ts'
+import { describeHttps, describeInvitation } from './invitation.ts'
+import { type CommandContext, invite, localOrigin } from './tasks.ts'
 
 /** Within the ten seconds that Docker allows. A push that takes longer is sent again by the next start. */
 const GRACE_MS = 5 * SECOND
 
 /** Runs the relay until a signal stops it. People read its standard output, and machines its standard error. */
-export async function serve(place: Workplace, dist: string): Promise<void> {
-  const { store, settings } = place
+export async function serve(context: CommandContext, dist: string): Promise<void> {
+  const { store, settings } = context
   // Each turn of a poll lives long enough to reach the old generation. Left alone, V8 lets that garbage outgrow the polls.
   setFlagsFromString('--heap-growing-percent=10')
   const log = jsonLog((line) => process.stderr.write(line))
@@ -42,7 +42,7 @@ export async function serve(place: Workplace, dist: string): Promise<void> {
   const program = process.env.npm_lifecycle_event === 'start' ? 'node dist/nodbell-relay.js' : 'nodbell-relay'
   const welcome = (await hasAccounts(store.db))
     ? `Run "${program} invite" to make a further account.\n`
-    : describeInvitation(await invite(place))
+    : describeInvitation(await invite(context))
   process.stdout.write(
     `nodbell-relay is at ${settings.NODBELL_PUBLIC_URL ?? localOrigin(settings)}, with its data in ${database}.\n\n${welcome}${describeHttps(app)}`,
   )
@@ -72,7 +72,7 @@ async function listen(server: Server, host: string, port: number, names: string)
   // A restart brings every waiting machine back within seconds.
   await once(server.listen({ host, port, backlog: 4096 }), 'listening').catch((error: unknown) => {
     const cause = causeOf(error) === 'EADDRINUSE' ? 'another program is using it' : causeOf(error)
-    throw new Refusal(`Cannot listen on ${host}:${port} (${cause}). Check ${names}.`)
+    throw new OperatorError(`Cannot listen on ${host}:${port} (${cause}). Check ${names}.`)
   })
   return (server.address() as AddressInfo).port
 }

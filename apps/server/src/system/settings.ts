@@ -1,7 +1,7 @@
 import { homedir } from 'node:os'
 import { isAbsolute, join, resolve } from 'node:path'
 import * as v from 'valibot'
-import { Refusal } from './refusal.ts'
+import { OperatorError } from './errors.ts'
 
 export function isLoopback({ hostname }: URL): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)
@@ -86,7 +86,7 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
   const settings = Object.fromEntries(
     Object.entries(settingsTable).map(([name, { help, example, schema }]) => {
       const parsed = v.safeParse(schema, env[name]?.trim() || undefined)
-      if (!parsed.success) throw new Refusal(`${name} is not valid. ${help} For example: ${name}=${example}`)
+      if (!parsed.success) throw new OperatorError(`${name} is not valid. ${help} For example: ${name}=${example}`)
       return [name, parsed.output]
     }),
   ) as Settings

@@ -2,23 +2,23 @@ import { join } from 'node:path'
 import type { Writable } from 'node:stream'
 import type { Database } from '../database/database.ts'
 import { openEmbedded } from '../database/embedded.ts'
-import { lockFolder, reachOwner } from '../database/lock.ts'
+import { connectToOwner, lockFolder } from '../database/lock.ts'
 import { openPostgres } from '../database/postgres.ts'
 import { openStore } from '../database/store.ts'
-import type { Settings } from '../operation/settings.ts'
-import { askOwner, type TaskName, taskListener, tasks, type Workplace } from './tasks.ts'
+import type { Settings } from '../system/settings.ts'
+import { askOwner, type CommandContext, type TaskName, taskListener, tasks } from './tasks.ts'
 
 /** Opens the database that the settings name, for as long as the work takes. `dist` is the folder of the built program. */
 export async function withDatabase<T>(
   settings: Settings,
   dist: string,
-  work: (place: Workplace) => Promise<T>,
+  work: (context: CommandContext) => Promise<T>,
 ): Promise<T> {
   const { DATABASE_URL: url, NODBELL_DATA_DIR: dataDir } = settings
   const migrations = join(dist, 'drizzle')
   const lock = url ? undefined : await lockFolder(dataDir)
   let database: Database | undefined
-  const opening = (async (): Promise<Workplace> => {
+  const opening = (async (): Promise<CommandContext> => {
     database = await (url ? openPostgres(url, migrations) : openEmbedded(dataDir, migrations))
     return { store: await openStore(database), settings }
   })()
@@ -39,7 +39,7 @@ export async function runTask(
   output: Writable,
   argument = '',
 ): Promise<void> {
-  const owner = settings.DATABASE_URL ? undefined : await reachOwner(settings.NODBELL_DATA_DIR)
+  const owner = settings.DATABASE_URL ? undefined : await connectToOwner(settings.NODBELL_DATA_DIR)
   if (owner) return askOwner(owner, name, output, argument)
-  return withDatabase(settings, dist, (place) => tasks[name](place, output, argument))
+  return withDatabase(settings, dist, (context) => tasks[name](context, output, argument))
 }
