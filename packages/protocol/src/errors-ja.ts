@@ -57,6 +57,11 @@ export const errorsInJapanese: Record<ErrorCode, string> = {
   unfit_answer: '回答がリクエストに合いません。アプリを更新してから、回答し直してください。',
   passkey_required: 'この回答には、マシンが認めたパスキーが必要です。パスキーを使って回答し直してください。',
 
+  link_offline:
+    'マシンが接続されていないため、送信しませんでした。マシンが起動していて、リレーに接続できるか確認してください。',
+  file_too_large: 'ファイルは 25 MiB までです。小さいファイルを送ってください。',
+  unknown_file: 'このファイルはもうリレーにありません。もう一度取得してください。',
+
   bad_subscription: 'ブラウザのプッシュ登録が正しくありません。通知をオフにしてから、もう一度オンにしてください。',
   push_host_refused:
     'このブラウザのプッシュサービスはリレーに登録されていません。管理者が NODBELL_PUSH_HOSTS に追加できます。',

@@ -67,6 +67,13 @@ export const errors = {
   unfit_answer: [400, 'The answer does not fit the request. Update the app, and answer again.'],
   passkey_required: [403, 'The machine wants a passkey that it accepts for this answer. Answer again with one.'],
 
+  link_offline: [
+    409,
+    'The machine is not connected, so nothing was sent. Check that it is on and can reach the relay.',
+  ],
+  file_too_large: [413, 'A file can be 25 MiB at most. Send a smaller one.'],
+  unknown_file: [404, 'The relay no longer has this file. Ask for it again.'],
+
   bad_subscription: [400, "The browser's push subscription is malformed. Turn notifications off and on again."],
   push_host_refused: [
     400,

@@ -22,11 +22,38 @@ export const limits = {
   rosterEntries: 5000,
   historyMs: 30 * 24 * HOUR,
   accountBytes: 256 * MiB,
+  /** The conversations whose status the relay keeps for an account. Past this, it forgets the one that changed longest ago. */
+  conversations: 5000,
+  linksPerMachine: 200,
+
+  /** What a link sends in one call. */
+  batchItems: 100,
+  batchBytes: 1.5 * MiB,
+  /** An instruction, a receipt for one, or a piece of feed. */
+  envelopeBytes: 512 * KiB,
+  /** Those that the relay holds for one link or one channel. */
+  envelopesWaiting: 200,
+  /** How long a link honours a ticket, and the relay keeps an instruction. */
+  ticketMs: 2 * MINUTE,
+  /** How long the relay keeps a receipt for an instruction, or a piece of feed. */
+  reportMs: MINUTE,
+  /** A watch ends this long after it was last renewed. */
+  watchMs: MINUTE,
+  watchersPerLink: 32,
+  messageCharacters: 32_000,
+  queuedMessages: 10,
+
+  fileBytes: 25 * MiB,
+  filePieceBytes: 512 * KiB,
+  filesPerMessage: 10,
+  /** How long the relay keeps a file that belongs to no event. */
+  fileMs: 10 * MINUTE,
+
   /** What a machine keeps while its relay is down. */
   queuedEvents: 200,
   queueBytes: 16 * MiB,
 
-  requestMs: 8 * HOUR,
+  requestMs: 24 * HOUR,
   holdMs: 2 * MINUTE,
   typingMs: 30 * SECOND,
   pollMs: 25 * SECOND,
@@ -40,7 +67,7 @@ export const limits = {
   inlineBodyBytes: 12 * KiB,
   uploadEntries: 200,
 
-  /** A request is shown as unreachable this long after its machine last waited on it. */
+  /** A link counts as offline this long after it last polled. */
   leaseMs: MINUTE,
   nonceMs: 5 * MINUTE,
   /** A further sign-in ends the member's oldest session. */

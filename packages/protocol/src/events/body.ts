@@ -1,5 +1,6 @@
 import * as v from 'valibot'
-import { count, JsonObject } from '../fields.ts'
+import { count, encoded, Hash, Id, JsonObject, Time } from '../fields.ts'
+import { limits } from '../limits.ts'
 
 // Every object here is strict: a field that the app does not know might change what is approved,
 // so such a body counts as unknown, and is shown raw without Allow.
@@ -36,6 +37,17 @@ export const Field = v.strictObject({
 })
 export type Field = v.InferOutput<typeof Field>
 
+/** A file that the relay holds in sealed pieces. Its name and media type are its sender's word. */
+export const FileRef = v.strictObject({
+  id: Id,
+  key: encoded(32),
+  size: count(limits.fileBytes),
+  hash: Hash,
+  name: v.pipe(v.string(), v.maxLength(255)),
+  type: v.pipe(v.string(), v.maxLength(255)),
+})
+export type FileRef = v.InferOutput<typeof FileRef>
+
 /** What an event is about, in no agent's terms. */
 export const Subject = v.variant('kind', [
   v.strictObject({ kind: v.literal('command'), command: v.string(), description: text, directory: v.string() }),
@@ -55,15 +67,21 @@ export const Subject = v.variant('kind', [
   v.strictObject({ kind: v.literal('confirm'), question: v.string() }),
   /** A request past the body limit. It can be denied here, and allowed only in the terminal. */
   v.strictObject({ kind: v.literal('oversized'), tool: v.string(), bytes: count() }),
-  /** A turn's last message, in Markdown, and the shells that still run. As a request, it takes a reply. */
+  /** A turn's last message, in Markdown, and the shells that still run. In stored history it may be a request with a reply. */
   v.strictObject({
     kind: v.literal('finished'),
     message: v.string(),
     durationMs: v.optional(count()),
     running: v.array(v.string()),
+    /** The project's uncommitted changes: files, and lines. */
+    changes: v.optional(v.strictObject({ files: count(), added: count(), removed: count() })),
   }),
+  /** What the agent said, in Markdown, at the end of a turn after which its work goes on. */
+  v.strictObject({ kind: v.literal('said'), message: v.string() }),
+  /** The agent died in the middle of a turn. */
+  v.strictObject({ kind: v.literal('lost') }),
   /** `reason` is the agent's own word for it, such as rate_limit. */
-  v.strictObject({ kind: v.literal('failed'), reason: v.string(), message: v.string() }),
+  v.strictObject({ kind: v.literal('failed'), reason: v.string(), message: v.string(), resetsAt: v.optional(Time) }),
   /** Something waits in the terminal that cannot be answered from here. */
   v.strictObject({ kind: v.literal('attention'), message: v.string() }),
   v.strictObject({
@@ -76,7 +94,9 @@ export const Subject = v.variant('kind', [
     tags: v.optional(v.array(v.string())),
     click: text,
   }),
+  /** A prompt that began a turn. */
   v.strictObject({ kind: v.literal('working'), prompt: text }),
+  /** Only in stored history. A conversation's state is in its `Status`. */
   v.strictObject({ kind: v.literal('ended') }),
 ])
 export type Subject = v.InferOutput<typeof Subject>
@@ -114,6 +134,20 @@ export type Rule = v.InferOutput<typeof Rule>
 export const PasskeyPolicy = v.strictObject({ level: v.picklist(['flagged', 'always']), since: count() })
 export type PasskeyPolicy = v.InferOutput<typeof PasskeyPolicy>
 
+export type Omission =
+  /** The agent did not tell all of the call's arguments. */
+  | 'arguments'
+  /** The file that would be replaced is too large or unreadable, so its lines are not shown. */
+  | 'old_content'
+  /** The file does not hold the text that would be replaced, so the places are not known. */
+  | 'places'
+  /** The agent takes answers by the text of their question, and two questions have the same. */
+  | 'same_questions'
+  /** The form has a field of a kind that a card cannot fill. */
+  | 'fields'
+  /** It has a number too large to show or pass on exactly. */
+  | 'number'
+
 export const Body = v.strictObject({
   subject: Subject,
   /** Arguments of the call that the subject has no place for. The card shows them all. */
@@ -124,5 +158,16 @@ export const Body = v.strictObject({
   /** What the asker can act on beyond a plain allow or deny. */
   takes: v.optional(v.array(v.picklist(['edit', 'reason', 'stop']))),
   passkey: v.optional(PasskeyPolicy),
+  /** What the agent said just before it asked, and the task that it is on. Neither is a part of the request. */
+  why: v.optional(v.strictObject({ said: text, task: text })),
+  /** The agent gives up by itself `inMs` after the event was made. `reason` is why it asks at all. */
+  deadline: v.optional(v.strictObject({ inMs: count(), reason: text })),
+  /** The agent's own check blocked this action, and did not ask. Only a notice has it. */
+  blocked: v.optional(v.strictObject({ reason: v.string() })),
+  /** An `Omission`: why the card is not the whole request. Then it can only be denied here. */
+  incomplete: text,
+  files: v.optional(v.array(FileRef)),
+  /** The id of the call's entry in the conversation's feed, where that is known. */
+  entry: text,
 })
 export type Body = v.InferOutput<typeof Body>

@@ -10,12 +10,14 @@ export const Decision = v.variant('kind', [
   v.strictObject({ kind: v.literal('choose'), answers: v.array(v.array(v.string())) }),
   /** For each field, its value, or null to leave it out. */
   v.strictObject({ kind: v.literal('fill'), values: v.array(v.nullable(FieldValue)) }),
+  /** Only in stored history. A finished turn is answered with a message. */
   v.strictObject({ kind: v.literal('reply'), text: v.string() }),
 ])
 export type Decision = v.InferOutput<typeof Decision>
 
 /** Whether the request offers this decision. The app asks before it sends one, and the machine before it prints one. */
-export function fits({ subject, rules = [], takes = [] }: Body, decision: Decision): boolean {
+export function fits({ subject, rules = [], takes = [], incomplete }: Body, decision: Decision): boolean {
+  if (incomplete !== undefined && decision.kind !== 'deny') return false
   switch (decision.kind) {
     case 'allow':
       return (

@@ -62,6 +62,7 @@ export async function prepareEvent(self: Self, draft: Draft): Promise<Outgoing> 
     thread,
     at,
     late,
+    blocked: body.blocked && true,
     context: shortContext(draft.context),
     ...summarize(body.subject),
     flags: body.flags ?? [],
@@ -118,7 +119,8 @@ export async function openBody(event: Pick<Incoming, 'preview' | 'contentKey'>, 
   return parsed.success ? { known: true, body: parsed.output } : { known: false, raw }
 }
 
-async function threadOf(self: Self, conversation: string): Promise<string> {
+/** The id by which the relay and the devices know a conversation. */
+export async function threadOf(self: Self, conversation: string): Promise<string> {
   // HKDF takes only so much as its label, and a conversation's name may be long.
   return encode(await derive(decode(self.accountKey), `thread ${self.id} ${await hashOf(utf8(conversation))}`, 16))
 }

@@ -26,6 +26,8 @@ export const Preview = v.object({
   at: Time,
   /** It waited in the machine's queue while the relay was down. */
   late: v.optional(v.boolean()),
+  /** The agent's own check blocked the action, and did not ask. */
+  blocked: v.optional(v.boolean()),
   context: Context,
   title: text,
   /** In no language: the command, path, question or message itself. Cut with an ellipsis where it does not fit. */
@@ -71,12 +73,14 @@ export function summarize(subject: Subject): { title?: string; text: string } {
     case 'failed':
       return titled(subject.reason, subject.message)
     case 'finished':
+    case 'said':
     case 'attention':
       return { text: subject.message }
     case 'message':
       return titled(subject.title, subject.text)
     case 'working':
       return { text: subject.prompt ?? '' }
+    case 'lost':
     case 'ended':
       return { text: '' }
   }
@@ -86,9 +90,12 @@ export function summarize(subject: Subject): { title?: string; text: string } {
  * Whether a notification shows all of the request, so that it may carry Allow: one short line with nothing to warn of.
  * A command must run in `root`, the project that the notification names.
  */
-export function isOneTap({ subject, extra = {}, flags = [], passkey }: Body, root: string | undefined): boolean {
+export function isOneTap(
+  { subject, extra = {}, flags = [], passkey, incomplete }: Body,
+  root: string | undefined,
+): boolean {
   const isLine = subject.kind === 'confirm' || (subject.kind === 'command' && subject.directory === root)
-  if (!isLine || passkey || flags.length > 0 || Object.keys(extra).length > 0) return false
+  if (!isLine || passkey || incomplete || flags.length > 0 || Object.keys(extra).length > 0) return false
   const { text } = summarize(subject)
   return utf8(text).length <= limits.oneTapBytes && !/[\t\n]/.test(text) && !hasHidden(text)
 }

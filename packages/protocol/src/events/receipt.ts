@@ -18,7 +18,13 @@ export type ReceiptReason =
   | 'desktop'
   /** withdrawn: the agent or the script has exited */
   | 'gone'
-  /** withdrawn: a new prompt, or /clear, ended the offer to reply */
+  /** withdrawn: the prompt is over, and the machine does not know who or what ended it */
+  | 'unknown'
+  /** expired: the agent's own time-out ended the prompt */
+  | 'agent_timed_out'
+  /** delivered: the agent was told the denial, but the turn was not stopped */
+  | 'not_stopped'
+  /** withdrawn: the conversation went on before this notice rang */
   | 'moved_on'
   /** withdrawn: the plan changed while it waited, and is asked again */
   | 'changed'

@@ -5,7 +5,17 @@ import { count, encoded, Head, Id, PublicKey, type Role, Time, VERSION } from '.
 import { limits } from '../limits.ts'
 import { Entry } from '../roster/changes.ts'
 import { box, Sealed, SealedCopy, WrappedKeys } from '../sealing/boxes.ts'
-import { Delivery, EventRecord, EventState, Preferences, SealedBody, SealedPreview } from './records.ts'
+import {
+  BatchItem,
+  Delivery,
+  Envelope,
+  EventRecord,
+  EventState,
+  Preferences,
+  SealedBody,
+  SealedPreview,
+  StatusRecord,
+} from './records.ts'
 
 export const API_ROOT = `/api/v${VERSION}`
 
@@ -36,6 +46,11 @@ function route<Access extends Route['access'], In extends v.ObjectEntries, Out e
 const short = (length: number): v.GenericSchema<string> => v.pipe(v.string(), v.maxLength(length))
 const id = Id
 const holdMs = count(limits.holdMs)
+const ids = (most: number): v.GenericSchema<string[]> => v.pipe(v.array(Id), v.maxLength(most))
+/** In the order in which they came. The relay gives them again until a later poll names them as `read`. */
+const messages = v.array(v.object({ id, envelope: Envelope }))
+const read = ids(limits.envelopesWaiting)
+const index = count(limits.fileBytes / limits.filePieceBytes - 1)
 
 /** Every route of the relay, below `API_ROOT`. The relay and both kinds of member are built from this one table. */
 export const api = {
@@ -80,6 +95,86 @@ export const api = {
     { id },
     { welcome: v.optional(box(2048)), entries: v.optional(v.array(Entry)) },
   ),
+
+  /** What the relay knows of each current member. `outdated` is a machine whose last call came from too old a client. */
+  readMembers: route(
+    'member',
+    'GET',
+    '/members',
+    {},
+    {
+      members: v.array(
+        v.object({
+          id,
+          addedAt: Time,
+          seenAt: v.optional(Time),
+          version: v.optional(short(32)),
+          outdated: v.boolean(),
+        }),
+      ),
+    },
+  ),
+
+  /**
+   * All that the link with this id has gathered, applied in order and committed together. `results` has null for each
+   * item that was taken, and otherwise the code of its error. A head that is not the relay's fails the whole call.
+   */
+  sendBatch: route(
+    'machine',
+    'POST',
+    '/links/:id/batch',
+    { id, head: Head, items: v.pipe(v.array(BatchItem), v.maxLength(limits.batchItems)) },
+    { results: v.array(v.nullable(short(64))) },
+  ),
+  /**
+   * A link's one long poll, which is also its lease. With `wait` it returns when there is an answer whose `tag` is not
+   * in `seen` or an instruction, when the relay's head is not at `seq`, or after `limits.pollMs`.
+   */
+  pollLink: route(
+    'machine',
+    'POST',
+    '/links/:id/poll',
+    {
+      id,
+      version: short(32),
+      seq: count(),
+      seen: v.pipe(v.array(short(32)), v.maxLength(limits.waitingPerMachine)),
+      read,
+      wait: v.boolean(),
+    },
+    {
+      head: Head,
+      /** The link's events that are open. */
+      open: v.array(Id),
+      answers: v.array(v.object({ id, tag: short(32), answer: SealedCopy })),
+      messages,
+    },
+  ),
+  /** The link has ended, and goes offline at once. */
+  closeLink: route('machine', 'DELETE', '/links/:id', { id }, {}),
+
+  /** Leaves an instruction for the link with this id. `message` names it at the relay. Throws `link_offline`. */
+  putInstruction: route(
+    'device',
+    'POST',
+    '/links/:id/instructions',
+    { id, machine: Id, message: Id, envelope: Envelope },
+    {},
+  ),
+  /** A long poll for what links have reported to this device on the channel with this id. */
+  readReports: route('device', 'POST', '/channels/:id/poll', { id, read }, { messages }),
+
+  /** The relay keeps the file for as long as it keeps `event`, and otherwise for `limits.fileMs`. */
+  putFilePiece: route(
+    'member',
+    'PUT',
+    '/files/:id',
+    { id, index, piece: box(limits.filePieceBytes), event: v.optional(Id) },
+    {},
+  ),
+  readFilePiece: route('member', 'POST', '/files/:id', { id, index }, { piece: box(limits.filePieceBytes) }),
+  /** For a file that has arrived, or was cancelled. One that belongs to an event goes only with that event. */
+  deleteFile: route('member', 'DELETE', '/files/:id', { id }, {}),
 
   putEvent: route(
     'machine',
@@ -136,6 +231,9 @@ export const api = {
       known: v.pipe(v.record(Id, short(32)), v.maxEntries(limits.openEvents + 2 * limits.pageEvents)),
       seq: count(),
       deletions: count(),
+      /** The `statusCursor` and `linksTag` of the last response. */
+      statusCursor: v.optional(Time),
+      linksTag: v.optional(short(32)),
       wait: v.boolean(),
     },
     {
@@ -150,6 +248,12 @@ export const api = {
       /** How many events the account's devices have deleted so far, and the ids of those beyond the count that was sent. */
       deletions: count(),
       deleted: v.array(Id),
+      /** A page of the statuses that changed after the cursor that was sent, and the cursor that they bring the app to. */
+      statuses: v.array(StatusRecord),
+      statusCursor: Time,
+      /** The account's links that are online, and a tag that changes when they do. */
+      links: v.array(v.object({ id, machine: Id })),
+      linksTag: short(32),
     },
   ),
   /** The page of events before this one, newest first. A page that is not full is the last. */
@@ -163,7 +267,7 @@ export const api = {
   readBody: route('device', 'GET', '/events/:id/body', { id }, { body: SealedBody }),
   /** The first answer wins. */
   putAnswer: route('device', 'PUT', '/events/:id/answer', { id, head: Head, answer: Sealed }, {}),
-  /** Marks a waiting notice, or a request that was handed back, as `noted`. */
+  /** Marks a notice, or a request that was handed back or is not reachable, as `noted`, and drops what has not rung for it. */
   dismissEvent: route('device', 'POST', '/events/:id/dismiss', { id }, {}),
   deleteEvent: route('device', 'DELETE', '/events/:id', { id }, {}),
   deleteThread: route('device', 'DELETE', '/threads/:id', { id }, {}),
@@ -188,6 +292,10 @@ export const api = {
       devices: v.array(v.object({ id, subscribed: v.boolean(), quiet: v.boolean(), last: v.optional(Delivery) })),
     },
   ),
+  /** What became of the pushes for this device's newest events, newest first. */
+  readRings: route('device', 'GET', '/push/rings', {}, { deliveries: v.array(Delivery) }),
+  /** Someone is using the app. The account's events do not ring for `holdMs`, but none is held past `limits.holdMs`. */
+  reportUse: route('device', 'POST', '/push/hold', { holdMs: count(limits.typingMs) }, {}),
   /** Rings the device with this id, whatever its preferences say. */
   testPush: route('device', 'POST', '/devices/:id/test', { id }, { push: Id }),
   /** The service worker's word that it showed the push with this id. */

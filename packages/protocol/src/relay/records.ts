@@ -1,9 +1,10 @@
 import * as v from 'valibot'
 import { Urgency } from '../events/preview.ts'
+import { ReceiptState } from '../events/receipt.ts'
 import { count, Id, Time } from '../fields.ts'
 import { limits } from '../limits.ts'
 import { Entry } from '../roster/changes.ts'
-import { box, SealedCopy, WrappedKey } from '../sealing/boxes.ts'
+import { box, Sealed, SealedCopy, WrappedKey, WrappedKeys } from '../sealing/boxes.ts'
 
 export const SealedPreview = box(limits.previewBytes)
 export const SealedBody = box(limits.bodyBytes)
@@ -33,7 +34,7 @@ export function isOpen(state: EventState): boolean {
 export const EventRecord = v.object({
   id: Id,
   state: EventState,
-  /** False while a request waits and its machine's lease has lapsed. */
+  /** False while a request waits and its link is not online. */
   reachable: v.boolean(),
   /** Changes whenever anything else in the record does. */
   tag: v.pipe(v.string(), v.maxLength(32)),
@@ -48,6 +49,41 @@ export const EventRecord = v.object({
   receipt: v.optional(SealedCopy),
 })
 export type EventRecord = v.InferOutput<typeof EventRecord>
+
+/** A conversation's newest status, as one device gets it. Without `status`, the conversation was deleted. */
+export const StatusRecord = v.object({ machine: Id, conversation: Id, status: v.optional(SealedCopy) })
+export type StatusRecord = v.InferOutput<typeof StatusRecord>
+
+/** An instruction or a report, sealed to one member. */
+export const Envelope = v.object({ key: WrappedKey, box: box(limits.envelopeBytes) })
+export type Envelope = v.InferOutput<typeof Envelope>
+
+const holdMs = count(limits.holdMs)
+
+/** One of the things that a link has gathered. Each is harmless to repeat. */
+export const BatchItem = v.variant('type', [
+  v.object({
+    type: v.literal('event'),
+    id: Id,
+    request: v.boolean(),
+    urgency: Urgency,
+    thread: Id,
+    holdMs,
+    expiresInMs: count(limits.requestMs),
+    keys: WrappedKeys,
+    preview: SealedPreview,
+    body: SealedBody,
+  }),
+  v.object({ type: v.literal('receipt'), id: Id, state: ReceiptState, receipt: Sealed }),
+  /** Puts off the pushes that have not gone out until `holdMs` from now, but never past `limits.holdMs` after the event. */
+  v.object({ type: v.literal('hold'), id: Id, holdMs }),
+  /** Opens a waiting request to devices that joined after it was sent. */
+  v.object({ type: v.literal('keys'), id: Id, keys: WrappedKeys }),
+  /** Replaces the status of the conversation with this id. */
+  v.object({ type: v.literal('status'), id: Id, status: Sealed }),
+  v.object({ type: v.literal('report'), id: Id, device: Id, channel: Id, envelope: Envelope }),
+])
+export type BatchItem = v.InferOutput<typeof BatchItem>
 
 const minuteOfDay = count(24 * 60 - 1)
 
@@ -87,6 +123,10 @@ export const Delivery = v.object({
   outcome: v.picklist(['pending', 'accepted', 'refused', 'gone', 'unsubscribed', 'muted', 'dropped', 'expired']),
   /** The last answer of the push service, such as "403 BadJwtToken". */
   reason: v.optional(v.string()),
+  /** What has kept it back so far, or did. `typing` is a hold by the machine, and `in_use` one by an open app. */
+  cause: v.optional(v.picklist(['machine_muted', 'conversation_muted', 'quiet_hours', 'snooze', 'typing', 'in_use'])),
+  /** Absent for a test, and for news of the account. */
+  event: v.optional(Id),
   createdAt: Time,
   acceptedAt: v.optional(Time),
   shownAt: v.optional(Time),
@@ -107,6 +147,8 @@ export const PushData = v.variant('type', [
   }),
   /** A device was added or removed by entry number `seq`. */
   v.object({ type: v.literal('roster'), push: Id, seq: count(), entry: v.optional(Entry) }),
+  /** The machine's client is too old for the relay, so nothing rings from it until it is upgraded. */
+  v.object({ type: v.literal('outdated'), push: Id, machine: Id }),
   v.object({ type: v.literal('test'), push: Id }),
 ])
 export type PushData = v.InferOutput<typeof PushData>

@@ -8,7 +8,8 @@ import { paddedJson } from './padding.ts'
 
 export const SIGNATURE_BYTES = 64
 
-export type Purpose = 'entry' | 'sign-in' | 'welcome' | 'event' | 'answer' | 'receipt'
+export type Purpose =
+  'entry' | 'sign-in' | 'welcome' | 'event' | 'answer' | 'receipt' | 'status' | 'instruction' | 'report'
 
 /** What a member signs. Only the first entry of a roster, which has nothing before it to name, has another shape. */
 export interface Statement<Content> {
