@@ -31,6 +31,7 @@ export function inboxRoutes(services: Services): Handlers<'readInbox' | 'readHis
     const result: Inbox = {
       head: headOf(account.roster),
       now,
+      ...{ statuses: [], statusCursor: 0, links: [], linksTag: '' },
       open: idsOf(open),
       newest: idsOf(newest),
       changed: await view.records(idsOf([...listed.values()].filter(({ id, tag }) => known[id] !== tag))),
