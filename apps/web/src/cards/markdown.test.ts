@@ -26,3 +26,27 @@ test('no word of a plan is left out, whatever marks stand around it', () => {
     { seed: 1, numRuns: 2000 },
   )
 })
+
+test.each([
+  '3~5 and 10~20',
+  'about ~5 to 10~ in ~/a and ~/b',
+  'src/*.ts and lib/*.js',
+  '*.ts and lib/*',
+  'src/**/a.ts and lib/**/b.ts',
+  '**/*.ts and docs/**',
+  'pkg/__init__.py',
+  'call __init__ on _private_',
+  '2*3*4',
+  String.raw`C:\_build\.env and \\server\share`,
+  'app/[id](.)photo',
+])('%s keeps every character', (text) => {
+  expect(textOf(renderMarkdown(text))).toBe(text)
+})
+
+test.each([
+  ['**Done.** See *this*, ~~not that~~ (**twice**).', 'Done. See this, not that (twice).'],
+  ['これは**重要**です', 'これは重要です'],
+  ['**src/a.ts**: fixed', 'src/a.ts: fixed'],
+])('the marks in %s are formatting', (text, shown) => {
+  expect(textOf(renderMarkdown(text))).toBe(shown)
+})

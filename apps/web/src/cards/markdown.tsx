@@ -1,9 +1,11 @@
+import '../styles/markdown.css'
 import { Marked, type MarkedToken, type Token, type Tokens } from 'marked'
 import { type ComponentChildren, h, type JSX } from 'preact'
 import { useMemo } from 'preact/hooks'
 import { Exact, Prose } from '../ui/visible.tsx'
 import { Lines } from './lines.tsx'
 import { isQuickToParse } from './markdown-cost.ts'
+import { isLiteral } from './markdown-marks.ts'
 import { Link } from './text.tsx'
 
 // A link definition renders as nothing, and so could hide a sentence: it stays a paragraph.
@@ -38,7 +40,14 @@ function fitsWithin(depth: number, token: MarkedToken): boolean {
   return depth > 0 && parts.every((part) => fitsWithin(depth - 1, part as MarkedToken))
 }
 
-const nodes = (tokens: Token[]): ComponentChildren => tokens.map((token) => node(token as MarkedToken))
+const nodes = (tokens: Token[]): ComponentChildren =>
+  (tokens as MarkedToken[]).map((token, index) =>
+    isLiteral(token, tokens[index - 1]?.raw ?? '', tokens[index + 1]?.raw ?? '') ? (
+      <Prose text={token.raw} />
+    ) : (
+      node(token)
+    ),
+  )
 
 function node(token: MarkedToken): ComponentChildren {
   switch (token.type) {
@@ -54,8 +63,10 @@ function node(token: MarkedToken): ComponentChildren {
     case 'del':
       return h(token.type, null, nodes(token.tokens))
     case 'br':
+      // A backslash at the end of a line may be the end of a Windows path.
+      return [token.raw.trim(), h('br', null)]
     case 'hr':
-      return h(token.type, null)
+      return <hr />
     case 'list':
       return list(token)
     case 'checkbox':
@@ -68,7 +79,7 @@ function node(token: MarkedToken): ComponentChildren {
               <Exact text={token.lang} />
             </small>
           )}
-          <Lines text={token.text} />
+          <Lines text={token.text} language={token.lang} isDiff={token.lang === 'diff'} />
         </div>
       )
     case 'codespan':
@@ -89,8 +100,6 @@ function node(token: MarkedToken): ComponentChildren {
       return table(token)
     case 'text':
       return token.tokens ? nodes(token.tokens) : <Prose text={token.text} />
-    case 'escape':
-      return token.text
     case 'html':
       return token.block ? <Lines text={token.raw.trimEnd()} /> : <Prose text={token.raw} />
     default:
@@ -102,9 +111,10 @@ function node(token: MarkedToken): ComponentChildren {
 function list({ ordered, start, items }: Tokens.List): JSX.Element {
   const numbers = items.map(({ raw }) => Number.parseInt(raw, 10))
   const isNumbered = ordered && new Set(numbers).size > 1
+  const digits = String(isNumbered ? Math.max(...numbers) : Number(start) + items.length - 1).length
   return h(
     ordered ? 'ol' : 'ul',
-    ordered ? { start } : null,
+    ordered ? { start, style: { paddingLeft: `${digits + 1.5}ch` } } : null,
     items.map(({ tokens }, index) => h('li', isNumbered ? { value: numbers[index] } : null, nodes(tokens))),
   )
 }
