@@ -5,7 +5,26 @@ import { colour } from './colours.ts'
 const withRole = (line, role) => line.filter((span) => span.role === role).map(({ text }) => text)
 
 test('colours never change, add or drop a character', () => {
-  const marks = ['"', "'", '`', '/*', '*/', '#', '<', '&amp;', '\\', '+', '-', '@@', ' ', '\r', '\u202e', '😀', 'if', '1']
+  const marks = [
+    '"',
+    "'",
+    '`',
+    '/*',
+    '*/',
+    '#',
+    '<',
+    '&amp;',
+    '\\',
+    '+',
+    '-',
+    '@@',
+    ' ',
+    '\r',
+    '\u202e',
+    '😀',
+    'if',
+    '1',
+  ]
   const line = fc.array(fc.constantFrom(...marks), { maxLength: 8 }).map((parts) => parts.join(''))
   const language = fc.constantFrom('a.ts', 'python', 'sh', 'x.html', 'Makefile', 'a.yml', 'rust', 'c')
   fc.assert(

@@ -28,7 +28,11 @@ const lowlight = createLowlight({
   ...{ bash, c, cpp, csharp, css, dockerfile, go, ini, java, json, kotlin, makefile, php, python, ruby, rust, sql },
   ...{ swift, typescript, xml, yaml },
 })
-lowlight.registerAlias({ typescript: ['javascript', 'js', 'jsx', 'mjs', 'cjs'], bash: ['shell'], xml: ['vue', 'svelte'] })
+lowlight.registerAlias({
+  typescript: ['javascript', 'js', 'jsx', 'mjs', 'cjs'],
+  bash: ['shell'],
+  xml: ['vue', 'svelte'],
+})
 
 /** Some grammars take quadratic time on odd text, so a larger block, or one with a longer line, stays plain. */
 const MOST_CHARACTERS = 24 * KiB
