@@ -4,6 +4,8 @@ import { HOUR, KiB, MINUTE, MiB, SECOND } from './units.ts'
 export const limits = {
   hookInputBytes: 16 * MiB,
   bodyBytes: MiB,
+  /** A longer shell command is flagged as unreadable, and is not analysed. */
+  commandCharacters: 64 * KiB,
   /** The most that Mozilla's service forwards to Android, which is the smallest of the push services' limits. */
   pushWireBytes: 2744,
   /** A signed preview of this size fills one push, once it is encrypted, encoded and wrapped. */

@@ -4,6 +4,7 @@ import { Hash, Id, Time } from '../fields.ts'
 import { limits } from '../limits.ts'
 import { cut, hasHidden } from '../text.ts'
 import type { Body, Subject } from './body.ts'
+import { maskSecrets } from './masking.ts'
 
 /** `high` needs the user: it is counted in the badge, and reminded. `normal` rings once. `none` sends no push. */
 export const Urgency = v.picklist(['high', 'normal', 'none'])
@@ -42,6 +43,8 @@ export type Preview = v.InferOutput<typeof Preview>
 
 const CONTEXT_BYTES = 48
 const TITLE_BYTES = 96
+/** More than any notification shows. It bounds the work of masking. */
+const SUMMARY_BYTES = 8192
 
 /** The context with each part cut, so that the text keeps most of a preview. */
 export function shortContext(context: Context): Context {
@@ -50,9 +53,20 @@ export function shortContext(context: Context): Context {
   )
 }
 
-export function summarize(subject: Subject): { title?: string; text: string } {
-  const titled = (title: string | undefined, text: string): { title?: string; text: string } =>
-    title ? { title: cut(title, TITLE_BYTES), text } : { text }
+interface Summary {
+  title?: string | undefined
+  text: string
+}
+
+/** What a notification says of a subject. Whatever looks like a secret is masked. */
+export function summarize(subject: Subject): Summary {
+  const { title, text } = plainSummary(subject)
+  const masked = (whole: string): string => maskSecrets(cut(whole, SUMMARY_BYTES))
+  return { ...(title && { title: cut(masked(title), TITLE_BYTES) }), text: masked(text) }
+}
+
+function plainSummary(subject: Subject): Summary {
+  const titled = (title: string | undefined, text: string): Summary => ({ title, text })
   switch (subject.kind) {
     case 'command':
       return { text: subject.command }
@@ -96,6 +110,7 @@ export function isOneTap(
 ): boolean {
   const isLine = subject.kind === 'confirm' || (subject.kind === 'command' && subject.directory === root)
   if (!isLine || passkey || incomplete || flags.length > 0 || Object.keys(extra).length > 0) return false
-  const { text } = summarize(subject)
-  return utf8(text).length <= limits.oneTapBytes && !/[\t\n]/.test(text) && !hasHidden(text)
+  const { text } = plainSummary(subject)
+  const isShort = utf8(text).length <= limits.oneTapBytes
+  return isShort && !/[\t\n]/.test(text) && !hasHidden(text) && maskSecrets(text) === text
 }

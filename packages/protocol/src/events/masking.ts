@@ -1,0 +1,34 @@
+// A preview is shown on lock screens, so whatever looks like a secret is masked in it. The body keeps every character.
+const MASK = '•••'
+
+/** Names such as `--api-key`, `DB_PASSWORD` and `clientSecret` end in one of these. */
+const NAME =
+  /(?:token|secret|pass(?:word|wd|phrase)|credentials?|(?:api|access|secret|private|auth)[_-]?key|_(?:key|pass|pwd|auth))/
+    .source
+/** A quoted string, even one that was cut short, or a word. A variable's name is no secret. */
+const VALUE = /(?!["']?\$[\w{(])(?:"[^"\n]+"?|'[^'\n]+'?|[^\s"'&;|]+)/.source
+const TOKEN_PREFIX =
+  /gh[pousr]_|github_pat_|glpat-|[sr]k_(?:live|test)_|sk-|xox[a-z]-|npm_|hf_|pypi-|AIza|A[KS]IA|eyJ|tk_/.source
+
+/** In each, the first group is kept and the rest of the match is the secret. All repeats before a secret are bounded. */
+const SECRETS = [
+  /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----\s?)[\w\s+/=\\]+/g,
+  /(\bauthorization["']?: {0,3}["']?(?:(?:bearer|basic|token) )?|\b(?:set-)?cookie: {1,3})(?!\$|(?:bearer|basic|token) )[^"'\n]+/gi,
+  /(\bBearer )[\w.~+/=-]{8,}/g,
+  new RegExp(`(${NAME}["']?(?: ?= ?|: {0,3})|[?&](?:key|sig|signature)=)${VALUE}`, 'gi'),
+  new RegExp(`((?<![\\w-])--?(?:[\\w-]{0,40}${NAME}|pass) {1,3})(?!-)${VALUE}`, 'gi'),
+  /(:\/\/[^\s/:@]{0,100}:)(?!\$)[^\s/]{1,200}(?=@)/g,
+  /(\bcurl\b[^\n]{0,200}? (?:-u ?|--user[ =])["']?[^\s:]{0,100}:)(?!\$)[^\s"']+/g,
+  new RegExp(
+    `(\\b(?:mysql\\w{0,10}|mariadb)\\b[^\\n]{0,200}? -p|\\b(?:sshpass|login)\\b[^\\n]{0,200}? -p ?)${VALUE}`,
+    'g',
+  ),
+  /(hooks\.slack\.com\/services\/|discord(?:app)?\.com\/api\/webhooks\/|api\.telegram\.org\/bot)[\w/:-]+/g,
+  new RegExp(`(?<![\\w-])(${TOKEN_PREFIX})(?=[\\w.-]{0,200}[\\dA-Z])[\\w.-]{12,}`, 'g'),
+  /(nodbell-secret-)[\w-]+/g,
+]
+
+/** The text with each password, token and key that can be told by its name or its shape replaced by three dots. */
+export function maskSecrets(text: string): string {
+  return SECRETS.reduce((masked, pattern) => masked.replace(pattern, `$1${MASK}`), text)
+}
