@@ -13,7 +13,7 @@ const TOKEN_PREFIX =
 /** In each, the first group is kept and the rest of the match is the secret. All repeats before a secret are bounded. */
 const SECRETS = [
   /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----\s?)[\w\s+/=\\]+/g,
-  /(\bauthorization["']?: {0,3}["']?(?:(?:bearer|basic|token) )?|\b(?:set-)?cookie: {1,3})(?!\$|(?:bearer|basic|token) )[^"'\n]+/gi,
+  /(\bauthorization["']?: {0,3}["']?(?:(?:bearer|basic|token) )?|\b(?:set-)?cookie: {1,3})(?![ $]|(?:bearer|basic|token) )[^"'\n]+/gi,
   /(\bBearer )[\w.~+/=-]{8,}/g,
   new RegExp(`(${NAME}["']?(?: ?= ?|: {0,3})|[?&](?:key|sig|signature)=)${VALUE}`, 'gi'),
   new RegExp(`((?<![\\w-])--?(?:[\\w-]{0,40}${NAME}|pass) {1,3})(?!-)${VALUE}`, 'gi'),
