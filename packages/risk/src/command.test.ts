@@ -1,5 +1,7 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the shell's expansions.
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
+import { limits, MiB } from '#protocol'
 import { commandFlags } from './command.ts'
 
 const lines = (text: TemplateStringsArray) =>
@@ -51,6 +53,14 @@ const cases = {
     kubectl exec pod -- rm -rf /data
     npx rimraf build
     rsync -a --delete a/ b/
+    find . -type f | xargs rm
+    find . -name '*.o' | while read -r f; do rm "$f"; done
+    rm $(git ls-files -o)
+    rm -f data/*
+    $RM -r build
+    CMD="rm -r"; $CMD build
+    $(echo rm -r build)
+    source <(echo rm -r build)
     git rebase -x 'rm -r build' main`,
   'recursive_delete sudo': lines`
     sudo /bin/rm -Rf build
@@ -71,6 +81,9 @@ const cases = {
     git clean -xfd
     git checkout -- src
     git checkout .
+    git checkout src/
+    git checkout main package.json
+    git -C app reset --har
     git restore src
     git stash drop
     git branch -D topic
@@ -96,7 +109,23 @@ const cases = {
     dd if=a.img of=/dev/sda
     mkfs.ext4 /dev/sdb1
     cat a.img > /dev/nvme0n1`,
+  deletes_data: lines`
+    aws --profile prod s3 rm s3://b --recursive
+    dropdb app
+    docker compose -f dev.yml down -v
+    docker compose exec db psql -c 'select 1; DROP TABLE users'
+    mysql shop <<EOF⏎-- start again⏎TRUNCATE orders;⏎EOF
+    python3.12 manage.py flush`,
+  tears_down: lines`
+    terraform -chdir=infra destroy
+    kubectl -n shop delete deployment api
+    gcloud compute instances delete web`,
+  changes_system: lines`
+    userdel -r alice
+    chmod -R 777 /`,
   unreadable: lines`
+    A=ls; test -d a && A=rm; $A -r build
+    source <(base64 -d payload)
     $CMD build
     eval "$CMD"
     bash -c "$1"
@@ -133,6 +162,18 @@ const cases = {
     [ -f a ] && [[ -d b ]] || echo $((1 + 2))
     dd if=/dev/zero of=blank.img 2>/dev/null
     find . -name '*.ts' -exec grep -l rm {} +
+    "$PYTHON" -m pytest
+    PY=$(command -v python3); "$PY" -m build
+    $(which node) app.js
+    eval "$(pyenv init -)"
+    source <(kubectl completion bash)
+    bash "$script"
+    git checkout release/1.x
+    docker compose down
+    docker run --rm alpine echo rm -f
+    kubectl delete pod api --dry-run=client
+    psql -c "select * from logs where line like '%drop table%'"
+    grep -r process.env src
     constructor --help`,
 }
 
@@ -172,14 +213,35 @@ test('whatever follows a risky line, the command is never found clean', () => {
   )
 })
 
-test.each(['$(', '(', 'sudo ', 'eval ', '"${a:-', 'find -exec ', '<<a '])('a mebibyte of %j is unreadable', (unit) => {
-  expect(commandFlags(`${unit.repeat(2 ** 20 / unit.length)}a`)).toContain('unreadable')
+const filled = (unit) => unit.repeat((limits.commandCharacters - 20) / unit.length)
+
+test.each(['$(', '<(', '(', 'sudo ', 'eval ', '"${a:-', 'find -exec ', '<<a ', "$(echo ')' ", '$(case a in a) '])(
+  'the longest command of nothing but %j is unreadable',
+  (unit) => expect(commandFlags(`${filled(unit)}a`)).toContain('unreadable'),
+)
+
+test.each(['echo a; ', 'cat | ', 'a ', 'echo "$(dirname "$0")/${A}"\n'])(
+  'the longest of %j is read to its end',
+  (unit) => {
+    expect(commandFlags(`${filled(unit)}a; rm -r b`)).toEqual(['recursive_delete'])
+  },
+)
+
+test('a command past the limit is unreadable, at no cost', () => {
+  expect(commandFlags('echo a; '.repeat((10 * MiB) / 8))).toEqual(['unreadable'])
 })
 
-test('expansions that never close are refused before they are parsed', () => {
-  expect(commandFlags(`rm -r a; ${'$('.repeat(15_000)}`)).toEqual(['unreadable'])
-})
-
-test.each(['echo a; ', 'cat | ', 'a '])('a mebibyte of %j is read to its end', (unit) => {
-  expect(commandFlags(`${unit.repeat(2 ** 20 / unit.length)}a; rm -r b`)).toEqual(['recursive_delete'])
+test('no repetition up to the limit takes long', () => {
+  const starts = ['', 'git ', 'aws ', 'psql -c "', 'rm ', 'python -c "', 'bash -c "', 'A=', 'cat ']
+  const tokens = [...'\'"`$(){}[]<>|&;\\\n #=*@/.-a', '$(', '${', '<<', 'update ', '-a b ', '$A ', 'A=b;', '.env']
+  const unit = fc.string({ unit: fc.constantFrom(...tokens), minLength: 1, maxLength: 4 })
+  fc.assert(
+    fc.property(fc.constantFrom(...starts), unit, (start, repeated) => {
+      const before = process.cpuUsage()
+      commandFlags(`${start}${filled(repeated)}${start.endsWith('"') ? '"' : ''}`)
+      // Several times the aim, since this also counts the compiler's and the collector's threads.
+      expect(process.cpuUsage(before).user / 1000).toBeLessThan(750)
+    }),
+    { seed: 3, numRuns: 100, endOnFailure: true },
+  )
 })

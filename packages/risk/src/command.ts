@@ -1,24 +1,20 @@
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash'
-import { type RiskFlag, riskFlags } from '#protocol'
-import { isDisk, ruleFor, takesProse } from './programs.ts'
+import { limits, type RiskFlag, riskFlags } from '#protocol'
+import { parserCost } from './cost.ts'
+import { isDisk, judge, takesProse } from './programs.ts'
 import { isSecret } from './secrets.ts'
 import { derived, joined, lastName, plain, type Text, UNKNOWN } from './text.ts'
+import { assign, heldOptions, programIn, type Variables } from './variables.ts'
 
 /** Far more than anyone writes, and far less than the stack holds. */
 const MAX_DEPTH = 200
-/** How many times over the command's length may be read again, in scripts and programs that it starts. */
-const REREADS = 4
-const SPARE_CHARACTERS = 65_536
-/** The parser scans the text once for each nested expansion or here-document, and follows this many levels. */
-const PARSER_LEVELS = 256
-/** About a second's work. Any command of up to 32 KiB stays below it. */
-const MAX_SCANNED = PARSER_LEVELS * 32_768
+/** A command is read once as a script and once as words, and again in each script or program that it starts. */
+const MAX_READ = 3 * limits.commandCharacters
 
 interface Analysis {
   flags: Set<RiskFlag>
   downloads: Set<string>
-  /** Variables that were given options to hold, as in `F=-rf; rm $F a`. */
-  options: Map<string, string>
+  variables: Variables
   /** Characters that may still be read. */
   budget: number
   depth: number
@@ -26,11 +22,18 @@ interface Analysis {
 
 /**
  * Why a shell command deserves a second look. It reads the command line alone, never the scripts or programs
- * that it names. Never throws: what it cannot follow is `unreadable`.
+ * that it names. It never throws, and takes about a tenth of a second at most: what it cannot follow within that
+ * much work is `unreadable`.
  */
 export function commandFlags(command: string): RiskFlag[] {
-  const budget = command.length * REREADS + SPARE_CHARACTERS
-  const analysis: Analysis = { flags: new Set(), downloads: new Set(), options: new Map(), budget, depth: 0 }
+  if (command.length > limits.commandCharacters) return ['unreadable']
+  const analysis: Analysis = {
+    flags: new Set(),
+    downloads: new Set(),
+    variables: new Map(),
+    budget: MAX_READ,
+    depth: 0,
+  }
   try {
     evaluate(analysis, plain(command), undefined)
   } catch {
@@ -41,7 +44,7 @@ export function commandFlags(command: string): RiskFlag[] {
 
 function spend(analysis: Analysis, characters: number): void {
   analysis.budget -= characters
-  if (analysis.budget < 0) throw new RangeError('The command nests too much.')
+  if (analysis.budget < 0) throw new RangeError('The command takes too much work to read.')
 }
 
 function deeper(analysis: Analysis, step: () => Text): Text {
@@ -54,12 +57,7 @@ function deeper(analysis: Analysis, step: () => Text): Text {
 function evaluate(analysis: Analysis, source: Text, input: Text | undefined): Text {
   if (source.downloaded) analysis.flags.add('download_to_shell')
   if (source.downloaded && source.value === UNKNOWN) return source
-  spend(analysis, source.value.length)
-  const count = (pattern: RegExp): number => source.value.match(pattern)?.length ?? 0
-  // Expansions that never close cost the parser most, and it would only report them as errors.
-  if (count(/\$\(/g) - count(/\)/g) > MAX_DEPTH) throw new RangeError('The command nests too deeply.')
-  const levels = Math.min(count(/[$<>@?*+!]\(|\$[{[]|<</g), PARSER_LEVELS)
-  if (levels * source.value.length > MAX_SCANNED) throw new RangeError('The command has too many expansions.')
+  spend(analysis, parserCost(source.value))
   return visit(analysis, parse(source.value), input === source ? undefined : input)
 }
 
@@ -79,16 +77,17 @@ function visit(analysis: Analysis, node: SyntaxNode, input: Text | undefined): T
       case 'Glob':
       case 'BraceExpansion':
         return { ...derived(children()), value: node.text }
-      case 'Assignment': {
-        const held = /^[("']*(-[\w -]{1,40})/.exec(node.text.slice(node.text.indexOf('=') + 1))?.[1]
-        if (held) analysis.options.set(node.name, held)
+      case 'Assignment':
+        assign(analysis.variables, node.name, node.text.slice(node.text.indexOf('=') + 1))
         return { ...derived(children()), value: node.text }
-      }
       case 'SimpleExpansion':
-      case 'ParameterExpansion': {
-        const held = analysis.options.get(/\w+/.exec(node.text)?.[0] ?? '')
-        // The variable may have changed since, so it still counts as unknown too.
-        return { ...derived(children()), value: held ? `${held} ${UNKNOWN}` : UNKNOWN }
+      case 'ParameterExpansion':
+        return { ...derived(children()), value: heldOptions(analysis.variables, node.text) }
+      case 'CommandExpansion':
+        return node.script ? joined(children()) : derived([])
+      case 'ProcessSubstitution': {
+        const content = joined(children())
+        return { ...derived([content]), content }
       }
       case 'Word':
         return node.parts ? joined(children()) : plain(node.value)
@@ -121,13 +120,23 @@ function visitCommand(analysis: Analysis, command: Command, piped: Text | undefi
   for (const item of prefix) if (item.type === 'Assignment') visit(analysis, item, piped)
   const words = name ? [name, ...args].map((word) => visit(analysis, word, piped)) : []
   const input = redirect(analysis, redirects, piped)
-  const output = run(analysis, words, input)
+  const output = run(
+    analysis,
+    name ? [...programWords(analysis, name.text, words[0] as Text), ...words.slice(1)] : [],
+    input,
+  )
   for (const item of redirects) {
     if (output.downloaded && item.type === 'Redirect' && item.target) {
       analysis.downloads.add(lastName(item.target.value))
     }
   }
   return output
+}
+
+/** The words that a command's first word stands for. The shell splits an expansion that is not quoted. */
+function programWords({ variables }: Analysis, written: string, word: Text): Text[] {
+  const value = programIn(variables, written) ?? word.value
+  return (/^[$`]/.test(written) ? value.trim().split(/\s+/) : [value]).map((part) => ({ ...word, value: part }))
 }
 
 /** Returns what standard input is after these redirections. */
@@ -140,7 +149,10 @@ function redirect(analysis: Analysis, redirects: readonly Redirection[], piped: 
     else {
       if (isSecret(text.value)) analysis.flags.add('secrets')
       if (item.operator.includes('>') && isDisk(text.value)) analysis.flags.add('disk_write')
-      if (item.operator === '<') input = text.value.includes(UNKNOWN) ? derived([text]) : undefined
+      if (item.operator === '>' && /^\/etc\/(passwd|shadow|group|sudoers|fstab|hosts)$/.test(text.value)) {
+        analysis.flags.add('changes_system')
+      }
+      if (item.operator === '<') input = text.content ?? (text.value.includes(UNKNOWN) ? derived([text]) : undefined)
     }
   }
   return input
@@ -151,14 +163,14 @@ function run(analysis: Analysis, words: Text[], input: Text | undefined): Text {
   if (!name) return plain('')
   const { flags, downloads } = analysis
   const program = lastName(name.value)
-  spend(analysis, joined(words).value.length)
+  spend(analysis, joined(words, ' ').value.length)
 
   if (name.downloaded || (name.value.includes('/') && downloads.has(program))) flags.add('download_to_shell')
   // An expansion, a glob or a brace list in its name could make it any program.
   if (/[*?]|[[{]./.test(program) && program !== '[[') flags.add('unreadable')
   if (!takesProse(program) && args.some(({ value }) => namesSecret(value))) flags.add('secrets')
 
-  const output = ruleFor(program)?.({
+  const output = judge(program, {
     args,
     input,
     downloads,

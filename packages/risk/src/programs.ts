@@ -1,8 +1,10 @@
-// What programs do, as far as it matters to the flags.
-import { byName, type Rule } from './call.ts'
+// What programs do that a line of table.ts cannot say.
+import { byName, type Call, type Rule } from './call.ts'
 import { git } from './git.ts'
 import { readOptions } from './options.ts'
-import { joined, lastName, type Text, UNKNOWN } from './text.ts'
+import { tableFlags } from './patterns.ts'
+import { DATABASE_SHELLS, destructiveStatements, PRINTS_SHELL_SETUP } from './table.ts'
+import { derived, joined, lastName, plain, type Text, UNKNOWN } from './text.ts'
 import { wrappers } from './wrappers.ts'
 
 export const isDisk = (path: string): boolean =>
@@ -20,45 +22,74 @@ const print: Rule = ({ args }) => {
 }
 
 const copy: Rule = ({ args, flag }) => {
-  if (args.some(({ value }) => isDisk(value))) flag('disk_write')
+  if (args.some(({ value }) => isDisk(value)) || args[0]?.value === '/dev/null') flag('disk_write')
 }
 
-const partition: Rule = ({ args, flag }) => {
-  if (!readOptions(args).has('-l --list')) flag('disk_write')
+const DATABASE_FILE = /\.(db|sqlite3?|rdb|duckdb)$/
+/** The root, a home, or a folder that the system needs. */
+const SYSTEM_FOLDER = /^(\/|~\/?|\/(etc|usr|var|bin|sbin|lib|boot|home|root|Users|System)\/?)\*?$/
+
+/** Without -r, it still deletes many files when it is given a listing, or all that a folder holds. */
+const remove: Rule = ({ args, input, flag }) => {
+  const { operands } = readOptions(args)
+  const isMany = ({ value, listing }: Text): boolean =>
+    listing || /(^|\/)\.?\*(\.\*)?$|\*\*/.test(value) || (value === UNKNOWN && !!input?.listing)
+  if (operands.some(isMany)) flag('recursive_delete')
+  if (operands.some(({ value }) => DATABASE_FILE.test(value))) flag('deletes_data')
+  if (operands.some(({ value }) => /^\/(etc|boot|s?bin|lib)\/|\.ssh\//.test(value))) flag('changes_system')
 }
 
-const some = (args: Text[], pattern: RegExp): boolean => args.some(({ value }) => pattern.test(value))
+const changeOwner: Rule = ({ args, flag }) => {
+  const line = readOptions(args)
+  if (line.has('-R --recursive') && line.operands.some(({ value }) => SYSTEM_FOLDER.test(value))) flag('changes_system')
+}
+
+const databaseShell: Rule = ({ args, input, flag }) => {
+  // An option may be joined to its statement, as in --execute="…" and -e"…".
+  const sources = [...args, ...(input ? [input] : [])].map(({ value }) => value.replace(/^(--[\w-]+=|-[ceQq])/, ''))
+  const statements = sources.flatMap((source) => source.replace(/^ *(--|\\).*/gm, '').split(';'))
+  const destroys = (statement: string): boolean => destructiveStatements.some((pattern) => pattern.test(statement))
+  if (statements.some((statement) => destroys(statement.trim()))) flag('deletes_data')
+}
+
+const request: Rule = (call) => {
+  const method = readOptions(call.args, { valued: '-X --request --method' }).value('-X --request --method')
+  if ((method ?? call.args[0])?.value.toUpperCase() === 'DELETE') call.flag('deletes_data')
+  return download(call)
+}
 
 const rules = new Map([
   ...wrappers,
   ...byName({
     git,
-    'rm grm': ({ args, flag }) => {
-      if (readOptions(args).has('-r -R --recursive')) flag('recursive_delete')
-    },
-    rimraf: ({ flag }) => flag('recursive_delete'),
-    rsync: ({ args, flag }) => {
-      if (some(args, /^--del/) && !readOptions(args).has('-n --dry-run')) flag('recursive_delete')
-    },
-    'curl wget fetch http https xh aria2c nc': download,
+    'rm grm unlink': remove,
+    'chmod chown chgrp': changeOwner,
+    [DATABASE_SHELLS]: databaseShell,
+    // What these print is as opaque as any installed script, and as ordinary.
+    [PRINTS_SHELL_SETUP]: () => plain(''),
+    'curl wget http https xh': request,
+    'fetch aria2c nc': download,
     'echo printf': print,
+    'ls grep rg locate': ({ args, input }) => ({ ...derived(input ? [input, ...args] : args), listing: true }),
+    which: ({ args }) => args.at(-1),
     cat: ({ args, input }) => (args.length === 0 ? input : undefined),
     dd: ({ args, flag }) => {
       if (args.some(({ value }) => value.startsWith('of=') && isDisk(value.slice(3)))) flag('disk_write')
     },
     'tee cp': copy,
-    'mkfs mke2fs mkswap wipefs blkdiscard shred': ({ flag }) => flag('disk_write'),
-    'fdisk sfdisk sgdisk gdisk parted': partition,
-    diskutil: ({ args, flag }) => {
-      if (some(args, /^(erase|zero|partition|reformat)/i)) flag('disk_write')
+    kill: ({ args, flag }) => {
+      if (args.length > 1 && args.at(-1)?.value === '-1') flag('changes_system')
     },
   }),
 ])
 
-/** In any case, since macOS finds `RM` too. */
-export function ruleFor(program: string): Rule | undefined {
-  const name = program.toLowerCase()
-  return rules.get(name.startsWith('mkfs.') ? 'mkfs' : name)
+/** Reports what a program does, by the table and by its own rule. Returns its output where that can be told. */
+export function judge(program: string, call: Call): Text | undefined {
+  // In any case, since macOS finds `RM` too. `mkfs.ext4`, `python3.12` and `prisma@6` go by their families' names.
+  const name = program.toLowerCase().replace(/(?<=^mkfs|^python\d)\..*|(?<=.)@.*/s, '')
+  const args = call.args.map(({ value }) => value)
+  for (const flag of tableFlags(name, args)) call.flag(flag)
+  return rules.get(name)?.(call) ?? (/^completions?$/.test(args[0] ?? '') ? plain('') : undefined)
 }
 
 /** Whether its arguments are only printed, or are left to its own rule, and so are not taken for files. */

@@ -4,6 +4,10 @@ export interface Text {
   value: string
   /** Whether any of it comes from the network. */
   downloaded: boolean
+  /** Whether it names any number of files, as the output of `find` does. */
+  listing?: boolean
+  /** For `<(command)`, what reading that file gives. */
+  content?: Text
 }
 
 /** Itself an expansion, so that it stays unknown when the text is parsed again as a script. */
@@ -12,15 +16,20 @@ export const UNKNOWN = '$?'
 export const plain = (value: string): Text => ({ value, downloaded: false })
 
 export function joined(texts: readonly Text[], separator = ''): Text {
-  return {
-    value: texts.map(({ value }) => value).join(separator),
-    downloaded: texts.some(({ downloaded }) => downloaded),
-  }
+  if (texts.length === 1) return texts[0] as Text
+  return { ...derived(texts), value: texts.map(({ value }) => value).join(separator) }
 }
 
 /** What a program makes of these texts. */
 export function derived(texts: readonly Text[]): Text {
-  return { value: UNKNOWN, downloaded: texts.some(({ downloaded }) => downloaded) }
+  return {
+    value: UNKNOWN,
+    downloaded: texts.some(({ downloaded }) => downloaded),
+    listing: texts.some(({ listing }) => listing),
+  }
 }
+
+/** File names that only the running shell knows. */
+export const LISTING: Text = { value: UNKNOWN, downloaded: false, listing: true }
 
 export const lastName = (path: string): string => path.slice(path.lastIndexOf('/') + 1)

@@ -1,7 +1,7 @@
 // Programs that run what they are given.
 import { byName, type Call, type Rule } from './call.ts'
 import { readOptions } from './options.ts'
-import { joined, lastName, plain, type Text, UNKNOWN } from './text.ts'
+import { derived, joined, LISTING, lastName, plain, type Text } from './text.ts'
 
 const operandsOf = (args: Text[], valued = ''): Text[] => readOptions(args, { valued, ordered: true }).operands
 
@@ -32,7 +32,7 @@ const readsInput = (file: Text | undefined): boolean => !file || ['-', '/dev/std
 function fromFile(call: Call, file: Text | undefined): Text | undefined {
   if (!file || readsInput(file)) return fromInput(call)
   if (file.downloaded || call.downloads.has(lastName(file.value))) call.flag('download_to_shell')
-  else if (file.value === UNKNOWN) call.flag('unreadable')
+  else if (file.content) call.evaluate(file.content)
   return undefined
 }
 
@@ -44,13 +44,21 @@ const shell: Rule = (call) => {
   return first && call.evaluate({ ...first, downloaded: joined([first, ...rest]).downloaded })
 }
 
-const interpreter: Rule = ({ args, input, flag, downloads }) => {
+/** How Python, Ruby, Perl and Node delete a folder with all that it holds. */
+const DELETES_TREE = /\b(rmtree|rm_rf?|remove_tree)\b[( ]|\brm(dir)?Sync\([^)]{0,200}recursive/
+
+const interpreter: Rule = ({ args, input, flag, downloads, run }) => {
   const line = readOptions(args, { valued: '-c -e -E -m -p -r --eval', ordered: true })
   const [file] = line.operands
   const program = line.value('-c -e -E -m -p -r --eval') ?? (readsInput(file) ? input : file)
   if (program?.downloaded || (file && program === file && downloads.has(lastName(file.value)))) {
     flag('download_to_shell')
   }
+  if (DELETES_TREE.test(program?.value ?? '')) flag('recursive_delete')
+  // The table knows some modules and scripts as programs, such as `python -m alembic` and `php artisan`.
+  const tool = line.value('-m') ?? (program === file ? file : undefined)
+  if (tool && /^[\w./-]+$/.test(tool.value))
+    run([plain(lastName(tool.value)), ...line.operands.slice(tool === file ? 1 : 0)])
 }
 
 const sudo: Rule = (call) => {
@@ -84,7 +92,7 @@ const ssh: Rule = (call) => {
 const xargs: Rule = ({ args, input, run }) => {
   const valued = '-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars'
   const line = readOptions(args, { valued, ordered: true })
-  const item = { value: UNKNOWN, downloaded: input?.downloaded ?? false }
+  const item = { ...LISTING, downloaded: input?.downloaded ?? false }
   const marker = line.value('-I -J')?.value
   if (line.operands.length === 0) return undefined
   return run(marker ? line.operands.map((word) => (word.value === marker ? item : word)) : [...line.operands, item])
@@ -93,18 +101,23 @@ const xargs: Rule = ({ args, input, run }) => {
 const find: Rule = ({ args, flag, run }) => {
   let words: Text[] | undefined
   const finish = (): void => {
-    // find supplies the recursion that a plain rm lacks.
-    if (lastName(words?.[0]?.value ?? '') === 'rm') flag('recursive_delete')
     if (words) run(words)
     words = undefined
   }
   for (const word of args) {
     if (word.value === ';' || word.value === '+') finish()
-    else if (words) words.push(word.value === '{}' ? plain(UNKNOWN) : word)
+    else if (words) words.push(word.value === '{}' ? LISTING : word)
     else if (word.value === '-delete') flag('recursive_delete')
     else if (/^-(exec|ok)(dir)?$/.test(word.value)) words = []
   }
   finish()
+  return LISTING
+}
+
+const fd: Rule = ({ args, run }) => {
+  const start = args.findIndex(({ value }) => /^(-x|-X|--exec|--exec-batch)$/.test(value))
+  if (start >= 0) run([...args.slice(start + 1), LISTING])
+  return LISTING
 }
 
 /** Such as `flock`: takes either `-c SOURCE`, or one operand and then a command line. */
@@ -115,8 +128,23 @@ const sourceOrWords: Rule = (call) => {
   return source && call.evaluate(source)
 }
 
-const container = wrapper('-e -u -w -c -n --env --env-file --user --workdir --container --namespace', 1)
-const inContainer: Rule = (call) => container({ ...call, args: call.args.filter(({ value }) => value !== '--') })
+const container = wrapper(
+  '-e -u -w -c -n -v -p --env --env-file --user --workdir --container --namespace --volume --name --network',
+  1,
+)
+const inContainer: Rule = (call) => {
+  // kubectl takes options after the pod's name too, and ends them with `--`.
+  const end = call.args.findIndex(({ value }) => value === '--')
+  return end < 0 ? container(call) : derived([container(call) ?? plain(''), call.run(call.args.slice(end + 1))])
+}
+
+/** The command that `exec` or `run` starts in a container. `docker compose` is judged as `docker-compose`. */
+const containerTool: Rule = (call) => {
+  const valued = '-f -p -n -H --file --project-name --profile --env-file --context --namespace --kubeconfig --host'
+  const [first, ...args] = operandsOf(call.args, valued)
+  if (first?.value === 'compose') return call.run([plain('docker-compose'), ...args])
+  return ['exec', 'run'].includes(first?.value ?? '') ? inContainer({ ...call, args }) : undefined
+}
 
 export const wrappers = byName({
   'sh bash zsh dash ash ksh mksh fish': shell,
@@ -134,18 +162,21 @@ export const wrappers = byName({
   ssh,
   xargs,
   find,
+  'fd fdfind': fd,
   'flock script': sourceOrWords,
-  command: (call) => (readOptions(call.args, { ordered: true }).has('-v -V') ? undefined : wrapper()(call)),
+  command: (call) => (readOptions(call.args, { ordered: true }).has('-v -V') ? call.args.at(-1) : wrapper()(call)),
   'builtin nohup setsid busybox unbuffer caffeinate chronic': wrapper(),
   exec: wrapper('-a'),
   time: wrapper('-f -o --format --output'),
   'nice ionice': wrapper('-n -c --adjustment --class --classdata'),
   stdbuf: wrapper('-i -o -e'),
   'strace ltrace': wrapper('-e -o -p -s'),
-  'npx bunx': wrapper('-p --package'),
+  'npx bunx uvx': wrapper('-p --package'),
   'timeout gtimeout': wrapper('-k -s --kill-after --signal', 1),
   'chroot taskset chrt': wrapper('', 1),
-  'npm pnpm yarn bundle': under('exec dlx', wrapper()),
+  'npm bundle': under('exec', wrapper()),
+  // These two also start an installed program that is named with no subcommand.
+  'pnpm yarn': (call) => under('exec dlx', wrapper())(call) ?? under('prisma rimraf', () => wrapper()(call))(call),
   'uv poetry pipenv': under('run', wrapper()),
-  'docker podman kubectl': under('exec', inContainer),
+  'docker podman nerdctl kubectl oc docker-compose podman-compose': containerTool,
 })
