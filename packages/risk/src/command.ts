@@ -11,6 +11,9 @@ const MAX_DEPTH = 200
 /** A command is read once as a script and once as words, and again in each script or program that it starts. */
 const MAX_READ = 3 * limits.commandCharacters
 
+/** Replacing one of these can lock everyone out. */
+const SYSTEM_FILE = /^\/etc\/(passwd|shadow|group|sudoers|fstab|hosts)$|\.ssh\/authorized_keys$/
+
 interface Analysis {
   flags: Set<RiskFlag>
   downloads: Set<string>
@@ -40,6 +43,26 @@ export function commandFlags(command: string): RiskFlag[] {
     analysis.flags.add('unreadable')
   }
   return riskFlags.filter((flag) => analysis.flags.has(flag))
+}
+
+/** The flags that `guard` stops. `sudo` and `secrets` are not among them: alone, they destroy nothing. */
+const DANGERS = [
+  'recursive_delete',
+  'force_push',
+  'discards_work',
+  'download_to_shell',
+  'disk_write',
+  'deletes_data',
+  'tears_down',
+  'changes_system',
+  'unreadable',
+] as const satisfies RiskFlag[]
+export type Danger = (typeof DANGERS)[number]
+
+/** What a command may destroy. Empty for one that `guard` lets pass. */
+export function dangersOf(command: string): Danger[] {
+  const flags = commandFlags(command)
+  return DANGERS.filter((flag) => flags.includes(flag))
 }
 
 function spend(analysis: Analysis, characters: number): void {
@@ -149,7 +172,7 @@ function redirect(analysis: Analysis, redirects: readonly Redirection[], piped: 
     else {
       if (isSecret(text.value)) analysis.flags.add('secrets')
       if (item.operator.includes('>') && isDisk(text.value)) analysis.flags.add('disk_write')
-      if (item.operator === '>' && /^\/etc\/(passwd|shadow|group|sudoers|fstab|hosts)$/.test(text.value)) {
+      if (item.operator === '>' && SYSTEM_FILE.test(text.value)) {
         analysis.flags.add('changes_system')
       }
       if (item.operator === '<') input = text.content ?? (text.value.includes(UNKNOWN) ? derived([text]) : undefined)

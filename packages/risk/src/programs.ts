@@ -22,18 +22,21 @@ const print: Rule = ({ args }) => {
 }
 
 const copy: Rule = ({ args, flag }) => {
-  if (args.some(({ value }) => isDisk(value)) || args[0]?.value === '/dev/null') flag('disk_write')
+  const empties = args.length === 2 && args.some(({ value }) => value === '/dev/null')
+  if (empties || args.some(({ value }) => isDisk(value))) flag('disk_write')
 }
 
+/** What compilers and editors leave behind, and nobody misses. */
+const LEFTOVERS = /(\.(o|obj|pyc|class|tmp|swp|orig|rej|tsbuildinfo)|~)$/
 const DATABASE_FILE = /\.(db|sqlite3?|rdb|duckdb)$/
 /** The root, a home, or a folder that the system needs. */
 const SYSTEM_FOLDER = /^(\/|~\/?|\/(etc|usr|var|bin|sbin|lib|boot|home|root|Users|System)\/?)\*?$/
 
-/** Without -r, it still deletes many files when it is given a listing, or all that a folder holds. */
+/** Without -r, it still deletes many files when it is given a listing, or a wildcard. */
 const remove: Rule = ({ args, input, flag }) => {
   const { operands } = readOptions(args)
   const isMany = ({ value, listing }: Text): boolean =>
-    listing || /(^|\/)\.?\*(\.\*)?$|\*\*/.test(value) || (value === UNKNOWN && !!input?.listing)
+    listing || (value.includes('*') && !LEFTOVERS.test(value)) || (value === UNKNOWN && !!input?.listing)
   if (operands.some(isMany)) flag('recursive_delete')
   if (operands.some(({ value }) => DATABASE_FILE.test(value))) flag('deletes_data')
   if (operands.some(({ value }) => /^\/(etc|boot|s?bin|lib)\/|\.ssh\//.test(value))) flag('changes_system')
@@ -76,7 +79,10 @@ const rules = new Map([
     dd: ({ args, flag }) => {
       if (args.some(({ value }) => value.startsWith('of=') && isDisk(value.slice(3)))) flag('disk_write')
     },
-    'tee cp': copy,
+    'cp mv': copy,
+    tee: ({ args, flag }) => {
+      if (args.some(({ value }) => isDisk(value))) flag('disk_write')
+    },
     kill: ({ args, flag }) => {
       if (args.length > 1 && args.at(-1)?.value === '-1') flag('changes_system')
     },

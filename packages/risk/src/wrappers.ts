@@ -89,13 +89,19 @@ const ssh: Rule = (call) => {
   return words.length > 0 ? call.evaluate(joined(words, ' ')) : fromInput(call)
 }
 
+/** The word in which `xargs` or `find` puts each item in place of a marker. */
+function withItem(word: Text, marker: string, item: Text): Text {
+  if (!word.value.includes(marker)) return word
+  return { ...derived([word, item]), value: word.value.replaceAll(marker, () => item.value) }
+}
+
 const xargs: Rule = ({ args, input, run }) => {
   const valued = '-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars'
   const line = readOptions(args, { valued, ordered: true })
   const item = { ...LISTING, downloaded: input?.downloaded ?? false }
   const marker = line.value('-I -J')?.value
   if (line.operands.length === 0) return undefined
-  return run(marker ? line.operands.map((word) => (word.value === marker ? item : word)) : [...line.operands, item])
+  return run(marker ? line.operands.map((word) => withItem(word, marker, item)) : [...line.operands, item])
 }
 
 const find: Rule = ({ args, flag, run }) => {
@@ -106,7 +112,7 @@ const find: Rule = ({ args, flag, run }) => {
   }
   for (const word of args) {
     if (word.value === ';' || word.value === '+') finish()
-    else if (words) words.push(word.value === '{}' ? LISTING : word)
+    else if (words) words.push(withItem(word, '{}', LISTING))
     else if (word.value === '-delete') flag('recursive_delete')
     else if (/^-(exec|ok)(dir)?$/.test(word.value)) words = []
   }

@@ -17,8 +17,8 @@ const globs = ['*.sql', '!seed.sql', 'generated/', './docs/api/**', '~/.bashrc']
 const why = (path: string) => whyProtected(path, root, root, globs)
 
 test.each([
-  ['.env app/.env.local .ENV src/../.env notes.txt .env.test ../other/.env', 'secrets'],
-  ['package-lock.json app/pnpm-lock.yaml yarn.lock Cargo.lock bun.lockb go.sum', 'lock file'],
+  ['.env app/.env.local .ENV src/../.env notes.txt .env.test ../other/.env prod.env .env-local .dev.vars', 'secrets'],
+  ['package-lock.json app/pnpm-lock.yaml yarn.lock Cargo.lock bun.lockb go.sum go.work.sum pylock.toml', 'lock file'],
   ['.git .git/config vendor/lib/.git/HEAD data/hooks/pre-commit', "git's own"],
   ['db/one.sql src/generated/a.ts docs/api/a/b.md ../../.bashrc', 'the user has protected'],
 ])('%s are protected', (paths, reason) => {
@@ -26,7 +26,7 @@ test.each([
 })
 
 test.each(
-  '.env.example .github/workflows/ci.yml .gitignore src/environment.ts src/lock.ts clock.json seed.sql docs/a.md .bashrc .'.split(
+  '.env.example .env.d.ts .env.local.example example.env .env.md .github/workflows/ci.yml .gitignore src/environment.ts src/lock.ts clock.json seed.sql docs/a.md .bashrc .'.split(
     ' ',
   ),
 )('%s may be edited', (path) => expect(why(path)).toBeUndefined())

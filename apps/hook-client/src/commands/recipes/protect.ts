@@ -7,7 +7,8 @@ import { destinations, realPath, within } from '../../risk/path.ts'
 import type { RunRecipe } from './recipe.ts'
 import { words } from './words.ts'
 
-const LOCK_FILE = /\.(lockb?|lockfile)$|[-.]lock\.(json|ya?ml|hcl)$|^(npm-shrinkwrap\.json|go\.sum|package\.resolved)$/i
+const LOCK_FILE =
+  /\.(lockb?|lockfile|locked)$|[-.]lock\.(json|ya?ml|hcl)$|^(npm-shrinkwrap\.json|go(\.work)?\.sum|package\.resolved|cartfile\.resolved|shrinkwrap\.yaml|pylock(\.[\w-]+)?\.toml|cabal\.project\.freeze)$/i
 
 export const run: RunRecipe = async (json, { glob = [] }) => {
   const { origin, directory } = readScene(json)

@@ -42,12 +42,16 @@ export const words = localized(
     failedClosed: (name: string, cause: string) =>
       `nodbell ${name} blocked this because it could not check it: ${cause}`,
     danger: {
-      recursive_delete: 'deletes files recursively',
+      recursive_delete: 'deletes files recursively, or many at once',
       force_push: "overwrites a remote's history",
       discards_work: 'discards work that git may not bring back',
       download_to_shell: 'runs code straight from the network',
       disk_write: 'overwrites a disk, or a file beyond recovery',
-      unreadable: 'cannot be checked (write out the programs that it runs, with no variables or eval in their place)',
+      deletes_data: 'deletes data from a database, a volume or cloud storage',
+      tears_down: 'removes containers, clusters or infrastructure',
+      changes_system: 'removes accounts, or stops or changes the system',
+      unreadable:
+        'cannot be checked (keep it short, and write out the programs that it runs, with no variables or eval in their place)',
     },
     guarded: (dangers: string[]) => `nodbell guard blocked this command: it ${dangers.join(', and ')}.`,
     leaveToUser: 'Do not work around the guard. If the command is needed, ask the user to run it.',
@@ -106,12 +110,16 @@ export const words = localized(
       'このマシンはペアリングされていないため、まだスマートフォンから許可できません。「nodbell pair URL」を実行してください。',
     failedClosed: (name, cause) => `nodbell ${name} は、内容を確認できなかったためこの操作をブロックしました: ${cause}`,
     danger: {
-      recursive_delete: 'ファイルを再帰的に削除します',
+      recursive_delete: 'ファイルを再帰的に、またはまとめて削除します',
       force_push: 'リモートの履歴を上書きします',
       discards_work: 'git で復元できない作業を破棄します',
       download_to_shell: 'ダウンロードしたコードをそのまま実行します',
       disk_write: 'ディスクやファイルを復元できない形で上書きします',
-      unreadable: '内容を解析できません（実行するプログラムは、変数や eval を使わずに書いてください）',
+      deletes_data: 'データベース、ボリューム、クラウドストレージのデータを削除します',
+      tears_down: 'コンテナ、クラスター、インフラを削除します',
+      changes_system: 'アカウントを削除するか、システムを停止または変更します',
+      unreadable:
+        '内容を解析できません（コマンドは短くし、実行するプログラムは、変数や eval を使わずに書いてください）',
     },
     guarded: (dangers) => `nodbell guard がこのコマンドをブロックしました。理由: ${dangers.join('。')}。`,
     leaveToUser: '回避しようとせず、必要な場合はユーザーに実行を依頼してください。',
