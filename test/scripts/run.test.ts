@@ -1,7 +1,8 @@
 // What passes through `nodbell run`. The sandbox has no way to ring, which must change nothing but a warning.
-import { readFile, writeFile } from 'node:fs/promises'
+import { readFile, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { setTimeout } from 'node:timers/promises'
+import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { missing } from '../rigs/programs.ts'
 import { builtClient, createSandbox, type Sandbox } from '../rigs/sandbox.ts'
 import { openTerminal } from '../rigs/terminal.ts'
@@ -63,10 +64,51 @@ test.skipIf(process.platform !== 'linux')('a reader that leaves breaks the pipe 
   expect(stderr).not.toContain('EPIPE')
 })
 
-test.skipIf(process.platform !== 'linux')('output that meets a full disk is a failure', async () => {
-  expect(await shell('nodbell run -- echo dump > /dev/full')).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining('ENOSPC'),
+test.skipIf(process.platform !== 'linux').each([
+  ['fails of a full disk', 'yes', '> /dev/full'],
+  ['goes on despite a full disk', `sh -c 'echo a; sleep 0.2; echo b; exit 0'`, '> /dev/full'],
+  ['writes to further descriptors', `bash -c 'echo a >&3; cat <&7; cat <&40'`, '3>&1 7< <(echo b) 40<<< c'],
+  ['is given none of the pipes of Node', `sh -c 'ls -l /proc/$$/fd/ | grep -cE " [4-9] -> pipe"'`, ''],
+])('a command that %s does just the same under run', async (_, command, redirections) => {
+  const direct = await shell(`${command} ${redirections}`)
+  const { code, stdout } = await shell(`nodbell run -- ${command} ${redirections}`)
+  expect({ code, stdout }).toEqual({ code: direct.code, stdout: direct.stdout })
+})
+
+describe('a job in a process group of its own', () => {
+  /** It counts the signals that it gets, until the file `stop` appears. */
+  const JOB = `trap 'echo TERM' TERM; echo ready; until [ -e stop ]; do sleep 0.05; done; rm stop; echo survived`
+  async function signalled(start, signal) {
+    const run = sandbox.start('bash', ['-c', `set -m; ${start} & echo "group $!"; set +m; wait $!`, JOB])
+    const group = Number(await run.waitFor(/(?<=group )\d+(?=\n)/))
+    await run.waitFor('ready')
+    process.kill(-group, signal)
+    // A signal that is passed on wrongly comes 50 ms later, and nothing else marks that it did not come.
+    await setTimeout(500)
+    await writeFile(join(sandbox.project, 'stop'), '')
+    const { stdout } = await run.exited
+    await rm(join(sandbox.project, 'stop'), { force: true })
+    return stdout.split('\n').filter((line) => /^(TERM|survived)$/.test(line))
+  }
+  const client = `node '${builtClient}' run -- sh -c "$0"`
+
+  test('survives a hang-up under nohup, and only then', async () => {
+    expect(await signalled(`nohup ${client}`, 'SIGHUP')).toEqual(['survived'])
+    expect(await signalled(client, 'SIGHUP')).toEqual([])
+  })
+
+  test.skipIf(process.platform !== 'linux')('survives a hang-up in a script under nohup', async () => {
+    expect(await signalled(`nohup bash -c '${client.replaceAll("'", '"')}; :' "$0"`, 'SIGHUP')).toEqual(['survived'])
+  })
+
+  test('ignores any signal that the caller of the launcher ignores', async () => {
+    await sandbox.nodbell(['install'])
+    const launcher = `(trap '' INT; exec "$NODBELL_HOME/bin/nodbell" run -- sh -c "$0")`
+    expect(await signalled(launcher, 'SIGINT')).toEqual(['survived'])
+  })
+
+  test("gets the group's SIGTERM once", async () => {
+    expect(await signalled(client, 'SIGTERM')).toEqual(['TERM', 'survived'])
   })
 })
 

@@ -4,8 +4,8 @@ import { basename } from 'node:path'
 
 const hasProc = process.platform === 'linux'
 
-/** A process can end between any two looks at it. */
-function ifThere<T>(look: () => T): T | undefined {
+/** What a look at the system finds, or undefined. A process can end, and a file go, between any two looks. */
+export function ifThere<T>(look: () => T): T | undefined {
   try {
     return look()
   } catch {
@@ -28,6 +28,16 @@ export function commandLineOf(pid: number): string[] | undefined {
 export function terminalOf(pid: number): string | undefined {
   const path = ifThere(() => (hasProc ? readlinkSync(`/proc/${pid}/fd/0`) : `/dev/${ps('-o', 'tty=', '-p', `${pid}`)}`))
   return path && /^\/dev\/(pts\/|tty\w)/.test(path) ? path : undefined
+}
+
+/** The process's group, and the group that its terminal's keys go to. */
+export function groupsOf(pid: number): { group: string; foreground: string } | undefined {
+  return ifThere(() => {
+    const fields = hasProc
+      ? (readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1) as string).split(' ')
+      : ps('-o', 'state=,ppid=,pgid=,sess=,tty=,tpgid=', '-p', `${pid}`).split(/ +/)
+    return { group: fields[2] as string, foreground: fields[5] as string }
+  })
 }
 
 /** Only /proc tells. */

@@ -111,3 +111,11 @@ test('the cache forgets its oldest past a count, a size and an age', () => {
   vi.advanceTimersByTime(cacheLimits.seconds * 1000)
   expect(topics.recent()).toEqual([])
 })
+
+test('text that was cut inside a character is taken, in a body, in JSON and in a header', () => {
+  const cut = Buffer.from('完了しました').subarray(0, 10)
+  const json = Buffer.concat([utf8('{"topic":"a","message":"'), cut, utf8('"}')])
+  expect(fromRequest('a', {}, cut).published.message).toBe('完了し\ufffd')
+  expect(fromJson({}, json).published.message).toBe('完了し\ufffd')
+  expect(readParameters({ title: [cut.toString('latin1')] }, new URLSearchParams()).title).toBe('完了し\ufffd')
+})

@@ -1,6 +1,4 @@
-import { isUtf8 } from 'node:buffer'
 import * as v from 'valibot'
-import { fromUtf8 } from '#protocol'
 import { commaSeparated, type Message } from '../scripts/message.ts'
 import { type Given, isOn, priorityOf } from './parameters.ts'
 import { Refusal } from './refusal.ts'
@@ -31,11 +29,19 @@ export const TOPIC = /^[\w-]{1,64}$/
 const NO_MESSAGE = 'triggered'
 const WEB_URL = /^https?:\/\//
 
+/** Text that was cut inside a character still rings, with a replacement character. A file is refused. */
+function textOf(body: Uint8Array): string {
+  const text = new TextDecoder().decode(body)
+  const broken = text.split('\ufffd').length - 1
+  if (broken > 0 && (body.includes(0) || body.includes(0xff) || broken > 4 + text.length / 10))
+    throw new Refusal('binary')
+  return text
+}
+
 /** A message that is the body of a request, or one of its parameters. Throws a `Refusal`. */
 export function fromRequest(topic: string, given: Given, body: Uint8Array): Publication {
-  if (!isUtf8(body)) throw new Refusal('binary')
   // A header cannot hold a line break.
-  return publicationOf(topic, given, fromUtf8(body).trim() || given.message?.replaceAll('\\n', '\n'))
+  return publicationOf(topic, given, textOf(body).trim() || given.message?.replaceAll('\\n', '\n'))
 }
 
 const text = v.nullish(v.string())
@@ -55,8 +61,7 @@ const Json = v.pipe(
 
 /** A message that is published as JSON, whose fields win over the request's parameters. Throws a `Refusal`. */
 export function fromJson(given: Given, body: Uint8Array): Publication {
-  if (!isUtf8(body)) throw new Refusal('binary')
-  const parsed = v.safeParse(Json, fromUtf8(body), { abortEarly: true })
+  const parsed = v.safeParse(Json, textOf(body), { abortEarly: true })
   if (!parsed.success) throw new Refusal('json', v.getDotPath(parsed.issues[0])?.replace(/.+/, '($&)'))
   const { topic, actions, ...fields } = parsed.output
   const written = Object.entries({ ...fields, actions: actions?.length && JSON.stringify(actions) })

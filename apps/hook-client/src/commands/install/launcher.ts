@@ -7,6 +7,7 @@ import { version } from '../../../../../package.json'
 import type { Scope } from '../../agents/setup.ts'
 import { readText, replaceFile } from '../../system/files.ts'
 import { say } from '../../system/terminal.ts'
+import { LIST_HEEDED_SIGNALS } from '../scripts/inheritance.ts'
 import { installedClient, isInUsualPlace, launcherFile, quote, usualLauncherFile } from './command-line.ts'
 import { words } from './words.ts'
 
@@ -38,6 +39,7 @@ export function launcherScript(client: string, node: string, env: NodeJS.Process
 # Starts nodbell for the agents' hooks. "nodbell install" writes this file anew.
 ${remembered.join('')}client=${quote(client)}
 node=${quote(node)}
+${LIST_HEEDED_SIGNALS}
 if [ -r "$client" ]; then
   [ -x "$node" ] && exec "$node" "$client" "$@"
   for node in ${['"$(command -v node)"', ...siblings, ...NODE_PLACES].join(' \\\n    ')}

@@ -1,9 +1,10 @@
-import { type ChildProcess, spawn, spawnSync } from 'node:child_process'
+import { type ChildProcess, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { readFileSync } from 'node:fs'
 import { constants } from 'node:os'
 import { warn } from '../../system/terminal.ts'
-import { type Keep, tapOutput } from './output.ts'
+import { forwardSignals } from './forwarding.ts'
+import { type Inheritance, ignoring, SIGNALS } from './inheritance.ts'
+import { tapOutput } from './output.ts'
 import { words } from './words.ts'
 
 export interface Outcome {
@@ -13,43 +14,44 @@ export interface Outcome {
   /** The user stopped it at the terminal. */
   byKeyboard?: boolean
   durationMs: number
+  /** The last lines of its output, or why it did not start. */
+  lines: string[]
 }
 
-const PASSED_ON = ['SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGHUP', 'SIGUSR1', 'SIGUSR2', 'SIGALRM'] as const
-
-/** Runs a program as if nodbell were not in between. Given `keep`, its output is also handed to that. */
-export async function runChild(program: string, args: string[], keep?: Keep): Promise<Outcome> {
-  const output = keep && tapOutput(keep)
+/** Runs a program as if nodbell were not in between, and keeps the last `lineCount` lines of its output. */
+export async function runChild(argv: string[], lineCount: number, inheritance: Inheritance): Promise<Outcome> {
+  const { ignored, descriptors } = inheritance
+  const [program = '', ...args] = ignoring(ignored, argv)
+  const output = lineCount > 0 ? tapOutput(lineCount) : undefined
+  const further = Array.from({ length: Math.max(2, ...descriptors) - 2 }, (_, index) =>
+    descriptors.includes(index + 3) ? index + 3 : ('ignore' as const),
+  )
   const started = performance.now()
   let child: ChildProcess | undefined
-  let wasTyped = false
-  const passOn = (signal: NodeJS.Signals): void => {
-    // The terminal has sent its keys to the child as well, and to many programs a second Ctrl-C means "do not clean up".
-    if ((signal === 'SIGINT' || signal === 'SIGQUIT') && isInForeground()) wasTyped = true
-    else child?.kill(signal)
-  }
-  for (const signal of PASSED_ON) process.on(signal, passOn)
+  const heeded = SIGNALS.filter((signal) => !ignored.includes(signal))
+  const forwarding = forwardSignals(heeded, () => child)
 
   let ending: Pick<Outcome, 'code' | 'signal'>
+  let notStarted: string | undefined
   try {
-    child = spawn(program, args, { stdio: ['inherit', ...(output?.stdio ?? (['inherit', 'inherit'] as const))] })
+    child = spawn(program, args, { stdio: [0, ...(output?.stdio ?? [1, 2]), ...further] })
     output?.follow(child)
     const [code, signal] = (await once(child, 'exit')) as [number, NodeJS.Signals | null]
     ending = signal ? { code: 128 + constants.signals[signal], signal } : { code }
   } catch (error) {
     const { code = '' } = error as NodeJS.ErrnoException
-    const reason = code === 'ENOENT' ? words.run.notFound(program) : words.run.cannotStart(program, code)
-    warn(reason)
-    keep?.(Buffer.from(reason))
+    notStarted = code === 'ENOENT' ? words.run.notFound(program) : words.run.cannotStart(program, code)
+    warn(notStarted)
     ending = { code: code === 'ENOENT' ? 127 : 126 }
   }
   const durationMs = performance.now() - started
-  for (const signal of PASSED_ON) process.off(signal, passOn)
-  const loss = await output?.finish()
+  forwarding.stop()
+  const { lines = [], loss } = (await output?.finish()) ?? {}
   if (loss) warn(words.run.outputLost(loss.message))
   // On its own, the command would have met that failure itself.
   if (loss && ending.code === 0) ending = { code: 1 }
-  return { ...ending, durationMs, byKeyboard: wasTyped && ending.code !== 0 }
+  const byKeyboard = forwarding.wasTyped && ending.code !== 0
+  return { ...ending, durationMs, byKeyboard, lines: notStarted ? [notStarted] : lines }
 }
 
 /** Dies of the child's signal, so that a shell's loop stops as it would have. Otherwise returns the exit code. */
@@ -59,13 +61,4 @@ export function endLike({ code, signal }: Outcome): number {
   if (signal !== 'SIGKILL') process.on(signal, () => {}).removeAllListeners(signal)
   process.kill(process.pid, signal)
   return code
-}
-
-function isInForeground(): boolean {
-  try {
-    const [, , group, , , foreground] = readFileSync('/proc/self/stat', 'utf8').split(') ').at(-1)?.split(' ') ?? []
-    return group === foreground
-  } catch {
-    return spawnSync('ps', ['-o', 'stat=', '-p', String(process.pid)]).stdout?.includes('+') ?? false
-  }
 }

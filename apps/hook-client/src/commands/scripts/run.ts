@@ -1,11 +1,11 @@
-import { cut } from '#protocol'
+import { cut, maskSecrets } from '#protocol'
 import { loadReach, notPaired, type Reach } from '../../events/reach.ts'
 import { describe, UsageProblem } from '../../system/problem.ts'
 import { warn } from '../../system/terminal.ts'
 import { defineCommand } from '../cli/command.ts'
 import { endLike, type Outcome, runChild } from './child.ts'
+import { takeInheritance } from './inheritance.ts'
 import { deliver, draftMessage, type Message, scriptSource } from './message.ts'
-import { createTail } from './tail.ts'
 import { words } from './words.ts'
 
 const MOST_LINES = 200
@@ -24,15 +24,15 @@ export const command = defineCommand({
   async run({ title, lines = '10' }, [program, ...args]) {
     if (!program) throw new UsageProblem(words.run.empty)
     if (!/^\d+$/.test(lines) || Number(lines) > MOST_LINES) throw new UsageProblem(words.run.badLines(MOST_LINES))
+    const inheritance = takeInheritance()
     const source = scriptSource('run')
-    const tail = Number(lines) > 0 ? createTail(Number(lines)) : undefined
     // A warning that nobody reads any more must not change the exit code.
     process.stderr.on('error', () => {})
 
     const reach = await findReach()
-    const outcome = await runChild(program, args, tail?.add)
+    const outcome = await runChild([program, ...args], Number(lines), inheritance)
     if (reach && !outcome.byKeyboard) {
-      const message = messageOf([program, ...args], title, outcome, tail?.lines() ?? [])
+      const message = messageOf([program, ...args], title, outcome)
       await deliver(reach, draftMessage(reach, source, message)).catch(cannotRing)
     }
     return endLike(outcome)
@@ -54,10 +54,10 @@ function cannotRing(error: unknown): undefined {
   warn(words.run.cannotRing(describe(error)))
 }
 
-function messageOf(argv: string[], title: string | undefined, outcome: Outcome, lines: string[]): Message {
-  const { code, signal, durationMs } = outcome
+function messageOf(argv: string[], title: string | undefined, outcome: Outcome): Message {
+  const { code, signal, durationMs, lines } = outcome
   const line = argv.map(quoted).join(' ')
-  const name = cut(title || line, NAME_BYTES)
+  const name = cut(title || maskSecrets(line), NAME_BYTES)
   const result = signal ? words.run.killed(signal) : code === 0 ? words.run.succeeded : words.run.failed(code)
   const heading = name === line ? [] : [`$ ${cut(line, COMMAND_BYTES)}`]
   return {

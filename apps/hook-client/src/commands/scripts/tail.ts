@@ -7,7 +7,7 @@ export interface Tail {
   lines(): string[]
 }
 
-const KEPT_BYTES = 256 * 1024
+export const KEPT_BYTES = 256 * 1024
 const LINE_BYTES = 500
 
 /** Remembers the end of an output of any length, in a fixed amount of memory. */
