@@ -1,4 +1,13 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { testSandbox } from '../hook/desk.ts'
@@ -36,4 +45,25 @@ test('set and unset keep comments, and a bad value changes nothing', async () =>
   expect(readFileSync(file, 'utf8')).toBe('// mine\n{\n  "Replies": "on"\n}\n')
   await config('set', 'typing', '5')
   expect((await config('unset', 'typing')).stdout).toBe('typing: 30s\n')
+})
+
+test('set writes through a link and keeps the mode, and several at once all count', async () => {
+  const { file, config } = await withConfig('{}')
+  const real = `${file}.dotfiles`
+  renameSync(file, real)
+  chmodSync(real, 0o664)
+  symlinkSync(real, file)
+  const wanted = { typing: '5s', desktop: 'off', 'deny-after': '1m', 'wait-unattended': 'on' }
+  await Promise.all(Object.entries(wanted).map((setting) => config('set', ...setting)))
+  expect(JSON.parse(readFileSync(real, 'utf8'))).toEqual(wanted)
+  expect([lstatSync(file).isSymbolicLink(), statSync(real).mode & 0o777]).toEqual([true, 0o664])
+})
+
+test('set takes effect on a setting that is written twice, and spares a comment in another encoding', async () => {
+  const twice = await withConfig('{ "typing": "1s", "typing": "2s", "Typing": "3s" }')
+  expect((await twice.config('set', 'typing', '9s')).stdout).toBe('typing: 9s\n')
+  const latin = Buffer.from('// café\n{}', 'latin1')
+  const { file, config } = await withConfig(latin)
+  expect((await config('set', 'typing', '9s')).stderr).toContain('UTF-8')
+  expect(readFileSync(file)).toEqual(latin)
 })

@@ -33,6 +33,27 @@ describe('install', () => {
     expect(readdirSync(dirname(real))).toEqual(['claude.json'])
   })
 
+  test('loses no entry when it runs at once with other edits', async () => {
+    const { settings, nodbell } = await openWorkshop()
+    const recipes = ['guard', 'protect', 'audit', 'format']
+    // A long file takes long enough to edit that the edits overlap.
+    put(settings, JSON.stringify({ permissions: { allow: Array(3000).fill('Bash(ls)') } }))
+    await Promise.all([['install'], ...recipes.map((name) => ['recipe', 'add', name])].map((args) => nodbell(args)))
+    for (const text of ['PermissionRequest', ...recipes]) expect(read(settings).includes(text), text).toBe(true)
+  })
+
+  test('does not take over the launcher of another installation in the same home', async () => {
+    const { sandbox, nodbell } = await openWorkshop()
+    await nodbell(['install'], { env: usualPlaces })
+    const usual = join(sandbox.home, '.local/share/nodbell/bin/nodbell')
+    const before = read(usual)
+    expect(await sandbox.nodbell(['install', '--scope', 'project'])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('--scope local'),
+    })
+    expect(read(usual)).toBe(before)
+  })
+
   test('says when it has replaced another version of the client, and only then', async () => {
     const { sandbox, nodbell } = await openWorkshop()
     const other = put(join(sandbox.dir, 'other.cjs'), `${read(builtClient)}\n`)

@@ -26,7 +26,7 @@ export const words = localized(
     no: 'No',
     slow: 'no response in time',
     failed: (program: string, cause: string) =>
-      `${program} did not confirm a desktop notification (${cause}). Check that it works, or run "nodbell config desktop off".`,
+      `${program} did not confirm a desktop notification (${cause}). Check that it works, or run "nodbell config set desktop off".`,
   },
   {
     headings: {
@@ -53,6 +53,6 @@ export const words = localized(
     no: 'いいえ',
     slow: '時間内に応答なし',
     failed: (program, cause) =>
-      `${program} によるデスクトップ通知を確認できませんでした (${cause})。動作を確認するか、「nodbell config desktop off」を実行してください。`,
+      `${program} によるデスクトップ通知を確認できませんでした (${cause})。動作を確認するか、「nodbell config set desktop off」を実行してください。`,
   },
 )

@@ -1,8 +1,9 @@
-import { applyEdits, modify, type ParseError, parse } from 'jsonc-parser'
+import { applyEdits, modify, type ParseError, parse, parseTree } from 'jsonc-parser'
 import { limits } from '#protocol'
 import { parseDuration } from '../system/duration.ts'
-import { readText, replaceFile } from '../system/files.ts'
+import { readText, rewriteFile } from '../system/files.ts'
 import { localized } from '../system/language.ts'
+import { withSettingsLock } from '../system/lock.ts'
 import { Problem } from '../system/problem.ts'
 import { type Config, configFile, defaults } from './config.ts'
 
@@ -97,18 +98,32 @@ export function readConfig(onFault: (problem: unknown) => void = refuse): Config
 }
 
 /** Changes one setting and leaves the rest of the file as it is. Without a value, the setting returns to its default. */
-export function writeSetting(name: keyof Config, typed: string | undefined): void {
-  const text = readText(configFile()) ?? ''
-  const key = Object.keys(parseFile(text)).find((written) => normalName(written) === name) ?? name
+export function writeSetting(name: keyof Config, typed: string | undefined): Promise<void> {
   const value = typed === undefined ? undefined : formatValue(name, parseValue(name, typed))
-  replaceFile(
-    configFile(),
-    applyEdits(
-      text,
-      modify(text, [key], value, { formattingOptions: { insertSpaces: true, tabSize: 2, insertFinalNewline: true } }),
-    ),
-  )
+  return withSettingsLock(() => {
+    const text = readText(configFile()) ?? ''
+    // A comment in another encoding does no harm to a reader, but would not survive being written back.
+    const broken = text.indexOf('\ufffd')
+    if (broken >= 0) throw badJson(text, broken)
+    parseFile(text)
+    rewriteFile(configFile(), withSetting(text, name, value))
+  })
 }
+
+/** The setting may be there several times, in several spellings. The last one is the one in force. */
+function withSetting(text: string, name: keyof Config, value: string | undefined): string {
+  const formattingOptions = { insertSpaces: true, tabSize: 2, insertFinalNewline: true }
+  const keys = (parseTree(text)?.children ?? []).map(({ children }) => children?.[0]?.value as string)
+  const spellings = keys.filter((key) => normalName(key) === name)
+  const kept = value === undefined ? undefined : (spellings.pop() ?? name)
+  const set = (before: string, key: string, to?: string): string =>
+    applyEdits(before, modify(before, [key], to, { formattingOptions }))
+  const cleared = spellings.reduce((before, key) => set(before, key), text)
+  return kept ? set(cleared, kept, value) : cleared
+}
+
+const badJson = (text: string, offset: number): Problem =>
+  new Problem(words.badJson(configFile(), text.slice(0, offset).split('\n').length))
 
 export function formatValue<Name extends keyof Config>(name: Name, value: Config[Name]): string {
   return settings[name].format(value)
@@ -134,7 +149,7 @@ function parseFile(text: string, onFault: (problem: unknown) => void = refuse): 
   const errors: ParseError[] = []
   const parsed = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {}
   if (errors.length === 0 && typeof parsed === 'object' && !Array.isArray(parsed)) return parsed
-  onFault(new Problem(words.badJson(configFile(), text.slice(0, errors[0]?.offset ?? 0).split('\n').length)))
+  onFault(badJson(text, errors[0]?.offset ?? 0))
   // The parser recovers from an unquoted 1h as the number 1, which would mean a second.
   return Object.fromEntries(Object.entries(parsed).filter(([, value]) => typeof value !== 'number'))
 }

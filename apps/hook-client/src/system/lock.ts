@@ -1,7 +1,8 @@
 import { mkdirSync } from 'node:fs'
-import { dirname } from 'node:path'
+import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { log } from './log.ts'
+import { stateDir } from './paths.ts'
 import { Problem } from './problem.ts'
 import { words } from './words.ts'
 
@@ -26,6 +27,11 @@ export async function withLock<T>(path: string, work: () => T | Promise<T>): Pro
     await sleep(pause * Math.random())
   }
   throw new Problem(words.locked(path))
+}
+
+/** One lock for every edit of a file that commands read, change and write back: settings, and the pairing. */
+export function withSettingsLock<T>(work: () => T | Promise<T>): Promise<T> {
+  return withLock(join(stateDir(), 'settings'), work)
 }
 
 /** Contenders try one at a time. Otherwise two could find the same dead lock, and the slower would remove the new one. */

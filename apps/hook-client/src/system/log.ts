@@ -20,6 +20,9 @@ export function log(text: string): void {
 
 /** Appends a line to a private file, which first moves to `PATH.1` if it has reached `maxBytes`. */
 export function appendRotating(path: string, line: string, maxBytes: number): void {
-  if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) >= maxBytes) renameSync(path, `${path}.1`)
+  if (isFull(path, maxBytes)) renameSync(path, `${path}.1`)
   appendFileSync(path, `${line}\n`, { mode: 0o600 })
 }
+
+export const isFull = (path: string, maxBytes: number): boolean =>
+  (statSync(path, { throwIfNoEntry: false })?.size ?? 0) >= maxBytes

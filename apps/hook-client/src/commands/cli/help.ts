@@ -1,4 +1,4 @@
-import { columns } from '../../system/terminal.ts'
+import { columns } from '../../system/columns.ts'
 import type { Command } from './command.ts'
 import { commands } from './commands.ts'
 import { words } from './words.ts'

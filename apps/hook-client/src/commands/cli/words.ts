@@ -3,6 +3,8 @@ import { localized } from '../../system/language.ts'
 export const words = localized(
   {
     tagline: 'Answer your coding agent from your phone.',
+    nativeWindows:
+      'Native Windows is not supported, since agents run their hooks in PowerShell there. Install WSL with "wsl --install", and run the agent and nodbell inside it.',
     usage: 'Usage',
     commands: 'Commands',
     options: 'Options',
@@ -13,6 +15,8 @@ export const words = localized(
   },
   {
     tagline: 'コーディングエージェントに、スマートフォンから回答します。',
+    nativeWindows:
+      'Windows ではフックが PowerShell で実行されるため、直接は使えません。「wsl --install」で WSL を入れ、その中でエージェントと nodbell を実行してください。',
     usage: '使い方',
     commands: 'コマンド',
     options: 'オプション',

@@ -1,6 +1,7 @@
 import { attempt, type Finding } from '../../agents/finding.ts'
 import { setups } from '../../agents/setups.ts'
-import { columns, say } from '../../system/terminal.ts'
+import { columns } from '../../system/columns.ts'
+import { say } from '../../system/terminal.ts'
 import { defineCommand } from '../cli/command.ts'
 import { checkAgent } from './agent.ts'
 import { checkClient, checkConfig, checkNode, checkShell } from './client.ts'

@@ -4,13 +4,16 @@ import { join } from 'node:path'
 import type { HookEntry, Scope } from '../../agents/setup.ts'
 import { readText } from '../../system/files.ts'
 import { dataDir } from '../../system/paths.ts'
+import { isSingleExecutable } from '../../system/self.ts'
 import type { NewHook } from './settings.ts'
 
 const UNDER_HOME = '.local/share/nodbell/bin/nodbell'
 
 export const launcherFile = (): string => join(dataDir(), 'bin', 'nodbell')
 
-export const installedClient = (): string => `${launcherFile()}.cjs`
+/** The copy of the client that the launcher starts: a script for Node, or the single executable. */
+export const installedClient = (isExecutable = isSingleExecutable()): string =>
+  `${launcherFile()}.${isExecutable ? 'bin' : 'cjs'}`
 
 /** Where a shared project's hooks look for it, on everyone's machine. */
 export const usualLauncherFile = (): string => join(homedir(), UNDER_HOME)
@@ -18,7 +21,14 @@ export const usualLauncherFile = (): string => join(homedir(), UNDER_HOME)
 /** Whether the launcher in the usual place starts this client, wherever that is kept. */
 export function isInUsualPlace(): boolean {
   if (launcherFile() === usualLauncherFile()) return true
-  return readText(usualLauncherFile())?.includes(`\nclient=${quote(installedClient())}\n`) ?? false
+  const client = usualClient()
+  return client === installedClient(true) || client === installedClient(false)
+}
+
+/** The client that the launcher in the usual place starts. */
+export function usualClient(): string | undefined {
+  const quoted = readText(usualLauncherFile())?.match(/^client=(.*)$/m)?.[1]
+  return quoted?.replace(/^'(.*)'$/, '$1').replaceAll("'\\''", "'")
 }
 
 /** As one word of a shell's command line. */

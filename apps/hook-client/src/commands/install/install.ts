@@ -1,6 +1,7 @@
 import type { AgentSetup, Scope } from '../../agents/setup.ts'
 import { setups } from '../../agents/setups.ts'
 import { type Dialogue, openDialogue } from '../../system/confirm.ts'
+import { withSettingsLock } from '../../system/lock.ts'
 import { say } from '../../system/terminal.ts'
 import { defineCommand } from '../cli/command.ts'
 import { launcherFile, ownerOf, toHook, usualLauncherFile } from './command-line.ts'
@@ -47,12 +48,12 @@ export async function installHooks({ scope = 'user', agents, dialogue }: Install
   for (const { setup, scope, file } of targets) {
     const found = setup.find()
     const hooks = setup.entries(found?.version).map((entry) => toHook(entry, scope))
-    const changed = setHooks(file, (owner) => owner === 'hook', hooks)
+    const changed = await setHooks(file, (owner) => owner === 'hook', hooks)
     say(changed ? words.installed(setup.title, file) : words.alreadyInstalled(setup.title, file))
     if (!found) say(words.agentNotFound(setup.title))
     if (changed && setup.nextStep) say(setup.nextStep)
   }
-  offerCommand()
+  await withSettingsLock(offerCommand)
 }
 
 /** A project's hooks name the usual place. Those of other scopes must then name it too, or the agent would run both. */

@@ -52,20 +52,24 @@ const files = fc
     )
   })
 
-test('adding hooks and removing them, in any order, gives back any settings file byte for byte', () => {
-  fc.assert(
-    fc.property(files, fc.shuffledSubarray(['hook', 'guard'] as const, { minLength: 2 }), (original, order) => {
-      writeFileSync(file, original)
-      expect([add('hook'), add('guard'), add('hook')]).toEqual([true, true, false])
-      const [before, after] = [original, read()].map((text) =>
-        hooksIn(text.replace('\ufeff', '')).map(({ hook }) => hook),
-      )
-      expect(after).toEqual(
-        expect.arrayContaining([...(before ?? []), ...[...ours.hook, ...ours.guard].map(({ hook }) => hook)]),
-      )
-      for (const name of order) remove(name)
-      expect(read()).toBe(original)
-    }),
+test('adding hooks and removing them, in any order, gives back any settings file byte for byte', async () => {
+  await fc.assert(
+    fc.asyncProperty(
+      files,
+      fc.shuffledSubarray(['hook', 'guard'] as const, { minLength: 2 }),
+      async (original, order) => {
+        writeFileSync(file, original)
+        expect([await add('hook'), await add('guard'), await add('hook')]).toEqual([true, true, false])
+        const [before, after] = [original, read()].map((text) =>
+          hooksIn(text.replace('\ufeff', '')).map(({ hook }) => hook),
+        )
+        expect(after).toEqual(
+          expect.arrayContaining([...(before ?? []), ...[...ours.hook, ...ours.guard].map(({ hook }) => hook)]),
+        )
+        for (const name of order) await remove(name)
+        expect(read()).toBe(original)
+      },
+    ),
     { seed: 3, numRuns: 150 },
   )
 })
@@ -80,11 +84,11 @@ test.each([
   '{"hooks":{}}',
   '{"hooks":{"Stop":[\n]}}',
   '{"hooks":{"Stop":[]},"hooks":{}}',
-])('%j takes the hooks, and comes back as it was', (original) => {
+])('%j takes the hooks, and comes back as it was', async (original) => {
   writeFileSync(file, original)
-  add('hook')
+  await add('hook')
   expect(hooksIn(read().replace('\ufeff', ''))).toHaveLength(ours.hook.length)
-  remove('hook')
+  await remove('hook')
   expect(read()).toBe(original)
 })
 
@@ -92,37 +96,37 @@ test.each([
   ['\t', '\r\n'],
   ['    ', '\n'],
   ['', '\n'],
-])('what is added is laid out like the rest, with the indent %j and the line end %j', (indent, newline) => {
+])('what is added is laid out like the rest, with the indent %j and the line end %j', async (indent, newline) => {
   const laidOut = (value: object) => JSON.stringify(value, null, indent).replaceAll('\n', newline) + newline
   writeFileSync(file, laidOut({ model: 'opus', hooks: { Stop: [{ hooks: [] }], SessionEnd: [] } }))
-  add('hook')
+  await add('hook')
   expect(read()).toBe(laidOut(JSON.parse(read())))
 })
 
-test('a file that we made goes again, unless the user has put something in it', () => {
+test('a file that we made goes again, unless the user has put something in it', async () => {
   rmSync(file)
-  add('hook')
-  remove('hook')
+  await add('hook')
+  await remove('hook')
   expect(existsSync(file)).toBe(false)
 
-  add('hook')
+  await add('hook')
   const edited = JSON.parse(read())
   edited.hooks.Stop[0].hooks.push({ type: 'command', command: 'say done' })
   writeFileSync(file, JSON.stringify({ ...edited, model: 'opus' }))
-  remove('hook')
+  await remove('hook')
   expect(read()).toBe('{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"say done"}]}]},"model":"opus"}')
 })
 
-test('the hooks of another version are replaced, and still leave no trace', () => {
+test('the hooks of another version are replaced, and still leave no trace', async () => {
   writeFileSync(file, '{ "hooks": { } }')
   setHooks(
     file,
     () => true,
     claude.entries('2.1.0').map((entry) => toHook(entry, 'project')),
   )
-  add('hook')
+  await add('hook')
   expect(hooksIn(read())).toHaveLength(ours.hook.length)
-  remove('hook')
+  await remove('hook')
   expect(read()).toBe('{ "hooks": { } }')
 })
 
@@ -136,8 +140,8 @@ test.each([
   ['{"hooks": {"Stop": {}}}', '"hooks.Stop" must be a list'],
   [Buffer.from('\ufeff{}', 'utf16le'), 'not in UTF-8'],
   ['{"a":'.repeat(100_000), 'nested too deeply'],
-])('a file that cannot be edited is left alone, and the error says why (%#)', (original, message) => {
+])('a file that cannot be edited is left alone, and the error says why (%#)', async (original, message) => {
   writeFileSync(file, original)
-  expect(() => add('hook')).toThrow(message)
+  await expect(add('hook')).rejects.toThrow(message)
   expect(readFileSync(file).equals(Buffer.from(original))).toBe(true)
 })

@@ -1,23 +1,11 @@
 import { isUtf8 } from 'node:buffer'
 import { createHash } from 'node:crypto'
-import {
-  accessSync,
-  chmodSync,
-  chownSync,
-  constants,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-} from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import * as v from 'valibot'
-import { realPath } from '../../risk/path.ts'
-import { readText, replaceFile } from '../../system/files.ts'
+import { readText, realPath, replaceFile, rewriteFile } from '../../system/files.ts'
+import { withSettingsLock } from '../../system/lock.ts'
 import { dataDir } from '../../system/paths.ts'
 import { Problem } from '../../system/problem.ts'
 import { type Owner, ownerOf } from './command-line.ts'
@@ -60,9 +48,13 @@ export function readSettings(file: string): Settings {
 
 /**
  * Makes `wanted` the only hooks that these owners have in the file, and changes no other byte.
- * Returns whether that changed anything. When it throws, the file is as it was.
+ * Resolves to whether that changed anything. When it throws, the file is as it was.
  */
-export function setHooks(file: string, isOwner: (owner: Owner) => boolean, wanted: NewHook[]): boolean {
+export function setHooks(file: string, isOwner: (owner: Owner) => boolean, wanted: NewHook[]): Promise<boolean> {
+  return withSettingsLock(() => editHooks(file, isOwner, wanted))
+}
+
+function editHooks(file: string, isOwner: (owner: Owner) => boolean, wanted: NewHook[]): boolean {
   const { text, bom, blank } = readSettings(file)
   const present = ownHooks(text, isOwner)
   if (areSame(present, wanted)) return false
@@ -104,12 +96,7 @@ export function areSame(present: NewHook[], wanted: NewHook[]): boolean {
 }
 
 function write(target: string, content: string): void {
-  const found = statSync(target, { throwIfNoEntry: false })
-  // A rename would replace even a file that the user has made read-only.
-  if (found) accessSync(target, constants.W_OK)
+  // An agent's folder is not private, unlike those that `rewriteFile` would make.
   mkdirSync(dirname(target), { recursive: true })
-  replaceFile(target, content, { mode: found?.mode ?? 0o644, durable: true })
-  if (!found) return
-  if (process.getuid?.() === 0) chownSync(target, found.uid, found.gid)
-  chmodSync(target, found.mode)
+  rewriteFile(target, content, 0o644)
 }

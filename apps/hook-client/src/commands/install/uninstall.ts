@@ -18,7 +18,7 @@ export const command = defineCommand({
     for (const setup of chosen) {
       const file = setup.settingsFile(scope, projectRoot())
       try {
-        if (!file || !setHooks(file, () => true, [])) continue
+        if (!file || !(await setHooks(file, () => true, []))) continue
         say(words.removed(setup.title, file))
         removed++
       } catch (error) {

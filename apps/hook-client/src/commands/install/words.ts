@@ -22,6 +22,8 @@ export const words = localized(
       `${agent} is on this machine too. To add it, run "nodbell install --agent ${name}".`,
     linked: (link: string) => `You can now run "nodbell" from anywhere: it is linked at ${link}`,
     howToCall: (line: string) => `To run "nodbell" from anywhere, add this line to your shell's profile:\n  ${line}`,
+    usualPlaceTaken: (launcher: string, client: string) =>
+      `A project's hooks start ${launcher}, which belongs to another installation (${client}). Use --scope local, or install from that one.`,
     cannotStart:
       'The installed client, or a Node of 20.19 or later to run it, is missing. Install Node and run "nodbell install" again.',
     removed: (agent: string, file: string) => `Removed nodbell from the settings of ${agent} in ${file}`,
@@ -63,6 +65,8 @@ export const words = localized(
     linked: (link) => `どこからでも「nodbell」を実行できるよう、リンクを作成しました: ${link}`,
     howToCall: (line) =>
       `どこからでも「nodbell」を実行できるようにするには、シェルのプロファイルに次の行を追加してください:\n  ${line}`,
+    usualPlaceTaken: (launcher, client) =>
+      `プロジェクトのフックが起動する ${launcher} は、別のインストール（${client}）のものです。--scope local を使うか、そちらからインストールしてください。`,
     cannotStart:
       'インストール済みのクライアント、または Node 20.19 以降が見つかりません。Node を用意して「nodbell install」をやり直してください。',
     removed: (agent, file) => `${agent} の設定から nodbell を取り除きました: ${file}`,

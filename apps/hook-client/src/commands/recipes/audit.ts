@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { readActivity, readScene } from '../../agents/claude/recipes.ts'
-import { appendRotating } from '../../system/log.ts'
+import { withLock } from '../../system/lock.ts'
+import { appendRotating, isFull } from '../../system/log.ts'
 import { stateDir } from '../../system/paths.ts'
 import type { RunRecipe } from './recipe.ts'
 
@@ -12,11 +13,11 @@ export const run: RunRecipe = async (json) => {
   const { origin, directory } = readScene(json)
   const { conversation, subagent } = origin
   const activity = readActivity(json)
-  if (activity)
-    appendRotating(
-      auditFile(),
-      JSON.stringify({ at: new Date().toISOString(), ...activity, directory, conversation, subagent }),
-      ROTATE_BYTES,
-    )
+  if (!activity) return {}
+  const line = JSON.stringify({ at: new Date().toISOString(), ...activity, directory, conversation, subagent })
+  // If two hooks both moved the full log away, the second would replace it with the first one's single line.
+  if (isFull(auditFile(), ROTATE_BYTES))
+    await withLock(auditFile(), () => appendRotating(auditFile(), line, ROTATE_BYTES))
+  else appendRotating(auditFile(), line, Infinity)
   return {}
 }

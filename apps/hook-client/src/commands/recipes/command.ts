@@ -1,5 +1,4 @@
 import { UsageProblem } from '../../system/problem.ts'
-import { columns } from '../../system/terminal.ts'
 import { defineCommand } from '../cli/command.ts'
 import { words as installWords } from '../install/words.ts'
 import { parseRecipe, recipeNames } from './recipe.ts'
@@ -9,7 +8,8 @@ export const command = defineCommand({
   operands: 'list | add NAME | remove NAME',
   most: 2,
   summary: words.summary,
-  details: `${columns(recipeNames.map((name) => [name, words.does[name]]))}\n\n${words.details}`,
+  // Not with `columns`, whose Unicode tables would be loaded before each of the agent's commands.
+  details: `${recipeNames.map((name) => `  ${name.padEnd(7)}  ${words.does[name]}`).join('\n')}\n\n${words.details}`,
   options: {
     scope: { type: 'string', value: 'SCOPE', help: installWords.scopeOption },
     ask: { type: 'boolean', help: words.askOption },
@@ -22,8 +22,8 @@ export const command = defineCommand({
     if (action === 'run') return (await import('./run.ts')).runRecipe(parseRecipe(name), choices)
     const { addRecipe, listRecipes, removeRecipe } = await import('./manage.ts')
     if (action === 'list') listRecipes(scope)
-    else if (action === 'add') addRecipe(parseRecipe(name), choices, scope)
-    else if (action === 'remove') removeRecipe(parseRecipe(name), scope)
+    else if (action === 'add') await addRecipe(parseRecipe(name), choices, scope)
+    else if (action === 'remove') await removeRecipe(parseRecipe(name), scope)
     else throw new UsageProblem(words.unknownAction(action))
     return 0
   },

@@ -5,8 +5,9 @@ import { claude } from '../../agents/claude/setup.ts'
 import { isAtLeast, type Scope } from '../../agents/setup.ts'
 import { readPairing } from '../../machine/pairing-file.ts'
 import { within } from '../../risk/path.ts'
+import { columns } from '../../system/columns.ts'
 import { Problem, UsageProblem } from '../../system/problem.ts'
-import { columns, say, warn } from '../../system/terminal.ts'
+import { say, warn } from '../../system/terminal.ts'
 import { ownerOf, toHook } from '../install/command-line.ts'
 import { installedHooks } from '../install/install.ts'
 import { installClient } from '../install/launcher.ts'
@@ -37,7 +38,7 @@ export function listRecipes(typedScope: string | undefined): void {
 }
 
 /** Replaces the recipe's earlier options in that scope. */
-export function addRecipe(name: RecipeName, choices: Choices, typedScope: string | undefined): void {
+export async function addRecipe(name: RecipeName, choices: Choices, typedScope: string | undefined): Promise<void> {
   const scope = parseScope(typedScope)
   const { blocks } = recipes[name]
   const args = ['recipe', 'run', name, ...optionsFor(name, choices, scope)]
@@ -49,16 +50,18 @@ export function addRecipe(name: RecipeName, choices: Choices, typedScope: string
   const timeoutMs = (choices.ask ? ASK_MS : CHILD_MS) + 30_000
   const hooks = recipeEntries(name, args, timeoutMs, blocks).map((entry) => toHook(entry, scope, blocks))
   installClient(scope)
-  say(setHooks(file, (owner) => owner === name, hooks) ? words.added(name, file) : words.alreadyAdded(name, file))
+  const changed = await setHooks(file, (owner) => owner === name, hooks)
+  say(changed ? words.added(name, file) : words.alreadyAdded(name, file))
   if (blocks) say(words.noSandbox)
   if (name === 'audit') say(words.auditIsIn(auditFile()))
   if (choices.ask && !readPairing()) warn(words.askNeedsPairing)
 }
 
-export function removeRecipe(name: RecipeName, typedScope: string | undefined): void {
+export async function removeRecipe(name: RecipeName, typedScope: string | undefined): Promise<void> {
   const scope = parseScope(typedScope)
   const file = fileFor(claude, scope)
-  say(setHooks(file, (owner) => owner === name, []) ? words.removed(name, file) : words.notAdded(name, file))
+  const changed = await setHooks(file, (owner) => owner === name, [])
+  say(changed ? words.removed(name, file) : words.notAdded(name, file))
   for (const left of installedHooks()) if (left.recipes.includes(name)) say(words.stillIn(name, left.scope))
 }
 
