@@ -34,7 +34,7 @@ export async function enrol(phone: Member, role: Role): Promise<Member> {
   const name = await sealName(phone.self.accountKey, role)
   const roster = await phone.append({ op: 'add', role, signKey: keys.signKey, sealKey: keys.sealKey, name })
   const self = { ...phone.self, id: roster.members.at(-1)?.id as string, keys }
-  const store = memoryStore({ self, roster, entries: await phone.store.loadEntries(0) })
+  const store = memoryStore({ self, roster, entries: await phone.store.loadEntries() })
   return { ...connect(self, fromOwnAddress(phone.relay.origin), store), store }
 }
 

@@ -54,7 +54,7 @@ async function lengthenRoster({ phone, machines }: Account, length: number): Pro
 
 /** Spares each member the work of verifying what the phone has verified. */
 export async function shareRoster(phone: Member, others: Member[]): Promise<void> {
-  const [roster, entries] = [await phone.roster(), await phone.store.loadEntries(0)]
+  const [roster, entries] = [await phone.roster(), await phone.store.loadEntries()]
   for (const { store } of others) await store.saveRoster(roster, entries)
 }
 

@@ -9,6 +9,7 @@ import {
   type Decision,
   type Draft,
   type EventRecord,
+  entriesBeyond,
   fetchTransport,
   findNewcomer,
   foundAccount,
@@ -34,11 +35,11 @@ export function memoryStore({ roster: first, entries: firstEntries }: Membership
   let session: string | undefined
   return {
     loadRoster: async () => roster,
-    loadEntries: async (after) => entries.slice(after),
+    loadEntries: async () => [...entries],
     async saveRoster(next, added) {
-      const fresh = next.hashes.length - entries.length
-      if (fresh <= 0) return
-      entries.push(...added.slice(-fresh))
+      const fresh = entriesBeyond(roster, next, added)
+      if (fresh.length === 0) return
+      entries.push(...fresh)
       roster = next
     },
     loadSession: async () => session,

@@ -26,11 +26,11 @@ async function deskWithLiar() {
   const liar = await startMiddleman(services.relay.origin)
   onTestFinished(liar.stop)
   const desk = await openDesk(services, { origin: liar.origin })
-  const script = { say: undefined, roster: undefined }
+  const script = { say: undefined, roster: undefined, compare: undefined }
   const said = new Promise((resolve) => {
     script.say = resolve
   })
-  liar.lie(/\/wait$|\/roster$/, ({ path }) => (path.endsWith('/wait') ? said : script.roster))
+  liar.lie(/\/(wait|roster|compare)$/, ({ path }) => (path.endsWith('/wait') ? said : script[path.split('/').at(-1)]))
   return {
     ...desk,
     liar,
@@ -137,16 +137,34 @@ test('status lists a device that the machine still trusts, though the relay leav
   expect((await desk.sandbox.nodbell(['status'])).stdout).toContain('Stolen tablet')
 })
 
-test('on a forked roster no answer is accepted, and the log says to pair again', async () => {
+test('a removal that the relay has shown on another branch holds when it goes back to the first', async () => {
   const desk = await deskWithLiar()
-  const start = await desk.phone.sync()
+  const stolen = await addMember(desk.phone, 'device')
+  const [start, entries] = [await desk.phone.sync(), await desk.phone.entries()]
   await addMember(desk.phone, 'machine')
   const { hook, card } = await desk.ask(bash)
-  const fork = await extendRoster(start, [
-    await signEntry(desk.phone.self, start, { op: 'remove', member: desk.machine }),
-  ])
-  await desk.claimAnswered(await desk.allowBy(desk.phone.self, card), fork)
-  await expectNoDecision(desk, hook, 'Pair again')
+  const removal = await signEntry(desk.phone.self, start, { op: 'remove', member: stolen.self.id })
+  desk.script.roster = { head: headOf(await extendRoster(start, [removal])), entries: [] }
+  desk.script.compare = { entries: [...entries, removal] }
+  const first = await desk.phone.sync()
+  await desk.sandbox.nodbell(['status'])
+  Object.assign(desk.script, { roster: undefined, compare: undefined })
+  await desk.claimAnswered(await desk.allowBy(stolen.self, card, first), first)
+  await expectNoDecision(desk, hook, '(member_removed)')
+})
+
+test('a removed device and the relay together cannot take a device from the machine that knows', async () => {
+  const desk = await deskWithLiar()
+  const stolen = await addMember(desk.phone, 'device', 'Stolen tablet')
+  const [start, entries] = [await desk.phone.sync(), await desk.phone.entries()]
+  await desk.phone.append({ op: 'remove', member: stolen.self.id })
+  const { hook, card } = await desk.ask(bash)
+  const revenge = await signEntry(stolen.self, start, { op: 'remove', member: desk.phone.self.id })
+  desk.script.roster = { head: headOf(await extendRoster(start, [revenge])), entries: [] }
+  desk.script.compare = { entries: [...entries, revenge] }
+  expect((await desk.sandbox.nodbell(['status'])).stdout).toContain('a device that was removed has removed')
+  await desk.claimAnswered(await desk.allowBy(desk.phone.self, card))
+  expect(await printed(hook)).toEqual({ behavior: 'allow' })
 })
 
 test.each([

@@ -17,14 +17,21 @@ export interface TestAccount {
   entries: string[]
   append(signer: Self, change: Change): Promise<void>
   add(role: Role, signer?: Self): Promise<Self>
+  /** A copy that goes its own way from here. */
+  fork(): TestAccount
 }
 
 export async function testAccount(): Promise<TestAccount> {
   const { self: phone, roster, entries } = await foundAccount(await generateKeys({ exportable: true }), 'Phone')
+  return accountAt(phone, roster, entries)
+}
+
+function accountAt(phone: Self, roster: Roster, entries: string[]): TestAccount {
   const account: TestAccount = {
     phone,
     roster,
     entries,
+    fork: () => accountAt(phone, account.roster, [...entries]),
     async append(signer, change) {
       const entry = await signEntry(signer, account.roster, change)
       account.roster = await extendRoster(account.roster, [entry])

@@ -1,5 +1,3 @@
-import type { Head } from './fields.ts'
-
 /** Each coded error: its HTTP status, and a message that names the cause and the next step. */
 export const errors = {
   bad_request: [400, 'The request is malformed. Update nodbell on both sides, and try again.'],
@@ -55,8 +53,11 @@ export const errors = {
   too_many_devices: [409, 'The account has as many devices as it can hold. Remove one first.'],
   roster_full: [409, 'The roster has as many entries as it can hold. Start a new account.'],
   old_head: [409, 'The roster has changed. Catch up, and try again.'],
-  relay_behind: [409, "The relay's roster is behind. Upload the missing entries."],
-  roster_forked: [409, "The relay's roster contradicts this member's, so no answer can be trusted. Pair again."],
+  relay_behind: [409, "The relay's roster lacks entries that this member has. Compare the two, and upload them."],
+  roster_forked: [
+    409,
+    "At the relay, a device that was removed has removed another member, so the relay's roster is not accepted. Open the app to put it right, or pair again.",
+  ],
 
   unknown_event: [404, 'The relay does not have this event. It may have been deleted.'],
   event_deleted: [410, 'This event was deleted in the app. Answer in the terminal.'],
@@ -87,8 +88,6 @@ export type ErrorCode = keyof typeof errors
 export interface ErrorFacts {
   /** A particular that the message cannot know, such as a field, a host or a system error. Never a user's content. */
   detail?: string | undefined
-  /** The relay's head, with `relay_behind`. */
-  head?: Head | undefined
 }
 
 export class NodbellError extends Error {

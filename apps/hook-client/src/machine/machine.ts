@@ -22,10 +22,11 @@ export async function loadMachine(pairing: Pairing | undefined = readPairing()):
     ...connection,
     pairing,
     host: process.env.NODBELL_HOST || (pairing.host === hostname() ? undefined : hostname()),
+    // A host that starts from a secret must catch up to the head in it before it does anything.
     atHead: (work, signal) =>
       connection.atHead((roster) => {
         if (passedThrough(roster, head)) return work(roster)
-        throw new NodbellError(roster.hashes.length < head.seq ? 'old_head' : 'roster_forked')
+        throw new NodbellError('old_head')
       }, signal),
   }
 }

@@ -29,7 +29,7 @@ export type Pairing = v.InferOutput<typeof Pairing>
 const SECRET_PREFIX = 'nodbell-secret-'
 
 const pairingFile = (): string => join(dataDir(), 'machine.json')
-const usesSecret = (): boolean => !!process.env.NODBELL_SECRET?.trim()
+export const usesSecret = (): boolean => !!process.env.NODBELL_SECRET?.trim()
 
 /** Undefined when the machine is not paired. A pairing that cannot be read throws, so that nothing replaces it. */
 export function readPairing(): Pairing | undefined {
@@ -37,7 +37,9 @@ export function readPairing(): Pairing | undefined {
   if (text === undefined) return undefined
   const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), Pairing), text)
   if (!parsed.success) throw new Problem(usesSecret() ? words.badSecret : words.badPairing(pairingFile()))
-  return parsed.output
+  const { head, passkey } = parsed.output
+  // A policy of 0.1.0 names no head. It was set on the way to the pairing's own.
+  return passkey ? { ...parsed.output, passkey: { head: head.hash, ...passkey } } : parsed.output
 }
 
 export function writePairing(pairing: Pairing): void {

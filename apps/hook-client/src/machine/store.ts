@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import * as v from 'valibot'
-import { extendRoster, type MemberStore, type Roster, verifyRoster } from '#protocol'
+import { entriesBeyond, extendRoster, type MemberStore, type Roster, verifyRoster } from '#protocol'
 import { createFile, readText, replaceFile } from '../system/files.ts'
 import { dataDir, stateDir, writable } from '../system/paths.ts'
 import type { Pairing } from './pairing-file.ts'
@@ -12,7 +12,8 @@ export const machineStateDir = (id: string): string => join(stateDir(), 'machine
 const rosterDir = (base: string, id: string): string => join(base, 'rosters', id)
 
 /**
- * The roster is one file for each entry, which is never rewritten, so hooks that race can only move it forward.
+ * The roster's entries are in files that are never rewritten, so processes that race can only move it forward. A file has
+ * one entry a line, and is named by the number of its first. A merge is thereby stored whole or not at all.
  * `verified.json` saves checking every signature at every start, and may be behind or missing.
  */
 export function fileStore({ id, firstEntry, relay }: Pairing): MemberStore {
@@ -25,30 +26,29 @@ export function fileStore({ id, firstEntry, relay }: Pairing): MemberStore {
   const sessionFile = join(machineStateDir(id), `session-${encodeURIComponent(relay)}`)
   let known: Roster | undefined
 
-  async function loadEntries(after: number): Promise<string[]> {
+  function entriesAfter(seq: number): string[] {
     const entries: string[] = []
-    for (let entry = read(after + 1); entry; entry = read(after + entries.length + 1)) entries.push(entry)
+    for (let text = read(seq + 1); text; text = read(seq + entries.length + 1)) entries.push(...text.split('\n'))
     return entries
   }
 
-  return {
-    loadEntries,
+  async function loadRoster(): Promise<Roster> {
+    const cached = known ?? v.parse(v.fallback(v.pipe(v.string(), v.parseJson()), null), read('verified.json'))
+    const base = (cached as Roster | null) ?? (await verifyRoster([firstEntry]))
+    known = await extendRoster(base, entriesAfter(base.hashes.length))
+    return known
+  }
 
-    async loadRoster() {
-      const cached = known ?? v.parse(v.fallback(v.pipe(v.string(), v.parseJson()), null), read('verified.json'))
-      const base = (cached as Roster | null) ?? (await verifyRoster([firstEntry]))
-      known = await extendRoster(base, await loadEntries(base.hashes.length))
-      return known
-    },
+  return {
+    loadRoster,
+    loadEntries: async () => [firstEntry, ...entriesAfter(1)],
 
     async saveRoster(roster, entries) {
-      const first = roster.hashes.length - entries.length + 1
-      for (const [index, entry] of entries.entries()) {
-        const seq = first + index
-        // Where another hook was first, this throws unless it stored the same entry.
-        if (!createFile(join(target, String(seq)), entry, { durable: true }) && seq > 1)
-          await extendRoster(roster, [read(seq) ?? entry])
-      }
+      const fresh = entriesBeyond(await loadRoster(), roster, entries)
+      if (fresh.length === 0) return
+      const name = String(roster.hashes.length - fresh.length + 1)
+      // Where another process was first, the next sync fetches whatever is still missing.
+      if (!createFile(join(target, name), fresh.join('\n'), { durable: true })) return
       known = roster
       replaceFile(join(target, 'verified.json'), JSON.stringify(roster))
     },

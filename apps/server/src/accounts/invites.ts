@@ -1,4 +1,4 @@
-import { eq } from 'drizzle-orm'
+import { eq, type SQL } from 'drizzle-orm'
 import { limits, NodbellError, parseCode, randomCode } from '#protocol'
 import { tokenHash } from '../auth/token-hash.ts'
 import type { Queries } from '../database/database.ts'
@@ -10,19 +10,21 @@ export async function createInvite(db: Queries, now: number): Promise<string> {
   return code
 }
 
-/** Marks the invite as used by this account. If the transaction fails later, it is still good. */
-export async function spendInvite(
-  tx: Queries,
-  typed: string,
-  account: string,
-  now: number,
-): Promise<'spent' | 'spent before'> {
-  const byCode = eq(invites.hash, tokenHash(parseCode(typed)))
-  const [invite] = await tx.select().from(invites).where(byCode).for('update')
+const withCode = (typed: string): SQL => eq(invites.hash, tokenHash(parseCode(typed)))
+
+/** Throws unless the invite is still good, or this very account has spent it. Resolves to whether it has. */
+export async function checkInvite(db: Queries, typed: string, account: string, now: number): Promise<boolean> {
+  const [invite] = await db.select().from(invites).where(withCode(typed)).for('update')
   if (!invite) throw new NodbellError('invite_unknown')
-  if (invite.usedBy === account) return 'spent before'
+  if (invite.usedBy === account) return true
   if (invite.usedBy) throw new NodbellError('invite_used')
   if (invite.expiresAt <= now) throw new NodbellError('invite_expired')
-  await tx.update(invites).set({ usedBy: account }).where(byCode)
-  return 'spent'
+  return false
+}
+
+/** Marks the invite as used by this account. If the transaction fails later, it is still good. */
+export async function spendInvite(tx: Queries, typed: string, account: string, now: number): Promise<void> {
+  // An account that was removed must not come back by its old invite.
+  if (await checkInvite(tx, typed, account, now)) throw new NodbellError('invite_used')
+  await tx.update(invites).set({ usedBy: account }).where(withCode(typed))
 }

@@ -1,12 +1,13 @@
-import { headOf, NodbellError, verifyRoster } from '#protocol'
+import { combineRoster, headOf, NodbellError, verifyRoster } from '#protocol'
 import { version } from '../../../../package.json'
 import type { Handlers } from '../api/handlers.ts'
 import type { Services } from '../api/services.ts'
-import { saveRoster } from '../auth/rosters.ts'
-import { accounts, entries } from '../database/schema.ts'
+import { accounts } from '../database/schema.ts'
+import { saveEntries } from '../roster/entries.ts'
 import { appOrigin } from '../system/settings.ts'
-import { spendInvite } from './invites.ts'
+import { checkInvite, spendInvite } from './invites.ts'
 import { removeAccount } from './queries.ts'
+import { checkOrigin } from './sign-in.ts'
 
 export function accountRoutes(services: Services): Handlers<'about' | 'createAccount' | 'deleteAccount'> {
   const { settings, store, clock, rosters, secrets, log } = services
@@ -15,22 +16,24 @@ export function accountRoutes(services: Services): Handlers<'about' | 'createAcc
       return { version, vapidKey: (await secrets()).vapid.publicKey, now: clock.now(), app: appOrigin(settings) }
     },
 
-    async createAccount({ invite, entry }) {
-      const roster = await verifyRoster([entry])
-      const { account } = roster
+    async createAccount({ invite, entry, entries = [], origin }, peer) {
+      if (origin) checkOrigin(origin, peer.origin(), settings)
+      const founded = await verifyRoster([entry])
+      const { account } = founded
       const createdAt = clock.now()
+      // Before the further entries, which may take seconds to verify.
+      await checkInvite(store.db, invite, account, createdAt)
+      const { roster, added, state } = await combineRoster(founded, entries)
+      if (state !== 'whole') throw new NodbellError('bad_entry')
       const created = await store.write(async ({ tx }) => {
-        const spending = await spendInvite(tx, invite, account, createdAt)
         const inserted = await tx
           .insert(accounts)
           .values({ id: account, createdAt, head: headOf(roster).hash, bytes: 0, deletions: 0 })
           .onConflictDoNothing()
           .returning()
         if (inserted.length === 0) return false
-        // Not a retry: the account was removed since, and its old invite must not bring it back.
-        if (spending === 'spent before') throw new NodbellError('invite_used')
-        await tx.insert(entries).values({ account, seq: 1, entry, createdAt })
-        await saveRoster(tx, roster)
+        await spendInvite(tx, invite, account, createdAt)
+        await saveEntries(tx, roster, [entry, ...added], createdAt)
         return true
       })
       if (created) log('info', 'account created', { account })

@@ -6,9 +6,14 @@ import type { RouteName } from './handlers.ts'
 /** What is sealed travels as base64, beside a few keys and fields. */
 const onTheWire = (bytes: number): number => Math.ceil((bytes * 4) / 3) + 16 * 1024
 
+/** A full roster. An entry that adds a member takes about 800 bytes, and one that removes it 400. */
+const ROSTER_LIMIT = limits.rosterEntries * 1600
+
 const bodyLimits: Partial<Record<RouteName, number>> = {
   putEvent: onTheWire(limits.bodyBytes),
-  appendRoster: onTheWire(limits.uploadEntries * 4100),
+  createAccount: ROSTER_LIMIT,
+  appendRoster: ROSTER_LIMIT,
+  compareRosters: ROSTER_LIMIT,
 }
 const USUAL_LIMIT = onTheWire(limits.answerBytes)
 

@@ -1,12 +1,13 @@
-import { type Head, headOf, NodbellError, type Roster } from '#protocol'
+import { type Head, headOf, NodbellError, passedThrough, type Roster } from '#protocol'
 
-export function refuseNewerHead(roster: Roster, head: Head): void {
-  if (head.seq > roster.hashes.length) throw new NodbellError('relay_behind', { head: headOf(roster) })
+/** Throws `relay_behind` when the caller has an entry that the relay lacks. */
+export function refuseUnknownHead(roster: Roster, head: Head): void {
+  if (!passedThrough(roster, head)) throw new NodbellError('relay_behind')
 }
 
 /** Throws unless a message was sealed at the roster's head, and to exactly these members. */
 export function checkSealedFor(roster: Roster, head: Head, keys: Record<string, string>, recipients: string[]): void {
-  refuseNewerHead(roster, head)
+  refuseUnknownHead(roster, head)
   const own = headOf(roster)
   if (head.seq !== own.seq || head.hash !== own.hash) throw new NodbellError('old_head')
   if (Object.keys(keys).length !== recipients.length || !recipients.every((id) => id in keys)) {

@@ -4,7 +4,7 @@ import type { Handlers } from '../api/handlers.ts'
 import { rateLimit } from '../api/rates.ts'
 import type { Services } from '../api/services.ts'
 import { mailboxes } from '../database/schema.ts'
-import { readEntries } from '../roster/routes.ts'
+import { readEntries } from '../roster/entries.ts'
 
 type Names = 'putOffer' | 'readOffer' | 'putWelcome' | 'waitForWelcome'
 

@@ -1,5 +1,5 @@
 import { and, eq } from 'drizzle-orm'
-import { devicesOf, HOUR, type Member, type Roster } from '#protocol'
+import { devicesOf, everyMember, HOUR, type Member, type Roster } from '#protocol'
 import { among } from '../database/queries.ts'
 import { deliveries, devices, events, isOpenEvent, sessions } from '../database/schema.ts'
 import type { Write } from '../database/store.ts'
@@ -15,13 +15,15 @@ export async function applyRosterChanges(write: Write, before: Roster, after: Ro
   const removed = before.members.filter(({ id }) => id in after.removed)
   if (removed.length > 0) await revoke(write, account, removed)
 
-  const deviceChanges = [...after.members, ...Object.values(after.removed)]
-    .flatMap(({ role, addedAt, removedAt = 0 }) => (role === 'device' ? [addedAt, removedAt] : []))
+  // A device that a fork added and removed at once was never a member here.
+  const deviceChanges = everyMember(after)
+    .filter(({ role, addedAt, removedAt = Infinity }) => role === 'device' && addedAt < removedAt)
+    .flatMap(({ addedAt, removedAt = 0 }) => [addedAt, removedAt])
     .filter((seq) => seq > before.hashes.length)
   const push = { account, kind: 'roster', createdAt: now, dueAt: now, expiresAt: now + ROSTER_PUSH_MS } as const
   await queuePushes(
     write,
-    deviceChanges.flatMap((seq) => devicesOf(after).map(({ id }) => ({ ...push, device: id, seq }))),
+    [...new Set(deviceChanges)].flatMap((seq) => devicesOf(after).map(({ id }) => ({ ...push, device: id, seq }))),
   )
   write.hint(`roster ${account}`)
 }

@@ -10,7 +10,6 @@ import {
   formatCode,
   foundAccount,
   generateKeys,
-  headOf,
   limits,
   proveMembership,
   randomCode,
@@ -187,7 +186,7 @@ onBothDatabases((world) => {
         await saveRoster(world.db, yesterday)
       }
       await goBack()
-      const behind = { code: 'relay_behind', facts: { head: headOf(yesterday) } }
+      const behind = { code: 'relay_behind' }
       await expect(signIn(newcomer)).rejects.toMatchObject(behind)
       expect(await append(phone, [await signEntry(phone.self, await phone.roster(), await addition(phone))])).toBe(
         'relay_behind',

@@ -1,6 +1,7 @@
 import {
   type Connection,
   connect,
+  entriesBeyond,
   fetchTransport,
   type Keys,
   type Member,
@@ -47,16 +48,14 @@ export function nameOf({ self }: Device, member: Member): Promise<string> {
 function memberStore(database: Database): MemberStore {
   return {
     loadRoster: () => read(database, 'roster') as Promise<Roster>,
-    loadEntries: (after) => database.getAll('entries', IDBKeyRange.lowerBound(after, true)),
+    loadEntries: () => database.getAll('entries'),
     async saveRoster(roster, entries) {
       const transaction = database.transaction(['values', 'entries'], 'readwrite', { durability: 'strict' })
       const values = transaction.objectStore('values')
-      const stored = ((await values.get('roster')) as Roster | undefined)?.hashes ?? []
-      const { length } = roster.hashes
-      if (length <= stored.length || roster.hashes[stored.length - 1] !== stored.at(-1)) return
-      entries.slice(stored.length - length).forEach((entry, index) => {
-        void transaction.objectStore('entries').add(entry, stored.length + 1 + index)
-      })
+      const fresh = entriesBeyond((await values.get('roster')) as Roster | undefined, roster, entries)
+      if (fresh.length === 0) return
+      const first = roster.hashes.length - fresh.length + 1
+      for (const [index, entry] of fresh.entries()) void transaction.objectStore('entries').add(entry, first + index)
       await Promise.all([values.put(roster, 'roster'), transaction.done])
     },
     loadSession: () => read(database, 'session'),

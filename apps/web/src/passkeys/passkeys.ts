@@ -1,6 +1,6 @@
 import {
   type Assertion,
-  acceptedSince,
+  acceptedUnder,
   type Bytes,
   decode,
   ECDSA,
@@ -46,7 +46,7 @@ export async function assertFor(device: Device, policy: PasskeyPolicy, challenge
   const own = ownPasskeys(device, roster)
   if (own.length === 0) throw new Error(t.passkeys.missing)
   // Only the machine's own check of each vouch counts. This one spares the user a prompt that is bound to fail.
-  const accepted = await acceptedSince(roster, policy.since, () => true)
+  const accepted = await acceptedUnder(roster, policy, () => true)
   const usable = own.filter(({ id }) => accepted.has(id))
   if (usable.length === 0) throw new Error(t.passkeys.notAccepted)
   return assert(usable, challenge)

@@ -130,8 +130,15 @@ export const Rule = v.strictObject({
 })
 export type Rule = v.InferOutput<typeof Rule>
 
-/** A machine's passkey check. Devices and passkeys up to roster entry `since` count; later ones need a vouch. */
-export const PasskeyPolicy = v.strictObject({ level: v.picklist(['flagged', 'always']), since: count() })
+/**
+ * A machine's passkey check. The devices and passkeys in the roster's first `since` entries count, and later ones need a
+ * vouch. `head` is the hash of the last of those entries, or of one after it, and says which branch of a fork is meant.
+ */
+export const PasskeyPolicy = v.strictObject({
+  level: v.picklist(['flagged', 'always']),
+  since: count(),
+  head: v.optional(Hash),
+})
 export type PasskeyPolicy = v.InferOutput<typeof PasskeyPolicy>
 
 export type Omission =

@@ -7,7 +7,7 @@ import { devicesOf, type Member, type Passkey, type Roster } from '../roster/ros
 import { ECDSA } from '../sealing/keys.ts'
 import { importVerifier } from '../sealing/statements.ts'
 import type { PasskeyPolicy } from './body.ts'
-import { acceptedSince, vouchChallenge } from './passkeys.ts'
+import { acceptedUnder, vouchChallenge } from './passkeys.ts'
 
 /** The authenticator's flags for "user present" and "user verified". */
 const VERIFIED = 0b101
@@ -27,18 +27,18 @@ export async function checkPasskey(
 
 /** Throws `passkey_required` for a device that joined after the policy was set, unless a passkey has vouched for it. */
 export async function checkAccepted(roster: Roster, policy: PasskeyPolicy, device: Member): Promise<void> {
-  if (!(await acceptedUnder(roster, policy)).has(device.id)) throw new NodbellError('passkey_required')
+  if (!(await verifiedUnder(roster, policy)).has(device.id)) throw new NodbellError('passkey_required')
 }
 
 /** The passkeys that the policy accepts and whose devices are still members. With none, no device can satisfy it. */
 export async function usablePasskeys(roster: Roster, policy: PasskeyPolicy): Promise<Passkey[]> {
-  const accepted = await acceptedUnder(roster, policy)
+  const accepted = await verifiedUnder(roster, policy)
   const devices = new Set(devicesOf(roster).map(({ id }) => id))
   return roster.passkeys.filter(({ id, device }) => accepted.has(id) && devices.has(device))
 }
 
-function acceptedUnder(roster: Roster, { since }: PasskeyPolicy): Promise<Set<string>> {
-  return acceptedSince(roster, since, async ({ subject, assertion }, by) =>
+function verifiedUnder(roster: Roster, policy: PasskeyPolicy): Promise<Set<string>> {
+  return acceptedUnder(roster, policy, async ({ subject, assertion }, by) =>
     proves(assertion, by, await vouchChallenge(roster.account, subject)),
   )
 }

@@ -1,6 +1,6 @@
 import { type Bytes, sha256, utf8 } from '../bytes.ts'
-import { memberAt, type Passkey, type Roster, type Vouch } from '../roster/roster.ts'
-import type { Body } from './body.ts'
+import { anyMember, historyOf, type Passkey, type Roster, seqOf, type Vouch } from '../roster/roster.ts'
+import type { Body, PasskeyPolicy } from './body.ts'
 import type { Decision } from './decision.ts'
 
 /** A denial that gives the agent no words. Any current device may send one, whatever the passkey policy. */
@@ -30,23 +30,31 @@ export function vouchChallenge(account: string, subject: string): Promise<Bytes>
 }
 
 /**
- * The ids of the devices and passkeys that count under a policy: those up to entry `since`, and those that an accepted
- * passkey vouched for while its device was a member. `isGenuine` checks a vouch's assertion.
+ * The ids of the devices and passkeys that count under a policy: those that the machine knew when the policy was set, and
+ * those that an accepted passkey vouched for before its device was removed. `isGenuine` checks a vouch's assertion.
  */
-export async function acceptedSince(
+export async function acceptedUnder(
   roster: Roster,
-  since: number,
+  { since, head }: PasskeyPolicy,
   isGenuine: (vouch: Vouch, by: Passkey) => Promise<boolean> | boolean,
 ): Promise<Set<string>> {
-  const passkeys = new Map(roster.passkeys.map((passkey) => [passkey.id, passkey]))
+  // By history and not by number, since a fork can give a later entry an early place.
+  const history = historyOf(roster, head === undefined ? since : seqOf(roster, head))
+  const known = new Set([...history].reverse().slice(0, since))
   const accepted = new Set(
-    [...roster.members, ...roster.passkeys].filter(({ addedAt }) => addedAt <= since).map(({ id }) => id),
+    [...roster.members, ...roster.passkeys].filter(({ addedAt }) => known.has(addedAt)).map(({ id }) => id),
   )
+  const passkeys = new Map(roster.passkeys.map((passkey) => [passkey.id, passkey]))
   for (const vouch of roster.vouches) {
     const by = passkeys.get(vouch.assertion.passkey)
-    if (by && accepted.has(by.id) && memberAt(roster, by.device, vouch.addedAt) && (await isGenuine(vouch, by))) {
+    if (by && accepted.has(by.id) && isBeforeRemoval(roster, vouch, by.device) && (await isGenuine(vouch, by))) {
       accepted.add(vouch.subject).add(passkeys.get(vouch.subject)?.device ?? vouch.subject)
     }
   }
   return accepted
+}
+
+function isBeforeRemoval(roster: Roster, vouch: Vouch, device: string): boolean {
+  const removedAt = anyMember(roster, device)?.removedAt
+  return !removedAt || historyOf(roster, removedAt).has(vouch.addedAt)
 }

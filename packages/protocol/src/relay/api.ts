@@ -45,6 +45,7 @@ function route<Access extends Route['access'], In extends v.ObjectEntries, Out e
 
 const short = (length: number): v.GenericSchema<string> => v.pipe(v.string(), v.maxLength(length))
 const id = Id
+const proof = encoded(64, 2048)
 const holdMs = count(limits.holdMs)
 const ids = (most: number): v.GenericSchema<string[]> => v.pipe(v.array(Id), v.maxLength(most))
 /** In the order in which they came. The relay gives them again until a later poll names them as `read`. */
@@ -63,25 +64,39 @@ export const api = {
     { version: v.string(), vapidKey: PublicKey, now: Time, app: v.optional(v.string()) },
   ),
 
-  /** Spends an invite on a roster's first entry. An account that the relay has lost comes back the same way. */
-  createAccount: route('anyone', 'POST', '/accounts', { invite: short(64), entry: Entry }, {}),
+  /**
+   * Spends an invite on a roster's first entry. An account that the relay has lost comes back the same way, with its
+   * further `entries`. With `origin`, the invite is not spent if a sign-in at that address would be refused.
+   */
+  createAccount: route(
+    'anyone',
+    'POST',
+    '/accounts',
+    { invite: short(64), entry: Entry, entries: v.optional(v.array(Entry)), origin: v.optional(short(300)) },
+    {},
+  ),
   deleteAccount: route('device', 'DELETE', '/account', {}, {}),
 
   nonce: route('anyone', 'POST', '/nonces', {}, { nonce: short(200) }),
   /** `proof` is a signed sign-in statement. */
-  signIn: route('anyone', 'POST', '/sessions', { proof: encoded(64, 2048) }, { token: short(200) }),
+  signIn: route('anyone', 'POST', '/sessions', { proof }, { token: short(200) }),
 
   readRoster: route('member', 'POST', '/roster', { after: count() }, { head: Head, entries: v.array(Entry) }),
   /**
    * Entries prove themselves, so this needs no session. Those that the relay has are passed over.
    * `old_head` means that another entry took the place first.
    */
-  appendRoster: route(
+  appendRoster: route('anyone', 'POST', '/accounts/:id/entries', { id, entries: v.array(Entry) }, {}),
+  /**
+   * The relay's whole roster, for a member that it may not know. `proof` is as for `signIn`, and is checked against the
+   * relay's entries and the caller's together. A removed member gets the roster up to its removal. Nothing is stored.
+   */
+  compareRosters: route(
     'anyone',
     'POST',
-    '/accounts/:id/entries',
-    { id, entries: v.pipe(v.array(Entry), v.maxLength(limits.uploadEntries)) },
-    {},
+    '/roster/compare',
+    { proof, entries: v.array(Entry) },
+    { entries: v.array(Entry) },
   ),
 
   putOffer: route('anyone', 'PUT', '/mailboxes/:id', { id, offer: box(1024) }, {}),
@@ -112,6 +127,8 @@ export const api = {
           outdated: v.boolean(),
         }),
       ),
+      /** When the relay was last restored from a backup, which may have lacked a removal. */
+      restoredAt: v.optional(Time),
     },
   ),
 
@@ -307,6 +324,6 @@ export type OutputOf<R> = R extends { output: v.GenericSchema<unknown, infer Out
 
 /** The body of every response that is not a success. */
 export const Failure = v.object({
-  error: v.object({ code: v.string(), message: v.string(), detail: v.optional(v.string()), head: v.optional(Head) }),
+  error: v.object({ code: v.string(), message: v.string(), detail: v.optional(v.string()) }),
 })
 export type Failure = v.InferOutput<typeof Failure>

@@ -1,10 +1,9 @@
 import { hasCode, NodbellError } from '../errors.ts'
 import type { Head } from '../fields.ts'
-import { limits } from '../limits.ts'
 import type { Change } from '../roster/changes.ts'
-import { passedThrough, type Roster } from '../roster/roster.ts'
-import { extendRoster } from '../roster/rules.ts'
+import { currentMember, headOf, type Roster } from '../roster/roster.ts'
 import { type Self, signEntry } from '../roster/self.ts'
+import { combineRoster, extendRoster, verifyRoster } from '../roster/verify.ts'
 import { api, type Route } from './api.ts'
 import { proveMembership } from './sign-in.ts'
 import { call, type Relay } from './transport.ts'
@@ -12,12 +11,23 @@ import { call, type Relay } from './transport.ts'
 /** Where a member keeps what changes. Several processes, or a page and its worker, may share one. */
 export interface MemberStore {
   loadRoster(): Promise<Roster>
-  /** The entries from number `after + 1` on. */
-  loadEntries(after: number): Promise<string[]>
-  /** Stores the verified entries that end in this roster. Must never replace an entry, or go back to a shorter roster. */
+  /** All of the roster's entries, in its order. */
+  loadEntries(): Promise<string[]>
+  /**
+   * Stores a roster with the verified entries that it ends in, all of them or none. It does nothing unless the roster
+   * continues the stored one, so that those who share a store can only move it forward.
+   */
   saveRoster(roster: Roster, entries: string[]): Promise<void>
   loadSession(): Promise<string | undefined>
   saveSession(token: string): Promise<void>
+}
+
+/** For a store's `saveRoster`: the entries that it has yet to store. None unless `roster` continues `stored`. */
+export function entriesBeyond(stored: Roster | undefined, roster: Roster, entries: string[]): string[] {
+  const hashes = stored?.hashes ?? []
+  const count = roster.hashes.length - hashes.length
+  const continues = count > 0 && hashes.every((hash, index) => roster.hashes[index] === hash)
+  return continues ? entries.slice(-count) : []
 }
 
 /** A member's line to its relay. It signs in by itself, and keeps the roster in step in both directions. */
@@ -26,12 +36,16 @@ export interface Connection {
   relay: Relay
   /** The newest roster that this member knows, without asking the relay. */
   roster(): Promise<Roster>
+  entries(): Promise<string[]>
   call<Input extends object, Output>(
     route: Route<Input, Output>,
     input: NoInfer<Input>,
     signal?: AbortSignal,
   ): Promise<Output>
-  /** Catches up with the relay, or brings it up to date. Given the relay's head, makes no call if that matches. Throws `roster_forked`. */
+  /**
+   * Catches up with the relay, brings it up to date, or merges the two rosters where they have forked. Given the relay's
+   * head, makes no call if that matches. Throws `roster_forked` when a removed device has removed a member at the relay.
+   */
   sync(relayHead?: Head, signal?: AbortSignal): Promise<Roster>
   /** Runs work that depends on the roster, and again after catching up when it fails with `old_head`. */
   atHead<T>(work: (roster: Roster) => Promise<T>, signal?: AbortSignal): Promise<T>
@@ -42,30 +56,46 @@ export interface Connection {
 const ATTEMPTS = 5
 
 export function connect(self: Self, relay: Relay, store: MemberStore): Connection {
-  let signingIn: Promise<string> | undefined
-
-  async function signIn(signal?: AbortSignal): Promise<string> {
+  async function prove(signal?: AbortSignal): Promise<string> {
     const { nonce } = await call(relay, api.nonce, {}, { signal })
-    const proof = await proveMembership(self, await store.loadRoster(), { nonce, origin: relay.origin })
-    const { token } = await call(relay, api.signIn, { proof }, { signal })
+    return proveMembership(self, await store.loadRoster(), { nonce, origin: relay.origin })
+  }
+
+  const signIn = shared(async (signal) => {
+    const { token } = await call(relay, api.signIn, { proof: await prove(signal) }, { signal })
     await store.saveSession(token)
     return token
-  }
+  })
 
-  /** Calls made at the same time share one sign-in. */
-  function newSession(signal?: AbortSignal): Promise<string> {
-    signingIn ??= signIn(signal).finally(() => {
-      signingIn = undefined
-    })
-    return signingIn
-  }
+  /** Gives each side the entries that only the other has. It needs no session, since the relay may not know this member. */
+  const reconcile = shared(async (signal) => {
+    const [known, own] = [await store.loadRoster(), await store.loadEntries()]
+    const input = { proof: await prove(signal), entries: own.slice(1) }
+    const theirs = (await call(relay, api.compareRosters, input, { signal })).entries
+    let { roster, added, state } = await combineRoster(known, theirs.slice(1))
+    if (state === 'contested') throw new NodbellError('roster_forked')
+    if (roster.removed[self.id]) throw new NodbellError('member_removed')
+    if (state === 'forked') {
+      const branch = headOf(await verifyRoster(theirs)).hash
+      added.push(await signEntry(self, known, { op: 'merge', branch }))
+      roster = await extendRoster(known, added)
+    }
+    // A removal holds from now on, whatever the relay does next. Any other merge is kept only if it is the relay's first.
+    if (known.members.some(({ id }) => !currentMember(roster, id))) await store.saveRoster(roster, added)
+    const atRelay = new Set(theirs)
+    const entries = [...own.slice(1), ...added].filter((entry) => !atRelay.has(entry))
+    await call(relay, api.appendRoster, { id: self.account, entries }, { signal })
+    await store.saveRoster(roster, added)
+  })
 
-  async function upload(relayHead: Head, signal?: AbortSignal): Promise<void> {
-    if (!passedThrough(await store.loadRoster(), relayHead)) throw new NodbellError('roster_forked')
-    const missing = await store.loadEntries(relayHead.seq)
-    for (let start = 0; start < missing.length; start += limits.uploadEntries) {
-      const entries = missing.slice(start, start + limits.uploadEntries)
-      await call(relay, api.appendRoster, { id: self.account, entries }, { signal })
+  /** Another member may change the relay's roster in the middle of an attempt. */
+  async function heal(signal?: AbortSignal): Promise<void> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await reconcile(signal)
+      } catch (error) {
+        if (attempt === ATTEMPTS || !hasCode(error, 'old_head', 'relay_behind', 'bad_nonce')) throw error
+      }
     }
   }
 
@@ -73,16 +103,19 @@ export function connect(self: Self, relay: Relay, store: MemberStore): Connectio
     self,
     relay,
     roster: () => store.loadRoster(),
+    entries: () => store.loadEntries(),
 
     async call(route, input, signal) {
       let token = await store.loadSession()
       for (let attempt = 1; ; attempt++) {
         try {
-          if (route.access !== 'anyone') token ??= await newSession(signal)
+          if (route.access !== 'anyone') token ??= await signIn(signal)
           return await call(relay, route, input, { token, signal })
         } catch (error) {
-          if (attempt === ATTEMPTS || !hasCode(error, 'signed_out', 'bad_nonce', 'relay_behind')) throw error
-          if (error.facts.head) await upload(error.facts.head, signal)
+          // A sign-in names this member's head, and so shows whether the relay says "removed" on another branch.
+          const maySignIn = hasCode(error, 'signed_out', 'bad_nonce') || (!!token && hasCode(error, 'member_removed'))
+          if (attempt === ATTEMPTS || !(maySignIn || hasCode(error, 'relay_behind'))) throw error
+          if (!maySignIn) await heal(signal)
           else token = undefined
         }
       }
@@ -90,24 +123,13 @@ export function connect(self: Self, relay: Relay, store: MemberStore): Connectio
 
     async sync(relayHead, signal) {
       const known = await store.loadRoster()
-      const after = known.hashes.length
-      const { head, entries } =
-        relayHead && relayHead.seq <= after
-          ? { head: relayHead, entries: [] }
-          : await connection.call(api.readRoster, { after }, signal)
-      if (head.seq <= after) {
-        await upload(head, signal)
-        return known
-      }
-      const roster = await extendRoster(known, entries).catch(async (error) => {
-        // Entries that do not continue this roster: the relay's own history shows whether the two have parted.
-        if (hasCode(error, 'bad_entry'))
-          await extendRoster(known, (await connection.call(api.readRoster, { after: 1 }, signal)).entries)
-        throw error
+      if (relayHead?.hash === headOf(known).hash) return known
+      const { head, entries } = await connection.call(api.readRoster, { after: known.hashes.length }, signal)
+      const next = await combineRoster(known, entries).catch((error) => {
+        if (!hasCode(error, 'old_head')) throw error
       })
-      if (roster.hashes.length !== after + entries.length || !passedThrough(roster, head))
-        throw new NodbellError('bad_entry')
-      await store.saveRoster(roster, entries)
+      if (next?.state !== 'whole' || headOf(next.roster).hash !== head.hash) await heal(signal)
+      else if (next.added.length > 0) await store.saveRoster(next.roster, next.added)
       return store.loadRoster()
     },
 
@@ -125,6 +147,9 @@ export function connect(self: Self, relay: Relay, store: MemberStore): Connectio
 
     append: (change, signal) =>
       connection.atHead(async (before) => {
+        if (before.removed[self.id]) throw new NodbellError('member_removed')
+        // Another device may have been first to remove this member, or this one may not have heard the relay's reply.
+        if (change.op === 'remove' && before.removed[change.member]) return before
         const entries = [await signEntry(self, before, change)]
         const roster = await extendRoster(before, entries)
         await connection.call(api.appendRoster, { id: self.account, entries }, signal)
@@ -133,4 +158,15 @@ export function connect(self: Self, relay: Relay, store: MemberStore): Connectio
       }, signal),
   }
   return connection
+}
+
+/** Calls that are made while `work` is under way get the result of that run. */
+function shared<T>(work: (signal?: AbortSignal) => Promise<T>): (signal?: AbortSignal) => Promise<T> {
+  let running: Promise<T> | undefined
+  return (signal) => {
+    running ??= work(signal).finally(() => {
+      running = undefined
+    })
+    return running
+  }
 }

@@ -67,8 +67,8 @@ function failureOf({ status, body }: { status: number; body: string }): NodbellE
             : 'not_a_relay'
     return new NodbellError(code, { detail: `HTTP ${status}` })
   }
-  const { code, detail, head } = failure.output.error
-  const facts = { detail: detail?.slice(0, 300), head }
+  const { code, detail } = failure.output.error
+  const facts = { detail: detail?.slice(0, 300) }
   return Object.hasOwn(errors, code) ? new NodbellError(code as ErrorCode, facts) : new NodbellError('client_too_old')
 }
 

@@ -1,5 +1,5 @@
 import * as v from 'valibot'
-import { encoded, Id, PublicKey, Role, VERSION } from '../fields.ts'
+import { encoded, Hash, Id, PublicKey, Role, VERSION } from '../fields.ts'
 import { box } from '../sealing/boxes.ts'
 
 /** A roster entry on the wire: its signature, then the signed JSON. */
@@ -25,6 +25,11 @@ export const FirstEntry = v.object({
 export const Change = v.variant('op', [
   v.object({ op: v.literal('add'), role: Role, ...member }),
   v.object({ op: v.literal('remove'), member: Id }),
+  v.object({ op: v.literal('rename'), member: Id, name: member.name }),
+  /** Joins the branch that ends in the entry with this hash to the signer's own. Any member may sign it. */
+  v.object({ op: v.literal('merge'), branch: Hash }),
+  /** The signing machine has exported its secret. */
+  v.object({ op: v.literal('export') }),
   /** The signing device has made a passkey, in the app at `origin`. */
   v.object({
     op: v.literal('passkey'),

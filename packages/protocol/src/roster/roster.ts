@@ -13,7 +13,11 @@ export interface Member {
   addedAt: number
   /** The first device added itself. */
   addedBy: string
-  removedAt?: number
+  /** The `seq` of the entry that removed it. */
+  removedAt?: number | undefined
+  removedBy?: string | undefined
+  /** A machine whose secret was exported, so that hosts which have no roster yet can start from it. */
+  isExported?: boolean
 }
 
 export interface Passkey {
@@ -35,7 +39,13 @@ export interface Vouch {
 export interface Roster {
   /** The first 128 bits of the hash of the first entry. */
   account: string
+  /**
+   * The entries' hashes, in the order in which they arrived. An entry's `seq` is its number in this list, from 1.
+   * After a fork, two members may have the same entries in different orders.
+   */
   hashes: string[]
+  /** By `seq`, the entries that an entry follows, where that is not simply the one before it. */
+  parents?: Record<number, number[]>
   members: Member[]
   removed: Record<string, Member>
   passkeys: Passkey[]
@@ -46,9 +56,25 @@ export function headOf({ hashes }: Roster): Head {
   return { seq: hashes.length, hash: hashes.at(-1) as string }
 }
 
-/** Whether the roster is at this head, or passed through it. */
+/** The `seq` of the entry with this hash, or 0 if the roster lacks it. */
+export function seqOf(roster: Roster, hash: string): number {
+  return roster.hashes.lastIndexOf(hash) + 1
+}
+
+/** Whether the roster has every entry of the one with this head. */
 export function passedThrough(roster: Roster, head: Head): boolean {
-  return roster.hashes[head.seq - 1] === head.hash
+  return seqOf(roster, head.hash) > 0
+}
+
+/** The entry `seq` and all that it follows, which is what its signer knew. Newest first. */
+export function historyOf({ parents = {} }: Roster, seq: number): Set<number> {
+  const [history, followed] = [new Set<number>(), new Set([seq])]
+  for (let at = seq; at > 0; at--) {
+    if (!followed.has(at)) continue
+    history.add(at)
+    for (const parent of parents[at] ?? [at - 1]) followed.add(parent)
+  }
+  return history
 }
 
 export function devicesOf(roster: Roster): Member[] {
@@ -65,8 +91,13 @@ export function anyMember(roster: Roster, id: string): Member | undefined {
   return currentMember(roster, id) ?? roster.removed[id]
 }
 
-/** The member, if it was in the roster when that had `seq` entries. */
+export function everyMember(roster: Roster): Member[] {
+  return [...roster.members, ...Object.values(roster.removed)]
+}
+
+/** The member, if it was in the roster whose last entry was `seq`. */
 export function memberAt(roster: Roster, id: string, seq: number): Member | undefined {
   const member = anyMember(roster, id)
-  return member && member.addedAt <= seq && seq < (member.removedAt ?? Infinity) ? member : undefined
+  if (!member || member.addedAt > seq) return undefined
+  return member.removedAt && historyOf(roster, seq).has(member.removedAt) ? undefined : member
 }

@@ -43,7 +43,7 @@ describe('a roster', () => {
         const bytes = decode(account.entries[index])
         bytes[position % bytes.length] ^= mask
         await expect(verifyRoster(account.entries.with(index, encode(bytes)))).rejects.toMatchObject({
-          code: expect.stringMatching(/forged|bad_entry/),
+          code: expect.stringMatching(/forged|bad_entry|old_head/),
         })
       }),
       { seed: 2, numRuns: 150 },
@@ -94,15 +94,15 @@ describe('a roster', () => {
     })
   })
 
-  test('passes over entries that it has, refuses a gap, and reports a fork', async () => {
+  test('passes over entries that it has, and refuses a gap and a fork with no merge', async () => {
     const account = await testAccount()
     const start = account.roster
     const machine = await account.add('machine')
     const branch = await signEntry(account.phone, account.roster, { op: 'remove', member: machine.id })
     await account.add('machine')
     expect(await extendRoster(account.roster, account.entries.slice(1))).toEqual(account.roster)
-    await expect(extendRoster(start, account.entries.slice(2))).rejects.toMatchObject({ code: 'bad_entry' })
-    await expect(extendRoster(account.roster, [branch])).rejects.toMatchObject({ code: 'roster_forked' })
+    await expect(extendRoster(start, account.entries.slice(2))).rejects.toMatchObject({ code: 'old_head' })
+    await expect(extendRoster(account.roster, [branch])).rejects.toMatchObject({ code: 'bad_entry' })
     expect(start.hashes).toHaveLength(1)
   })
 

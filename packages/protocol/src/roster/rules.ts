@@ -1,86 +1,87 @@
-import { type Bytes, decode, encode, sha256 } from '../bytes.ts'
+// What each kind of entry does to a roster. `verify.ts` decides which entries are taken at all.
 import { NodbellError } from '../errors.ts'
 import { limits } from '../limits.ts'
-import { importPublic, orForged } from '../sealing/boxes.ts'
-import { importVerifier, readSigned, readStatement, verify } from '../sealing/statements.ts'
-import { Change, FirstEntry } from './changes.ts'
-import { anyMember, currentMember, devicesOf, type Member, passedThrough, type Roster } from './roster.ts'
+import type { Change } from './changes.ts'
+import { anyMember, devicesOf, everyMember, type Member, type Roster } from './roster.ts'
 
-/** Verifies a whole roster, from its first entry. */
-export async function verifyRoster([first, ...rest]: string[]): Promise<Roster> {
-  const signed = await readSigned(decode(first ?? ''), FirstEntry)
-  const { content } = signed.value
-  await verify(signed, content.signKey)
-  await checkKeys(content)
-  const { id, hash } = await identify(signed.payload)
-  const founder: Member = { id, role: 'device', ...content, addedAt: 1, addedBy: id }
-  return extendRoster({ account: id, hashes: [hash], members: [founder], removed: {}, passkeys: [], vouches: [] }, rest)
+/** An entry whose signature has been verified, and its place among the others. */
+export interface Placed {
+  id: string
+  seq: number
+  signer: Member
+  change: Change
+  /** The entries that its signer did not know of, by `seq`. There are some only where the roster has forked. */
+  unseen: Set<number>
 }
 
 /**
- * The roster after these entries; the given one is left as it is. An entry that it has already is passed over.
- * Throws `roster_forked` for a genuine entry that takes another's place, and `bad_entry` or `forged` for the rest.
+ * Applies an entry to the roster, and returns the members that it removed. An entry whose signer has been removed can
+ * come only from a fork. It lets nobody in and changes nothing, but its removals count.
  */
-export async function extendRoster(before: Roster, entries: string[]): Promise<Roster> {
-  if (entries.length === 0) return before
-  const roster = structuredClone(before)
-  for (const entry of entries) {
-    const signed = await readStatement(decode(entry), 'entry', Change)
-    const { account, sender, head, content } = signed.value
-    const { id, hash } = await identify(signed.payload)
-    if (roster.hashes[head.seq] === hash) continue
+export function applyEntry(roster: Roster, entry: Placed): Member[] {
+  const { id, seq, signer, change } = entry
+  if (!maySign(signer, change)) throw new NodbellError('bad_entry')
+  const removed = change.op === 'remove' ? remove(roster, entry, change.member) : []
+  if (seq > limits.rosterEntries && removed.length === 0) throw new NodbellError('roster_full')
+  if (change.op === 'add') add(roster, entry, change)
+  if (signer.removedAt) return removed
 
-    const signer = anyMember(roster, sender)
-    if (!signer || account !== roster.account || !passedThrough(roster, head)) throw new NodbellError('bad_entry')
-    await verify(signed, signer.signKey)
-    if (head.seq < roster.hashes.length) throw new NodbellError('roster_forked')
-    if (content.op === 'add') await checkKeys(content)
-    apply(roster, signer, content, id)
-    roster.hashes.push(hash)
+  if (change.op === 'rename') known(roster, change.member).name = change.name
+  if (change.op === 'export') signer.isExported = true
+  if (change.op === 'vouch') roster.vouches.push({ subject: change.subject, assertion: change.assertion, addedAt: seq })
+  if (change.op === 'passkey') {
+    const { credential, publicKey, origin } = change
+    roster.passkeys.push({ id, device: signer.id, credential, publicKey, origin, addedAt: seq })
   }
-  return roster
+  return removed
 }
 
-function apply(roster: Roster, signer: Member, change: Change, id: string): void {
-  const seq = roster.hashes.length + 1
-  const leaves = change.op === 'remove' && change.member === signer.id
-  if (signer.removedAt || (signer.role === 'machine' && !leaves)) throw new NodbellError('bad_entry')
-  if (change.op !== 'remove' && seq > limits.rosterEntries) throw new NodbellError('roster_full')
+function maySign({ id, role }: Member, change: Change): boolean {
+  if (change.op === 'export') return role === 'machine'
+  return role === 'device' || change.op === 'merge' || (change.op === 'remove' && change.member === id)
+}
 
-  switch (change.op) {
-    case 'add': {
-      const { role, signKey, sealKey, name } = change
-      if (roster.members.some((member) => member.signKey === signKey)) throw new NodbellError('already_member')
-      if (roster.members.length >= limits.members) throw new NodbellError('too_many_members')
-      if (role === 'device' && devicesOf(roster).length >= limits.devices) throw new NodbellError('too_many_devices')
-      roster.members.push({ id, role, signKey, sealKey, name, addedAt: seq, addedBy: signer.id })
-      return
-    }
-    case 'remove': {
-      const member = currentMember(roster, change.member)
-      if (!member) throw new NodbellError('bad_entry')
-      if (member.role === 'device' && devicesOf(roster).length === 1) throw new NodbellError('last_device')
-      roster.members.splice(roster.members.indexOf(member), 1)
-      roster.removed[member.id] = { ...member, removedAt: seq }
-      return
-    }
-    case 'passkey': {
-      const { credential, publicKey, origin } = change
-      roster.passkeys.push({ id, device: signer.id, credential, publicKey, origin, addedAt: seq })
-      return
-    }
-    case 'vouch':
-      roster.vouches.push({ subject: change.subject, assertion: change.assertion, addedAt: seq })
+function add(roster: Roster, { id, seq, signer, unseen }: Placed, change: Extract<Change, { op: 'add' }>): void {
+  const { role, signKey, sealKey, name } = change
+  const member: Member = { id, role, signKey, sealKey, name, addedAt: seq, addedBy: signer.id }
+  // A removal that the signer did not know of, its own or that of this very key, covers the newcomer too.
+  const { removedAt, removedBy } = signer.removedAt ? signer : (removedUnseen(roster, signKey, unseen) ?? member)
+  if (removedAt) {
+    roster.removed[id] = { ...member, removedAt, removedBy }
+    return
   }
+  if (unseen.size === 0 && roster.members.some((other) => other.signKey === signKey))
+    throw new NodbellError('already_member')
+  if (roster.members.length >= limits.members) throw new NodbellError('too_many_members')
+  if (role === 'device' && devicesOf(roster).length >= limits.devices) throw new NodbellError('too_many_devices')
+  roster.members.push(member)
 }
 
-/** Taken over the signed bytes and not the signature, since anyone can turn an ECDSA signature into another. */
-async function identify(payload: Bytes): Promise<{ id: string; hash: string }> {
-  const digest = await sha256(payload)
-  return { id: encode(digest.slice(0, 16)), hash: encode(digest) }
+function removedUnseen(roster: Roster, signKey: string, unseen: Set<number>): Member | undefined {
+  if (unseen.size === 0) return undefined
+  return Object.values(roster.removed).find((member) => member.signKey === signKey && unseen.has(member.removedAt ?? 0))
 }
 
-/** One key off the curve would make sealing fail for the whole account. */
-async function checkKeys({ signKey, sealKey }: { signKey: string; sealKey: string }): Promise<void> {
-  await orForged(() => Promise.all([importVerifier(signKey), importPublic(sealKey)]))
+function remove(roster: Roster, { seq, signer, unseen }: Placed, id: string): Member[] {
+  const target = known(roster, id)
+  if (unseen.size === 0 && target.removedAt) throw new NodbellError('bad_entry')
+  if (unseen.size === 0 && target.role === 'device' && devicesOf(roster).length === 1)
+    throw new NodbellError('last_device')
+
+  // Whoever the target let in without the signer's knowledge goes with it, and so does whoever those let in.
+  const ids = new Set([id])
+  const newcomers = unseen.size === 0 ? [] : everyMember(roster).filter(({ addedAt }) => unseen.has(addedAt))
+  for (const member of newcomers.sort((a, b) => a.addedAt - b.addedAt))
+    if (ids.has(member.addedBy) || member.signKey === target.signKey) ids.add(member.id)
+
+  const removed = roster.members.filter((member) => ids.has(member.id))
+  roster.members = roster.members.filter((member) => !ids.has(member.id))
+  for (const member of removed) roster.removed[member.id] = { ...member, removedAt: seq, removedBy: signer.id }
+  return removed
+}
+
+function known(roster: Roster, id: string): Member {
+  const member = anyMember(roster, id)
+  if (!member) throw new NodbellError('bad_entry')
+  return member
 }

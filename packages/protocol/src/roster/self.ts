@@ -7,8 +7,8 @@ import type { Keys } from '../sealing/keys.ts'
 import { type Purpose, readStatement, type Statement, sign, verify } from '../sealing/statements.ts'
 import type { Change } from './changes.ts'
 import { sealName } from './names.ts'
-import { headOf, type Member, memberAt, passedThrough, type Roster } from './roster.ts'
-import { verifyRoster } from './rules.ts'
+import { headOf, type Member, memberAt, type Roster, seqOf } from './roster.ts'
+import { verifyRoster } from './verify.ts'
 
 /** Who a member is, and the secrets that only it holds. */
 export interface Self {
@@ -57,7 +57,7 @@ export interface Expected<Content> {
 
 /**
  * The content of a statement, and the member that signed it while it was in the roster. Whether it still is, is for the
- * caller to judge. Throws `old_head` when the statement names a head beyond this roster, and otherwise `forged`.
+ * caller to judge. Throws `old_head` when the statement names a head that this roster lacks, and otherwise `forged`.
  */
 export async function openStatement<Content>(
   roster: Roster,
@@ -67,9 +67,10 @@ export async function openStatement<Content>(
   const signed = await readStatement(bytes, expected.purpose, expected.content)
   const { account, head, event, content } = signed.value
   if (account !== roster.account || event !== expected.event) throw new NodbellError('forged')
-  if (head.seq > roster.hashes.length) throw new NodbellError('old_head')
-  const sender = memberAt(roster, signed.value.sender, head.seq)
-  if (!passedThrough(roster, head) || sender?.role !== expected.role) throw new NodbellError('forged')
+  const seq = seqOf(roster, head.hash)
+  if (seq === 0) throw new NodbellError('old_head')
+  const sender = memberAt(roster, signed.value.sender, seq)
+  if (sender?.role !== expected.role) throw new NodbellError('forged')
   await verify(signed, sender.signKey)
   return { sender, content }
 }
