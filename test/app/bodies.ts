@@ -26,6 +26,11 @@ export const bodies = {
     extra: { timeout: 120000 },
     takes: ['edit', 'reason', 'stop'],
   },
+  escalated: {
+    subject: { kind: 'command', command: 'npm publish', directory: '/srv/shop' },
+    why: { task: 'Release the cart fix', said: '**All green**, so I will publish the package now.' },
+    deadline: { inMs: 120_000, reason: 'It would publish a package.' },
+  },
   file: {
     subject: {
       kind: 'file',
@@ -73,6 +78,10 @@ export const bodies = {
       markdown:
         '# Move coupons to the server\n\nThe cart applies a coupon **twice** after a reload.\n\n1. Add a `coupons` table\n2. Compute totals in one place\n3. Remove the client copy\n\n| Step | Risk |\n| --- | --- |\n| Migration | Low |\n| Totals | Medium |\n\n```sh\nnpm test -- cart\n```',
     },
+    rules: [
+      { effect: 'mode', text: 'auto' },
+      { effect: 'mode', text: 'acceptEdits' },
+    ],
     takes: ['reason'],
   },
   form: {

@@ -64,24 +64,25 @@ describe.skipIf(missing('chromium'))('cards', () => {
     await shows('そう "so"')
   })
 
-  test('always allow shows each rule and its file, and sends those that stay ticked', async () => {
+  test('always allow words each rule plainly, and ticks only the narrowest', async () => {
     const { event, card, press, shows } = await open(bodies.command)
     await press('More options', 'Always allow…')
-    await shows('Bash(npm run migrate:*)')
+    await shows('Run any command that starts with npm run migrate')
     await shows('Saved in .claude/settings.local.json')
-    await card.getByLabel('/srv/shared').uncheck()
+    expect(await card.getByLabel('Give access to the folder /srv/shared').isChecked()).toBe(false)
     await press('Always allow')
     expect(await deliver(machine, event)).toEqual({ kind: 'allow', rules: [0] })
   })
 
   test('questions are sent only when each has an answer', async () => {
-    const { event, card, press } = await open(bodies.questions)
+    const { event, card, press, shows } = await open(bodies.questions)
     await card.getByLabel('Redis').check()
-    expect(await app.button('Send').getAttribute('data-settling')).toBe('false')
+    await shows('To send, answer “Which clients matter?”')
+    expect(await app.button('Send').isDisabled()).toBe(true)
     await card.getByLabel('iOS').check()
-    await card.getByLabel('Your own answer').last().fill('腕時計')
+    await card.getByLabel('Your own answer').last().fill('腕時計\nとテレビ')
     await press('Send')
-    expect(await deliver(machine, event)).toEqual({ kind: 'choose', answers: [['Redis'], ['iOS', '腕時計']] })
+    expect(await deliver(machine, event)).toEqual({ kind: 'choose', answers: [['Redis'], ['iOS', '腕時計\nとテレビ']] })
   })
 
   test('a form keeps its defaults, marks a value out of bounds, and leaves out what is empty', async () => {
@@ -92,15 +93,100 @@ describe.skipIf(missing('chromium'))('cards', () => {
     await card.getByRole('textbox', { name: 'Replicas' }).fill('3')
     await press('Send')
     expect(await deliver(machine, event)).toEqual({ kind: 'fill', values: ['eu', 3, true, null] })
+    const closed = await app.openEvent(event.draft.id)
+    await closed.getByText('Delivered').waitFor()
+    expect(await closed.getByRole('textbox', { name: 'Replicas' }).inputValue()).toBe('3')
+    expect(await closed.getByLabel('Europe').isChecked()).toBe(true)
   })
 
-  test('a finished turn takes a reply, and says that this is no consent', async () => {
-    const { event, card, press, shows } = await open(bodies.finished, { urgency: 'normal' })
-    for (const text of ['not as consent', '12 min 34 s', 'npm run dev']) await shows(text)
+  test('a finished turn shows its message, how long it took and what still runs', async () => {
+    const { card, shows } = await open(bodies.finished, { request: false, urgency: 'normal' })
+    for (const text of ['12 min 34 s', 'npm run dev']) await shows(text)
     await card.getByRole('link', { name: 'https://git.example/shop/pull/482' }).waitFor()
-    await card.getByLabel('Reply').fill('Now the docs')
-    await press('Send reply')
-    expect(await deliver(machine, event)).toEqual({ kind: 'reply', text: 'Now the docs' })
+  })
+
+  test('an edited command gets warnings of its own', async () => {
+    const { card, press, shows } = await open(bodies.command)
+    await press('More options', 'Edit and allow…')
+    await card.getByLabel('Command', { exact: true }).fill('sudo rm -rf /srv')
+    for (const text of ['Runs as root', 'Deletes recursively']) await shows(text)
+  })
+
+  test('a number that would be rounded is not sent, and the card says why', async () => {
+    const fields = [{ name: 'Order', type: 'integer', required: true }]
+    const { card, shows } = await open({ subject: { ...bodies.form.subject, fields } })
+    await card.getByRole('textbox').fill('1234567890123456789')
+    for (const text of ['too many digits', 'To send, correct “Order”']) await shows(text)
+    expect(await app.button('Send').isDisabled()).toBe(true)
+  })
+
+  test('a plan can be approved into a mode', async () => {
+    const { event, press } = await open(bodies.plan)
+    await press('More options', 'Approve, and accept edits')
+    expect(await deliver(machine, event)).toEqual({ kind: 'allow', rules: [1] })
+  })
+
+  test.each([
+    ['a question', bodies.questions, [], 'Your own answer'],
+    ['a form', bodies.form, [], 'Release note'],
+    ['an edited command', bodies.command, ['More options', 'Edit and allow…'], 'Command'],
+    ['a reason', bodies.file, ['More options', 'Deny with a reason…'], 'Reason'],
+  ])('the box of %s stays, with its text and its focus, when the card closes', async (_, body, buttons, name) => {
+    const { event, card, press, shows } = await open(body)
+    await press(...buttons)
+    const box = card.getByRole('textbox', { name }).first()
+    await box.fill('half a')
+    await sendReceipt(machine, event.draft.id, { state: 'withdrawn', reason: 'terminal' })
+    await shows('What you typed was not sent')
+    await app.page.keyboard.type(' thought')
+    await app.page.reload()
+    expect(await box.inputValue()).toBe('half a thought')
+    await press('Discard')
+    await expect.poll(() => card.getByRole('textbox', { disabled: false }).count()).toBe(0)
+  })
+
+  test.each([
+    ['reached the relay', true],
+    ['did not reach it', false],
+  ])('an answer whose call broke off is not confirmed until it is known that it %s', async (_, arrives) => {
+    const { event, card, press, shows } = await open(bodies.confirm)
+    let isCut = true
+    await app.page.route('**/api/**', async (route) => {
+      if (!isCut) return route.continue()
+      if (arrives && route.request().url().endsWith('/answer')) await route.fetch()
+      await route.abort()
+    })
+    // A reload ends the poll that is under way, which would still bring the news.
+    await app.page.reload()
+    await press('Yes')
+    await shows('Not confirmed')
+    await app.page.reload()
+    await shows('Not confirmed')
+    expect(await card.getByRole('button').count()).toBe(0)
+    isCut = false
+    if (!arrives) await press('No')
+    expect(await deliver(machine, event)).toEqual({ kind: arrives ? 'allow' : 'deny' })
+    await app.page.unrouteAll({ behavior: 'ignoreErrors' })
+  })
+
+  test("the agent's reason is set apart from the request, and a deadline counts down", async () => {
+    const { card, shows } = await open(bodies.escalated)
+    await shows('Why it asks: It would publish a package')
+    expect(await card.locator('.why').innerText()).toContain('**All green**')
+    expect(await card.locator('.subject').innerText()).not.toContain('All green')
+    const first = await card.getByRole('timer').innerText()
+    expect(first).toMatch(/gives up in (2 min|1 min \d+ s)/)
+    await expect.poll(() => card.getByRole('timer').innerText(), { timeout: 5000 }).not.toBe(first)
+  })
+
+  test.each([
+    ['command', 'arguments', 'did not tell all', ['Deny', 'More options', 'Deny with a reason…', 'Deny and stop']],
+    ['questions', 'same_questions', 'the same text', ['Decline']],
+  ])('a %s that is not shown whole says why, and can only be denied', async (kind, incomplete, text, buttons) => {
+    const { card, press, shows } = await open({ ...bodies[kind], incomplete })
+    await shows(text)
+    if (buttons.length > 1) await press('More options')
+    await expect.poll(() => card.getByRole('button').allInnerTexts()).toEqual(buttons)
   })
 
   test.each([
@@ -193,6 +279,47 @@ describe.skipIf(missing('chromium'))('cards', () => {
     await expect
       .poll(() => card.locator('li').evaluateAll((items) => items.map(({ value }) => value)))
       .toEqual([1, 3, 7])
+  })
+
+  test('a list number of four digits is not clipped', async () => {
+    const { card, shows } = await open({ subject: { kind: 'plan', markdown: '9998. Back up\n9999. Migrate' } })
+    await shows('Migrate')
+    const [list, item] = [await card.locator('ol').boundingBox(), await card.locator('li').first().boundingBox()]
+    const number = await card
+      .locator('li')
+      .first()
+      .evaluate((step) => {
+        const context = document.createElement('canvas').getContext('2d')
+        context.font = getComputedStyle(step).font
+        return context.measureText('9998. ').width
+      })
+    expect(item.x - list.x).toBeGreaterThanOrEqual(number)
+  })
+
+  test("a plan's source is one tap away", async () => {
+    const { card, press, shows } = await open(bodies.plan)
+    await card.getByRole('table').waitFor()
+    await press('Source')
+    await shows('a coupon **twice** after')
+  })
+
+  test('a diff gets syntax colours, and keeps its text', async () => {
+    const { card } = await open(bodies.file)
+    await card.locator('.added [data-syntax="keyword"]', { hasText: 'const' }).waitFor()
+    expect(await card.locator('.diff > * > *').allTextContents()).toEqual(
+      bodies.file.subject.diff.trimEnd().split('\n'),
+    )
+  })
+
+  test('"Skip to the end" brings the buttons into view when the lines wrap', async () => {
+    const lines = Array.from({ length: 450 }, (_, line) => `+${`word${line} `.repeat(20)}`)
+    const { card, press } = await open({ subject: { ...bodies.file.subject, diff: lines.join('\n') } })
+    await press('Skip to the end')
+    await card.locator('.far > div').last().getByText('word449').waitFor()
+    const bottom = () => app.button('Allow', card).evaluate((button) => button.getBoundingClientRect().bottom)
+    await card.locator('[type="submit"]:enabled').waitFor()
+    expect(await bottom()).toBeLessThanOrEqual(568)
+    expect(await bottom()).toBeGreaterThan(300)
   })
 
   test('a diff shows the headings that say what is deleted or moved', async () => {

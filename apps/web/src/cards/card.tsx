@@ -1,20 +1,29 @@
-import type { JSX } from 'preact'
-import { useLayoutEffect, useRef } from 'preact/hooks'
-import type { OpenedBody } from '#protocol'
-import { lookUp } from '../language/language.ts'
-import { useSession } from '../store/session.ts'
-import { type StoredEvent, statusOf } from '../store/stored-event.ts'
+import { type ComponentType, createContext, type JSX } from 'preact'
+import { useContext, useEffect, useLayoutEffect, useRef } from 'preact/hooks'
+import type { Body } from '#protocol'
+import { dropDraft, hasTyped, typingIn } from '../store/drafts.ts'
+import type { StoredEvent } from '../store/stored-event.ts'
 import { Problem } from '../ui/action.tsx'
-import { Icon } from '../ui/icon.tsx'
-import { Exact } from '../ui/visible.tsx'
 import { AnswerBar } from './answer-bar.tsx'
 import { useAnswering } from './answering.ts'
 import { useBody } from './body.ts'
 import { CardHead } from './card-head.tsx'
+import { Countdown, Warnings, Why } from './circumstances.tsx'
+import { Flags } from './flags.tsx'
 import { Lines } from './lines.tsx'
-import { Outcome } from './outcome.tsx'
+import { Panel } from './options.tsx'
+import { Obstacles, Outcome } from './outcome.tsx'
+import { isLong, SkipButton } from './skip.tsx'
 import { Arguments, SubjectView } from './subject.tsx'
 import { t } from './words.ts'
+
+export interface FollowUpProps {
+  event: StoredEvent
+  body: Body
+}
+
+/** Draws what can be done after a notice, such as opening its files. That needs the live link, which cards do not know. */
+export const FollowUps = createContext<ComponentType<FollowUpProps>>(() => null)
 
 interface CardProps {
   event: StoredEvent
@@ -23,16 +32,18 @@ interface CardProps {
 }
 
 export function Card({ event, tool }: CardProps): JSX.Element {
-  const { store } = useSession()
+  const { id, preview } = event
   const { opened, failure } = useBody(event)
   const body = opened?.known ? opened.body : undefined
   const answering = useAnswering(event, body)
-  const stated = statusOf(event, store.roster.value)
-  const status = stated === 'waiting' && answering.isSent ? 'sent' : stated
-  const isWaiting = status === 'waiting'
-  const { preview } = event
+  const { status } = answering
+  const isWaiting = status === 'waiting' && preview.kind !== 'finished'
   const isAsking = isWaiting && preview.urgency === 'high'
-  const unsent = ['withdrawn', 'expired', 'handed_back', 'closed'].includes(status) && answering.draft[0].text
+  // When a request ends without this device's answer, its boxes stay as they are until the user discards them.
+  const isKept = !isWaiting && status !== 'unconfirmed' && !answering.isOwn && hasTyped(id)
+  const hasPanel = !!body && (isKept || (isWaiting && !!answering.draft[0].mode))
+  const given = status === 'sent' || status === 'delivered' ? event.answer?.decision : undefined
+  const FollowUp = useContext(FollowUps)
 
   // A card that closes keeps its height, so that the buttons of the cards below it stay where they are.
   const footer = useRef<HTMLElement>(null)
@@ -46,39 +57,43 @@ export function Card({ event, tool }: CardProps): JSX.Element {
     if (answering.action.isBusy) footer.current?.focus({ preventScroll: true })
   }, [answering.action.isBusy])
 
-  function skip(): void {
-    footer.current?.scrollIntoView({ block: 'end' })
-    footer.current?.focus({ preventScroll: true })
+  function setTyping(isTyping: boolean): void {
+    if (isTyping) typingIn.value = id
+    else if (typingIn.value === id) typingIn.value = undefined
+  }
+  useEffect(() => () => setTyping(false), [])
+
+  function discard(): void {
+    setTyping(false)
+    dropDraft(id)
   }
 
   return (
     <article
       class="card"
       data-status={status}
-      data-event={event.id}
+      data-event={id}
       data-asks={isAsking || height.current > 0}
-      aria-labelledby={`head-${event.id}`}
+      aria-labelledby={`head-${id}`}
       tabIndex={-1}
+      onFocusIn={({ target }) => setTyping((target as Element).matches(':read-write'))}
+      onFocusOut={() => setTyping(false)}
+      onKeyDown={submitOnEnter}
     >
       <CardHead event={event} subject={body?.subject} tool={tool} />
+      <Why why={body?.why} />
       <div class="subject">
-        {preview.flags.length > 0 && (
-          <ul class="flags" aria-label={t.card.warnings}>
-            {preview.flags.map((flag) => (
-              <li key={flag}>
-                <Icon name="warning" />
-                <Exact text={lookUp(t.flags, flag) ?? flag} />
-              </li>
-            ))}
-          </ul>
+        <Flags flags={preview.flags} />
+        {body && <Warnings body={body} />}
+        {isWaiting && isLong(opened) && <SkipButton to={footer} />}
+        {body && (
+          <SubjectView
+            subject={body.subject}
+            event={event}
+            given={given}
+            draft={(isWaiting || isKept) && body.incomplete === undefined ? answering.draft : undefined}
+          />
         )}
-        {isWaiting && isLong(opened) && (
-          <button type="button" class="quiet skip" onClick={skip}>
-            {t.card.skip}
-            <Icon name="down" />
-          </button>
-        )}
-        {body && <SubjectView subject={body.subject} event={event} draft={isWaiting ? answering.draft : undefined} />}
         {body?.extra && <Arguments values={body.extra} />}
         {opened && !opened.known && (
           <>
@@ -90,20 +105,35 @@ export function Card({ event, tool }: CardProps): JSX.Element {
         <Problem of={failure} lead={t.card.partial} />
       </div>
       <footer ref={footer} tabIndex={-1} style={{ minHeight: isWaiting ? '' : `${height.current}px` }}>
-        {isWaiting ? (
-          <AnswerBar event={event} opened={opened} answering={answering} />
-        ) : (
-          <Outcome event={event} status={status} body={body} />
+        {isWaiting && body?.deadline && <Countdown event={event} inMs={body.deadline.inMs} />}
+        {hasPanel && <Panel body={body} answering={answering} />}
+        {isWaiting && !hasPanel && <AnswerBar event={event} opened={opened} answering={answering} />}
+        {isWaiting && <Obstacles event={event} />}
+        {body && hasFollowUps(body) && <FollowUp event={event} body={body} />}
+        {status !== 'waiting' && (
+          <Outcome event={event} status={status} body={body} decision={given} isDraftShown={isKept} />
         )}
         <Problem of={answering.action.failure} lead={answering.failureLead} />
-        {unsent && <Arguments values={{ [t.answer.unsent]: unsent }} />}
+        {isKept && (
+          <p class="kept">
+            <small>{t.answer.kept}</small>
+            <button type="button" class="quiet" onClick={discard}>
+              {t.answer.discard}
+            </button>
+          </p>
+        )}
       </footer>
     </article>
   )
 }
 
-function isLong(opened: OpenedBody | undefined): boolean {
-  if (!opened) return false
-  const text = opened.known ? JSON.stringify(opened.body.subject) : opened.raw
-  return text.length > 4000
+function hasFollowUps({ subject, blocked, files }: Body): boolean {
+  return !!blocked || !!files || ['finished', 'said', 'failed'].includes(subject.kind)
+}
+
+/** Ctrl or ⌘ with Enter, in any of a card's boxes, presses its main button. */
+function submitOnEnter(event: KeyboardEvent & { currentTarget: HTMLElement }): void {
+  const isInBox = (event.target as Element).matches(':read-write')
+  if (isInBox && event.key === 'Enter' && (event.metaKey || event.ctrlKey))
+    event.currentTarget.querySelector('form')?.requestSubmit()
 }

@@ -25,8 +25,10 @@ export function Origin({ machine, project }: { machine: string; project: string 
 }
 
 /** The signed time, so that the relay cannot pass an old event off as new, unless the machine's clock is ahead. */
+export const timeOf = ({ preview, createdAt }: StoredEvent): number => Math.min(preview.at, createdAt)
+
 export function When({ of }: { of: StoredEvent }): JSX.Element {
-  const time = Math.min(of.preview.at, of.createdAt)
+  const time = timeOf(of)
   // The exact time is worked out only on demand: a first use of Intl would hold up the first card.
   return (
     <time

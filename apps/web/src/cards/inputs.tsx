@@ -1,85 +1,116 @@
 import type { JSX } from 'preact'
-import { type Field, fillsField, type Question } from '#protocol'
+import type { Decision, Field, Question } from '#protocol'
 import { type DraftState, toggled } from '../store/drafts.ts'
 import { Prose } from '../ui/visible.tsx'
-import { choicesOf, pickedOf, typedOf, valueFor } from './decisions.ts'
+import { AnswerForm, type AnswerFormProps } from './buttons.tsx'
+import { asDraft, choicesOf, type Fillable, filledIn, firstProblem, pickedOf, problemOf, typedOf } from './fields.ts'
+import { t } from './input-words.ts'
 import { Lines } from './lines.tsx'
-import { t } from './words.ts'
-
-const closed: DraftState = [{}, () => {}]
+import { t as cardWords } from './words.ts'
 
 interface InputsProps {
   id: string
-  draft: DraftState | undefined
+  subject: Fillable
+  /** Without a draft the inputs are disabled, and show the answer that was `given`, if any. */
+  draft?: DraftState | undefined
+  given?: Decision | undefined
 }
 
-export function Questions({ id, questions, draft: state }: InputsProps & { questions: Question[] }): JSX.Element {
-  const [draft, change] = state ?? closed
+/** The questions, or the fields of a form. */
+export function Inputs({ id, subject, draft, given }: InputsProps): JSX.Element {
+  const state: DraftState = draft ?? [asDraft(subject, given), () => {}]
+  const shared = (index: number): PartProps => ({ id: `${id}-${index}`, index, state, isClosed: !draft })
   return (
     <>
-      {questions.map(({ question, header, options, multiple, freeText }, index) => {
-        const picked = draft.picked?.[index] ?? []
-        const typed = draft.typed?.[index] ?? ''
-        const set = (nowPicked: number[], nowTyped: string): void =>
-          change({ picked: { ...draft.picked, [index]: nowPicked }, typed: { ...draft.typed, [index]: nowTyped } })
-        return (
-          <fieldset key={index} class="choices" disabled={!state}>
-            <legend class="large">
-              <small>
-                <Prose text={[header, multiple && t.answer.pickSeveral].filter(Boolean).join(' · ')} />
-              </small>
-              <Prose text={question} />
-            </legend>
-            {options.map((option, at) => (
-              <Choice
-                key={at}
-                {...option}
-                group={`${id} ${index}`}
-                multiple={multiple}
-                checked={picked.includes(at)}
-                onPick={() => (multiple ? set(toggled(picked, at), typed) : set([at], ''))}
-              />
-            ))}
-            {freeText && (
-              <input
-                aria-label={t.answer.ownWords}
-                placeholder={t.answer.ownWords}
-                value={typed}
-                onInput={(event) => set(multiple ? picked : [], event.currentTarget.value)}
-              />
-            )}
-          </fieldset>
-        )
-      })}
+      {subject.kind === 'questions'
+        ? subject.questions.map((question, index) => <Asked key={index} {...shared(index)} question={question} />)
+        : subject.fields.map((field, index) => <FormField key={index} {...shared(index)} field={field} />)}
     </>
   )
 }
 
-export function Form({ id, fields, draft }: InputsProps & { fields: Field[] }): JSX.Element {
+/** The buttons under the inputs. While Send is disabled, it says why. */
+export function FillBar({ subject, ...form }: AnswerFormProps & { subject: Fillable }): JSX.Element {
+  const [draft] = form.answering.draft
+  const first = firstProblem(subject, draft)
+  const problem = first && (first.problem === 'missing' ? t.toAnswer : t.toCorrect)(first.name)
+  return <AnswerForm {...form} yes={{ label: t.send, decision: filledIn(subject, draft), problem }} />
+}
+
+interface PartProps {
+  id: string
+  index: number
+  state: DraftState
+  isClosed: boolean
+}
+
+function Asked({
+  id,
+  index,
+  state: [draft, change],
+  isClosed,
+  ...props
+}: PartProps & { question: Question }): JSX.Element {
+  const { question, header, options, multiple, freeText } = props.question
+  const picked = draft.picked?.[index] ?? []
+  const typed = draft.typed?.[index] ?? ''
+  const pick = (now: number[]): void => change({ picked: { ...draft.picked, [index]: now } })
+  // Where only one answer counts, a picked option wins over the typed words, which stay in their box.
+  const type = (text: string): void =>
+    change({ typed: { ...draft.typed, [index]: text }, picked: { ...draft.picked, [index]: multiple ? picked : [] } })
   return (
-    <>
-      {fields.map((field, index) => (
-        <FormField key={index} id={`${id}-${index}`} field={field} index={index} draft={draft} />
+    <fieldset class="choices" disabled={isClosed}>
+      <legend class="large">
+        <small>
+          <Prose text={[header, multiple && t.pickSeveral].filter(Boolean).join(' · ')} />
+        </small>
+        <Prose text={question} />
+      </legend>
+      {options.map((option, at) => (
+        <Choice
+          key={at}
+          {...option}
+          group={id}
+          multiple={multiple}
+          checked={picked.includes(at)}
+          onPick={() => pick(multiple || picked.includes(at) ? toggled(picked, at) : [at])}
+        />
       ))}
-    </>
+      {freeText && (!isClosed || typed) && (
+        <Growing
+          aria-label={t.ownWords}
+          placeholder={t.ownWords}
+          class={!multiple && picked.length > 0 ? 'unused' : undefined}
+          value={typed}
+          onInput={(event) => type(event.currentTarget.value)}
+        />
+      )}
+    </fieldset>
+  )
+}
+
+function Growing(props: JSX.IntrinsicElements['textarea'] & { value: string }): JSX.Element {
+  return (
+    <div class="grow" data-text={props.value}>
+      <textarea rows={1} {...props} />
+    </div>
   )
 }
 
 const inputTypes: Record<string, 'email' | 'url' | 'date'> = { email: 'email', uri: 'url', date: 'date' }
 
-function FormField({ id, field, index, draft: state }: InputsProps & { field: Field; index: number }): JSX.Element {
-  const [draft, change] = state ?? closed
-  const { type, min, max } = field
+function FormField({ id, index, state: [draft, change], isClosed, field }: PartProps & { field: Field }): JSX.Element {
+  const { type, min, max, format } = field
   const choices = choicesOf(field)
   const picked = pickedOf(field, index, draft)
-  const value = valueFor(field, index, draft)
-  const isWrong = value !== null && !fillsField(field, value) && !!(draft.typed?.[index] ?? draft.picked?.[index])
-  const labels = type === 'boolean' ? [t.answer.yes, t.answer.no] : field.options?.map(({ label }) => label)
-  const hints = [
-    field.description,
-    type !== 'boolean' && t.form.expects(type, !!choices),
-    t.form.bounds(type, min, max),
-  ]
+  const problem = isClosed ? undefined : problemOf(field, index, draft)
+  const isWrong = !!problem && problem !== 'missing' && !!(draft.typed?.[index] ?? draft.picked?.[index])
+  const labels =
+    type === 'boolean' ? [cardWords.answer.yes, cardWords.answer.no] : field.options?.map(({ label }) => label)
+  const hints =
+    isWrong && problem !== 'unfit'
+      ? [t.problems[problem]]
+      : [field.description, type !== 'boolean' && t.expects(type, !!choices), t.bounds(type, min, max)]
   const pick = (now: number[]): void => change({ picked: { ...draft.picked, [index]: now } })
   const input = {
     'aria-labelledby': id,
@@ -89,13 +120,14 @@ function FormField({ id, field, index, draft: state }: InputsProps & { field: Fi
     value: typedOf(field, index, draft),
     onInput: (event: Event) => change({ typed: { ...draft.typed, [index]: (event.target as HTMLInputElement).value } }),
   }
+  const isFreeText = type === 'list' || (type === 'string' && !format)
   return (
-    <fieldset class="choices" disabled={!state}>
+    <fieldset class="choices" disabled={isClosed}>
       <legend>
         <span id={id}>
           <Prose text={field.title ?? field.name} />
         </span>
-        {!field.required && <span class="optional"> {t.form.optional}</span>}
+        {!field.required && <span class="optional"> {t.optional}</span>}
       </legend>
       {labels?.map((label, at) => (
         <Choice
@@ -109,13 +141,13 @@ function FormField({ id, field, index, draft: state }: InputsProps & { field: Fi
           }
         />
       ))}
-      {!choices && type === 'list' && <textarea rows={3} {...input} />}
-      {!choices && type !== 'list' && (
+      {!choices && isFreeText && <Growing {...input} />}
+      {!choices && !isFreeText && (
         <input
           {...input}
-          type={(inputTypes[field.format ?? ''] ?? 'text') as 'text'}
+          type={(inputTypes[format ?? ''] ?? 'text') as 'text'}
           inputMode={type !== 'string' && (min ?? -1) >= 0 ? 'decimal' : undefined}
-          placeholder={field.format === 'date-time' ? '2030-12-31T09:00:00Z' : undefined}
+          placeholder={format === 'date-time' && !isClosed ? '2030-12-31T09:00:00Z' : undefined}
         />
       )}
       <small id={`${id}-hint`} class={isWrong ? 'wrong' : undefined}>

@@ -1,12 +1,13 @@
 import '../styles/markdown.css'
 import { Marked, type MarkedToken, type Token, type Tokens } from 'marked'
 import { type ComponentChildren, h, type JSX } from 'preact'
-import { useMemo } from 'preact/hooks'
+import { useMemo, useState } from 'preact/hooks'
 import { Exact, Prose } from '../ui/visible.tsx'
 import { Lines } from './lines.tsx'
 import { isQuickToParse } from './markdown-cost.ts'
 import { isLiteral } from './markdown-marks.ts'
 import { Link } from './text.tsx'
+import { t } from './words.ts'
 
 // A link definition renders as nothing, and so could hide a sentence: it stays a paragraph.
 const marked = new Marked({ tokenizer: { def: () => undefined } })
@@ -18,6 +19,21 @@ const MOST_COLUMNS = 6
 /** Markdown as elements that are built here, never from HTML. It fetches no image, and leaves out no word. */
 export function Markdown({ text }: { text: string | undefined }): JSX.Element {
   return useMemo(() => <div class="markdown">{renderMarkdown(text ?? '')}</div>, [text])
+}
+
+/** As `Markdown`, with the text as it was written one tap away wherever the two could differ. */
+export function MarkdownWithSource({ text = '' }: { text: string | undefined }): JSX.Element {
+  const [isSource, setSource] = useState(false)
+  return (
+    <div>
+      {isSource ? <Lines text={text} /> : <Markdown text={text} />}
+      {/[*~`#|[>=+]|^\s*[-_\d]/m.test(text) && (
+        <button type="button" class="quiet source" aria-pressed={isSource} onClick={() => setSource(!isSource)}>
+          {t.card.source}
+        </button>
+      )}
+    </div>
+  )
 }
 
 export function renderMarkdown(text: string): ComponentChildren {

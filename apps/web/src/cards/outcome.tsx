@@ -4,18 +4,21 @@ import { errorText } from '../language/language.ts'
 import { moment } from '../language/time.ts'
 import { common } from '../language/words.ts'
 import { useSession } from '../store/session.ts'
-import type { Status, StoredEvent } from '../store/stored-event.ts'
+import type { StoredEvent } from '../store/stored-event.ts'
 import { Problem, useAction } from '../ui/action.tsx'
 import { Icon, type IconName } from '../ui/icon.tsx'
-import { Lines } from './lines.tsx'
+import { lazy } from '../ui/lazy.tsx'
+import type { Answering } from './answering.ts'
 import { outcomeText } from './outcome-text.ts'
-import { RuleText } from './panel.tsx'
-import { Arguments } from './subject.tsx'
-import { Text } from './text.tsx'
 import { t } from './words.ts'
 
-const asksSomething = ['command', 'file', 'tool', 'plan', 'questions', 'form', 'oversized']
-const icons: Partial<Record<Status, IconName>> = {
+const Given = lazy(async () => (await import('./given.tsx')).Given)
+
+/** The kinds of subject that ask for something, whether or not anybody waited for the answer. */
+export const asksSomething = ['command', 'file', 'tool', 'plan', 'questions', 'form', 'oversized']
+
+const icons: Partial<Record<Answering['status'], IconName>> = {
+  unconfirmed: 'clock',
   sent: 'clock',
   delivered: 'check',
   attention: 'machine',
@@ -24,36 +27,34 @@ const icons: Partial<Record<Status, IconName>> = {
 
 interface OutcomeProps {
   event: StoredEvent
-  status: Exclude<Status, 'waiting'>
+  status: Exclude<Answering['status'], 'waiting'>
   body: Body | undefined
+  /** The answer that stands. */
+  decision: Decision | undefined
+  isDraftShown: boolean
 }
 
 /** What stands in place of the buttons on a card that cannot be answered. */
-export function Outcome({ event, status, body }: OutcomeProps): JSX.Element | null {
+export function Outcome({ event, status, body, decision, isDraftShown }: OutcomeProps): JSX.Element | null {
   const { store } = useSession()
-  const action = useAction()
   const { preview, answer, receipt } = event
   const isRemoved = Object.hasOwn(store.roster.value.removed, event.machine)
   const removal = isRemoved && status !== 'removed' && <p class="note">{t.statuses.removed[1]}</p>
-  if (status === 'notice') {
+  // A finished turn that was never replied to is only news, also in history that stored it as a request.
+  if (status === 'notice' || (preview.kind === 'finished' && !answer)) {
     return (
       <>
-        {asksSomething.includes(preview.kind) && <p class="note">{t.reasons.unattended}</p>}
+        {asksSomething.includes(preview.kind) && !preview.blocked && <p class="note">{t.reasons.unattended}</p>}
         {removal}
       </>
     )
   }
-  const dismiss = (
-    <button type="button" disabled={action.isBusy} onClick={() => action.run(() => store.dismiss(event))}>
-      {common.dismiss}
-    </button>
-  )
   // A script's urgent message, or a failure, has nothing in the terminal to point to.
   const isBare = status === 'attention' && preview.kind !== 'attention'
   const { title, detail } = outcomeText(event, status, store.nameOf)
-  const isAnswered = answer && (status === 'sent' || status === 'delivered')
-  const at = isAnswered ? answer.at : receipt?.state === status ? receipt.at : undefined
-  const isDenied = status === 'delivered' && answer?.decision.kind === 'deny'
+  const at = decision ? answer?.at : receipt?.state === status ? receipt.at : undefined
+  const isDenied = status === 'delivered' && decision?.kind === 'deny'
+  const saysMore = decision && Object.keys(decision).length > 1
   return (
     <>
       {!isBare && (
@@ -66,49 +67,46 @@ export function Outcome({ event, status, body }: OutcomeProps): JSX.Element | nu
           {at !== undefined && <small>{moment(at)}</small>}
         </div>
       )}
-      {isAnswered && body && <Given decision={answer.decision} body={body} />}
+      {saysMore && body && <Given id={event.id} decision={decision} body={body} isDraftShown={isDraftShown} />}
       {removal}
-      {(status === 'attention' || status === 'handed_back') && dismiss}
+      {(status === 'attention' || status === 'handed_back') && <Dismiss event={event} />}
+    </>
+  )
+}
+
+function Dismiss({ event, isQuiet }: { event: StoredEvent; isQuiet?: boolean }): JSX.Element {
+  const { store } = useSession()
+  const action = useAction()
+  const dismiss = (): Promise<void> => action.run(() => store.dismiss(event))
+  return (
+    <>
+      <button type="button" class={isQuiet ? 'quiet' : undefined} disabled={action.isBusy} onClick={dismiss}>
+        {common.dismiss}
+      </button>
       <Problem of={action.failure} />
     </>
   )
 }
 
-/** What the answer said, beyond yes or no. */
-function Given({ decision, body: { subject, rules = [] } }: { decision: Decision; body: Body }): JSX.Element {
-  const byName = (names: string[], values: unknown[]): JSX.Element => (
-    <Arguments
-      values={Object.fromEntries(
-        names.flatMap((name, at) => (values[at] === null ? [] : [[name, [values[at]].flat().join('\n')]])),
-      )}
-    />
-  )
+/** What a waiting card has to add under its buttons: that the machine refused an answer, or cannot be reached. */
+export function Obstacles({ event }: { event: StoredEvent }): JSX.Element {
   return (
-    <div class="given">
-      {decision.kind === 'deny' && decision.reason && <Text text={decision.reason} />}
-      {decision.kind === 'reply' && <Text text={decision.text} />}
-      {decision.kind === 'allow' && decision.command && <Lines text={decision.command} />}
-      {decision.kind === 'allow' &&
-        rules.map((rule, at) => decision.rules?.includes(at) && <RuleText key={at} rule={rule} />)}
-      {decision.kind === 'choose' &&
-        subject.kind === 'questions' &&
-        byName(
-          subject.questions.map(({ question }) => question),
-          decision.answers,
-        )}
-      {decision.kind === 'fill' &&
-        subject.kind === 'form' &&
-        byName(
-          subject.fields.map(({ name }) => name),
-          decision.values,
-        )}
-    </div>
+    <>
+      <Problem of={refusalIn(event.receipt)} lead={t.outcome.refused} />
+      {!event.reachable && (
+        <>
+          <p class="note warn">
+            <Icon name="clock" />
+            {t.outcome.unreachable}
+          </p>
+          <Dismiss event={event} isQuiet />
+        </>
+      )}
+    </>
   )
 }
 
-/** Says that the machine turned an answer down, which is why its request waits again. */
-export function Refusal({ receipt }: { receipt: Receipt | undefined }): JSX.Element | null {
-  if (receipt?.state !== 'waiting') return null
-  const code = Object.hasOwn(errors, receipt.reason ?? '') ? (receipt.reason as ErrorCode) : 'unfit_answer'
-  return <Problem of={errorText(code)} lead={t.outcome.refused} />
+function refusalIn(receipt: Receipt | undefined): string | undefined {
+  if (receipt?.state !== 'waiting') return undefined
+  return errorText(Object.hasOwn(errors, receipt.reason ?? '') ? (receipt.reason as ErrorCode) : 'unfit_answer')
 }

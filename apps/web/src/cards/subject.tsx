@@ -1,23 +1,24 @@
 import type { JSX } from 'preact'
-import type { Subject, SubjectOf } from '#protocol'
+import type { Decision, Subject, SubjectOf } from '#protocol'
 import { lookUp } from '../language/language.ts'
+import { moment } from '../language/time.ts'
 import type { DraftState } from '../store/drafts.ts'
 import type { StoredEvent } from '../store/stored-event.ts'
 import { lazy } from '../ui/lazy.tsx'
 import { Exact, Prose } from '../ui/visible.tsx'
+import { FillBar } from './answer-bar.tsx'
 import { Fact } from './facts.tsx'
 import { Lines } from './lines.tsx'
 import { Link, Text } from './text.tsx'
 import { t } from './words.ts'
 
-const Markdown = lazy(async () => (await import('./markdown.tsx')).Markdown, Text)
-const Questions = lazy(async () => (await import('./inputs.tsx')).Questions)
-const Form = lazy(async () => (await import('./inputs.tsx')).Form)
+const Markdown = lazy(async () => (await import('./markdown.tsx')).MarkdownWithSource, Text)
+const Inputs = lazy(async () => (await import('./inputs.tsx')).Inputs)
 
 /** Resolves once a subject of this kind can be shown whole. Markdown can do without its part, as plain text. */
 export async function loadView(kind: string): Promise<void> {
-  if (kind === 'questions' || kind === 'form') await Promise.all([Questions.load(), Form.load()])
-  if (kind === 'plan' || kind === 'finished') await Markdown.load().catch(() => {})
+  if (kind === 'questions' || kind === 'form') await Promise.all([Inputs.load(), FillBar.load()])
+  if (['plan', 'finished', 'said'].includes(kind)) await Markdown.load().catch(() => {})
 }
 
 interface SubjectProps {
@@ -25,9 +26,11 @@ interface SubjectProps {
   event: StoredEvent
   /** Absent once the request can no longer be answered. */
   draft: DraftState | undefined
+  /** The answer that stands. */
+  given: Decision | undefined
 }
 
-export function SubjectView({ subject, event, draft }: SubjectProps): JSX.Element | null {
+export function SubjectView({ subject, event, draft, given }: SubjectProps): JSX.Element | null {
   switch (subject.kind) {
     case 'command':
       return (
@@ -52,7 +55,7 @@ export function SubjectView({ subject, event, draft }: SubjectProps): JSX.Elemen
         </>
       )
     case 'questions':
-      return <Questions id={event.id} questions={subject.questions} draft={draft} />
+      return <Inputs id={event.id} subject={subject} draft={draft} given={given} />
     case 'plan':
       return <Markdown text={subject.markdown} />
     case 'form':
@@ -62,7 +65,7 @@ export function SubjectView({ subject, event, draft }: SubjectProps): JSX.Elemen
             <Text text={subject.message} large />
             <Fact icon="globe" label={t.card.server} text={subject.server} />
           </div>
-          <Form id={event.id} fields={subject.fields} draft={draft} />
+          <Inputs id={event.id} subject={subject} draft={draft} given={given} />
         </>
       )
     case 'confirm':
@@ -86,8 +89,13 @@ export function SubjectView({ subject, event, draft }: SubjectProps): JSX.Elemen
         <>
           <Text text={lookUp(t.failures, subject.reason) ?? subject.reason} large />
           <Text text={subject.message} />
+          {subject.resetsAt !== undefined && <Text text={t.card.resets(moment(subject.resetsAt))} />}
         </>
       )
+    case 'said':
+      return <Markdown text={subject.message} />
+    case 'lost':
+      return <Text text={t.card.lost} />
     case 'attention':
       return <Text text={subject.message} large />
     case 'message':
@@ -141,7 +149,7 @@ function FileChange({ path, diff }: SubjectOf<'file'>): JSX.Element {
           <span class="removed">−{diff.match(/^-/gm)?.length ?? 0}</span>
         </p>
       </div>
-      {diff && <Lines text={diff} isDiff />}
+      {diff && <Lines text={diff} isDiff language={path} />}
     </>
   )
 }

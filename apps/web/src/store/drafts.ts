@@ -1,35 +1,42 @@
-import { useState } from 'preact/hooks'
+import { signal } from '@preact/signals'
+import { save, saved } from './saved.ts'
 
 /** A half-made answer. */
 export interface Draft {
+  /** The further option that is open. */
   mode?: 'edit' | 'reason' | 'rules' | undefined
   command?: string
-  /** A reason or a reply. */
+  /** A reason, or comments on a plan. */
   text?: string
-  /** Indexes of the rules that were unticked. */
-  skipped?: number[]
+  /** Indexes of the rules that are ticked. */
+  rules?: number[]
   /** By question or field: the indexes of the options that are picked, and what was typed. */
   picked?: Record<number, number[]>
   typed?: Record<number, string>
+  /** An answer has left this device, and it is not yet known whether the relay took it. */
+  unconfirmed?: boolean
 }
 
 export type DraftState = [draft: Draft, change: (changes: Draft) => void]
 
 const keyOf = (event: string): string => `draft ${event}`
+const read = (event: string): Draft => saved(keyOf(event)) ?? {}
 
-/** In localStorage, whose writes are done at once, so that no reload or update can come between a key and its saving. */
-export function useDraft(event: string): DraftState {
-  const [draft, setDraft] = useState<Draft>(() => JSON.parse(localStorage.getItem(keyOf(event)) ?? '{}'))
-  function change(changes: Draft): void {
-    const next = { ...draft, ...changes }
-    setDraft(next)
-    localStorage.setItem(keyOf(event), JSON.stringify(next))
-  }
-  return [draft, change]
+export function draftOf(event: string): DraftState {
+  return [read(event), (changes) => save(keyOf(event), { ...read(event), ...changes })]
 }
 
 export function dropDraft(event: string): void {
-  localStorage.removeItem(keyOf(event))
+  save(keyOf(event), undefined)
+}
+
+/** The event in whose card a text box has the focus. */
+export const typingIn = signal<string>()
+
+/** Whether the event's card must stay on the screen, because it holds typed text or is being typed in. */
+export function hasTyped(event: string): boolean {
+  const { command, text, typed = {} } = read(event)
+  return typingIn.value === event || [command, text, ...Object.values(typed)].some((part) => part?.trim())
 }
 
 export const toggled = (list: number[], item: number): number[] =>
