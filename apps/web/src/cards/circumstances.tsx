@@ -1,6 +1,6 @@
 // What a card says around its request: why the agent asks, when it gives up, and what the card cannot show.
 import type { JSX } from 'preact'
-import { useEffect, useState } from 'preact/hooks'
+import { useState } from 'preact/hooks'
 import { type Body, SECOND } from '#protocol'
 import { lookUp } from '../language/language.ts'
 import { duration } from '../language/time.ts'
@@ -8,6 +8,7 @@ import type { StoredEvent } from '../store/stored-event.ts'
 import { Icon } from '../ui/icon.tsx'
 import { Prose } from '../ui/visible.tsx'
 import { timeOf } from './facts.tsx'
+import { useSeconds } from './seconds.ts'
 import { t } from './words.ts'
 
 /**
@@ -53,11 +54,7 @@ export function Warnings({ body: { blocked, deadline, incomplete } }: { body: Bo
 
 /** The time until the agent gives up by itself. Clocks differ, so at zero it does not claim that the request is over. */
 export function Countdown({ event, inMs }: { event: StoredEvent; inMs: number }): JSX.Element {
-  const [now, setNow] = useState(Date.now)
-  useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), SECOND)
-    return () => clearInterval(timer)
-  }, [])
+  const now = useSeconds()
   const seconds = Math.ceil(Math.min(inMs, timeOf(event) + inMs - now) / SECOND)
   return (
     <p class="countdown" role="timer">

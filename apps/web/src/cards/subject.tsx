@@ -9,6 +9,7 @@ import { Exact, Prose } from '../ui/visible.tsx'
 import { FillBar } from './answer-bar.tsx'
 import { Fact } from './facts.tsx'
 import { Lines } from './lines.tsx'
+import { Stat } from './stat.tsx'
 import { Link, Text } from './text.tsx'
 import { t } from './words.ts'
 
@@ -144,10 +145,7 @@ function FileChange({ path, diff }: SubjectOf<'file'>): JSX.Element {
           </small>
           <Exact text={path.slice(start)} />
         </p>
-        <p class="stat">
-          <span class="added">+{diff.match(/^\+/gm)?.length ?? 0}</span>{' '}
-          <span class="removed">−{diff.match(/^-/gm)?.length ?? 0}</span>
-        </p>
+        <Stat added={diff.match(/^\+/gm)?.length ?? 0} removed={diff.match(/^-/gm)?.length ?? 0} />
       </div>
       {diff && <Lines text={diff} isDiff language={path} />}
     </>
