@@ -21,7 +21,10 @@ async function bundle(input: string, file: string, format: 'cjs' | 'esm', more: 
   const { output } = await build({
     input,
     platform: 'node',
-    transform: { target: 'node20' },
+    // For this target, regular expressions over sets of emoji are built when they are needed, and not at every start.
+    transform: { target: 'es2023' },
+    // Otherwise Node compiles every module at the start, though most commands use few of them.
+    optimization: { pifeForModuleWrappers: false },
     // jsonc-parser's CommonJS entry loads its parts in a way that no bundler can follow.
     resolve: { mainFields: ['module', 'main'] },
     ...more,
