@@ -49,6 +49,8 @@ export const Status = v.object({
   /** What became of its latest messages, for a device that was asleep when their receipts came. */
   messages: v.array(v.object({ id: Id, state: v.picklist(['queued', 'taken', 'refused']), reason: text })),
   passkey: v.optional(PasskeyPolicy),
+  /** The conversation that took over its terminal, as after a clear. */
+  next: v.optional(Id),
 })
 export type Status = v.InferOutput<typeof Status>
 
