@@ -1,39 +1,74 @@
-import type { ClientRequest, IncomingMessage, RequestOptions } from 'node:http'
+import type { Agent, AgentOptions, ClientRequest, IncomingMessage, RequestOptions } from 'node:http'
+import type { Duplex } from 'node:stream'
 import * as v from 'valibot'
 import type { Relay, Transport } from '#protocol'
+import { words } from './words.ts'
 
 /** What `pair` remembers, because an agent may start the hook with another environment than the user's shell has. */
-export const Network = v.object({ proxy: v.optional(v.string()), ca: v.optional(v.string()) })
+export const Network = v.object({
+  proxy: v.optional(v.string()),
+  ca: v.optional(v.string()),
+  /** Sent with every call, to get past a proxy in front of the relay that wants a login. */
+  headers: v.optional(v.record(v.string(), v.string())),
+})
 export type Network = v.InferOutput<typeof Network>
 
 /** Room for the longest roster, and a bound on what a relay can make us hold. */
 const RESPONSE_BYTES = 32 * 1024 * 1024
+/** As Node's own agent has them. */
+const POOLING = { keepAlive: true, scheduling: 'lifo', timeout: 5000 } as const
+/** The proxy library tries a proxy's addresses one after the other, and gives each this long. */
+const PROXY_ATTEMPT_MS = 3000
 
 export function relayAt(origin: string, network: Network): Relay {
   let client: Promise<Client> | undefined
   const transport: Transport = async ({ url, method, headers, body, signal, timeoutMs }) => {
     client ??= clientFor(origin, network)
     const { request, options } = await client
-    return new Promise((resolve, reject) => {
-      const outgoing = request(url, { ...options, method, headers, signal }, (response) => {
-        const chunks: Buffer[] = []
-        let size = 0
-        response.on('error', reject)
-        response.on('end', () => resolve({ status: response.statusCode ?? 0, body: Buffer.concat(chunks).toString() }))
-        response.on('data', (chunk: Buffer) => {
-          size += chunk.length
-          if (size > RESPONSE_BYTES) outgoing.destroy(new Error('response too long'))
-          else chunks.push(chunk)
-        })
+    signal?.throwIfAborted()
+    const outgoing = request(url, { ...options, method, headers: { ...network.headers, ...headers } })
+    let stop = (_: unknown): void => {}
+    const abort = (): void => stop(signal?.reason)
+    const timer = setTimeout(() => stop(new Error('no response in time')), timeoutMs)
+    signal?.addEventListener('abort', abort)
+    try {
+      // A request that is still connecting reports nothing when it is destroyed, so `stop` rejects by itself.
+      return await new Promise((resolve, reject) => {
+        stop = reject
+        outgoing.on('error', reject).on('response', (response) => read(response).then(resolve, reject))
+        outgoing.end(body)
       })
-      const timer = setTimeout(() => outgoing.destroy(new Error('no response in time')), timeoutMs).unref()
-      outgoing.on('close', () => clearTimeout(timer))
-      // When every address of a host fails, Node's error has a code and no message.
-      outgoing.on('error', (error: NodeJS.ErrnoException) => reject(error.message ? error : new Error(error.code)))
-      outgoing.end(body)
-    })
+    } catch (error) {
+      outgoing.destroy()
+      // When every address of a proxy fails, Node's error has a code and no message.
+      throw error instanceof AggregateError ? error.errors[0] : error
+    } finally {
+      clearTimeout(timer)
+      signal?.removeEventListener('abort', abort)
+    }
   }
   return { origin, transport }
+}
+
+async function read(response: IncomingMessage): ReturnType<Transport> {
+  const chunks: Buffer[] = []
+  let size = 0
+  for await (const chunk of response) {
+    size += chunk.length
+    if (size > RESPONSE_BYTES) throw new Error('response too long')
+    chunks.push(chunk)
+  }
+  const body = Buffer.concat(chunks).toString()
+  if (isLoginPage(response, body)) throw new Error(words.loginPage)
+  return { status: response.statusCode ?? 0, body }
+}
+
+/** The relay never redirects a call, and its own refusals are JSON. */
+function isLoginPage({ statusCode, headers }: IncomingMessage, body: string): boolean {
+  if (headers['content-type']?.includes('json')) return false
+  if (headers.location)
+    return /log_?-?[io]n|sign_?-?in|auth|sso|saml|[?&](rd|redirect\w*|next|return\w*)=/i.test(headers.location)
+  return statusCode === 401 || /type=["']?password|\b(log|sign) ?in\b/i.test(body)
 }
 
 /** The proxy for this address. An environment that says anything of proxies wins over what was remembered. */
@@ -44,19 +79,35 @@ export async function proxyFor(origin: string, network: Network): Promise<string
 }
 
 interface Client {
-  request(url: string, options: RequestOptions, onResponse: (response: IncomingMessage) => void): ClientRequest
+  request(url: string, options: RequestOptions): ClientRequest
   options: RequestOptions & { ca?: string[] | undefined }
 }
 
-/** Loads no more than this relay needs: TLS and proxies each add to the hook's start. */
+/** Loads no more than this relay needs: TLS and proxies each add to the start. */
 async function clientFor(origin: string, network: Network): Promise<Client> {
-  const { request } = origin.startsWith('https:')
-    ? process.getBuiltinModule('node:https')
-    : process.getBuiltinModule('node:http')
-  const ca = network.ca ? [...process.getBuiltinModule('node:tls').rootCertificates, network.ca] : undefined
+  const isSecure = origin.startsWith('https:')
+  const { request, Agent } = isSecure ? await import('node:https') : await import('node:http')
+  const ca = network.ca ? [...(await import('node:tls')).rootCertificates, network.ca] : undefined
   const proxy = await proxyFor(origin, network)
   const agent = proxy
-    ? new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, { ca, keepAlive: true })
-    : undefined
+    ? new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, {
+        ca,
+        keepAlive: true,
+        autoSelectFamilyAttemptTimeout: PROXY_ATTEMPT_MS,
+      })
+    : await directAgent(Agent, isSecure)
   return { request, options: { ca, agent } }
+}
+
+async function directAgent(Kind: new (options: AgentOptions) => Agent, isSecure: boolean): Promise<Agent> {
+  const { connectToHost } = await import('./connect.ts')
+  const agent = new Kind(POOLING)
+  const startTls = agent.createConnection.bind(agent)
+  agent.createConnection = (options, done) => {
+    connectToHost(options.host as string, Number(options.port))
+      .then((socket) => (isSecure ? startTls({ ...options, socket } as RequestOptions) : socket))
+      .then((socket) => done?.(null, socket as Duplex), done as (error: Error) => void)
+    return undefined
+  }
+  return agent
 }

@@ -1,8 +1,10 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import * as v from 'valibot'
 import { Entry, ExportedKeys, encoded, Head, Id, PasskeyPolicy } from '#protocol'
-import { readText, replaceFile } from '../system/files.ts'
+import { readText, realPath, replaceFile } from '../system/files.ts'
+import { withSettingsLock } from '../system/lock.ts'
 import { dataDir } from '../system/paths.ts'
 import { Problem } from '../system/problem.ts'
 import { Network } from './network.ts'
@@ -42,13 +44,17 @@ export function readPairing(): Pairing | undefined {
   return passkey ? { ...parsed.output, passkey: { head: head.hash, ...passkey } } : parsed.output
 }
 
-export function writePairing(pairing: Pairing): void {
+/**
+ * Stores `pairing` in the place of `former`, or deletes that. Throws if `former` is no longer what is stored, because
+ * a command may have waited minutes for the user since it read it.
+ */
+export function replacePairing(former: Pairing | undefined, pairing: Pairing | undefined): Promise<void> {
   refuseWithSecret()
-  replaceFile(pairingFile(), `${JSON.stringify(pairing, null, 2)}\n`, { durable: true })
-}
-
-export function deletePairing(): void {
-  rmSync(pairingFile(), { force: true })
+  return withSettingsLock(() => {
+    if (!isDeepStrictEqual(readPairing(), former)) throw new Problem(words.pairingChanged)
+    if (pairing) replaceFile(realPath(pairingFile()), `${JSON.stringify(pairing, null, 2)}\n`, { durable: true })
+    else rmSync(pairingFile(), { force: true })
+  })
 }
 
 /** The variable wins over the file, so a change to the file would seem to do nothing. */

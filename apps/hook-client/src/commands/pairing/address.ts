@@ -17,3 +17,15 @@ export function parseAddress(typed: string): { origin: string; account: string |
   if (!/^[\w-]{22}$/.test(pin)) throw new UsageProblem(words.badPin)
   return { origin: url.origin, account: pin }
 }
+
+/** From lines such as "Cookie: session=abc". The error never repeats a line, which holds a secret. */
+export function parseHeaders(lines: string[]): Record<string, string> {
+  const headers = lines.map((line) => {
+    const [, name, value] = /^([\w-]+): *([!-~][ -~]*)$/.exec(line.trim()) ?? []
+    if (!name || !value) throw new UsageProblem(words.badHeader)
+    if (/^(authorization|host|content-.*|transfer-encoding|connection)$/i.test(name))
+      throw new UsageProblem(words.ownHeader(name))
+    return [name.toLowerCase(), value]
+  })
+  return Object.fromEntries(headers)
+}

@@ -20,7 +20,7 @@ import { draftEvent } from '../../events/draft.ts'
 import { noResponse, sendNotice } from '../../events/notify.ts'
 import { loadMachine, type Machine, requireMachine } from '../../machine/machine.ts'
 import { type Network, proxyFor, relayAt } from '../../machine/network.ts'
-import { type Pairing, refuseWithSecret, writePairing } from '../../machine/pairing-file.ts'
+import { type Pairing, refuseWithSecret, replacePairing } from '../../machine/pairing-file.ts'
 import { fileStore } from '../../machine/store.ts'
 import { type Dialogue, openDialogue } from '../../system/confirm.ts'
 import { readText } from '../../system/files.ts'
@@ -28,7 +28,7 @@ import { Problem, UsageProblem } from '../../system/problem.ts'
 import { say } from '../../system/terminal.ts'
 import { defineCommand } from '../cli/command.ts'
 import { installHooks } from '../install/install.ts'
-import { parseAddress } from './address.ts'
+import { parseAddress, parseHeaders } from './address.ts'
 import { leave } from './leave.ts'
 import { words } from './words.ts'
 
@@ -42,20 +42,25 @@ export const command = defineCommand({
   options: {
     name: { type: 'string', value: 'NAME', help: words.nameOption },
     ca: { type: 'string', value: 'FILE', help: words.caOption },
+    header: { type: 'string', multiple: true, value: 'HEADER', help: words.headerOption },
     'no-install': { type: 'boolean', help: words.noInstallOption },
   },
-  async run({ name = hostname(), ca = process.env.NODE_EXTRA_CA_CERTS, 'no-install': noInstall }, [address]) {
+  async run({ name = hostname(), ca = process.env.NODE_EXTRA_CA_CERTS, header, 'no-install': noInstall }, [address]) {
     if (address === undefined) throw new UsageProblem(words.noAddress)
     if (!v.is(Name, name)) throw new UsageProblem(words.badName(limits.nameCharacters))
     refuseWithSecret()
     const { origin, account } = parseAddress(address)
-    const network = { proxy: await proxyFor(origin, {}), ca: ca ? readCertificates(ca) : undefined }
+    const network = {
+      proxy: await proxyFor(origin, {}),
+      ca: ca ? readCertificates(ca) : undefined,
+      headers: header && parseHeaders(header),
+    }
 
     const dialogue = openDialogue()
     try {
       const former = await loadMachine()
       const keeps = former && !(await dialogue.confirm(words.replace(former.self.account, former.relay.origin)))
-      if (keeps) say(words.kept)
+      if (keeps) await keep(former.pairing, origin, network)
       else await remember(await join(relayAt(origin, network), name, account, dialogue), origin, network, former)
       if (!noInstall) await installHooks({ dialogue })
       if (!keeps) await greet(await requireMachine())
@@ -65,6 +70,14 @@ export const command = defineCommand({
     }
   },
 })
+
+/** A proxy's token runs out sooner than a pairing, so new headers are taken all the same. */
+async function keep(pairing: Pairing, origin: string, { headers }: Network): Promise<void> {
+  say(words.kept)
+  if (!headers || origin !== pairing.relay) return
+  await replacePairing(pairing, { ...pairing, network: { ...pairing.network, headers } })
+  say(words.headersReplaced)
+}
 
 /** Shows a code, and resolves once a device has taken it and the account is known to be the user's. */
 async function join(relay: Relay, name: string, pinned: string | undefined, dialogue: Dialogue): Promise<Membership> {
@@ -104,7 +117,10 @@ async function remember(
     host: hostname(),
   }
   await fileStore(pairing).saveRoster(roster, entries)
-  writePairing(pairing)
+  await replacePairing(former?.pairing, pairing).catch(async (error) => {
+    await leave((await loadMachine(pairing)) as Machine)
+    throw error
+  })
   say(words.paired(account))
   if (former?.pairing.passkey) say(words.passkeyOff)
   if (former) await leave(former)

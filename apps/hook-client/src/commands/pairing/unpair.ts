@@ -1,5 +1,5 @@
 import { loadMachine } from '../../machine/machine.ts'
-import { deletePairing, refuseWithSecret } from '../../machine/pairing-file.ts'
+import { refuseWithSecret, replacePairing } from '../../machine/pairing-file.ts'
 import { say } from '../../system/terminal.ts'
 import { defineCommand } from '../cli/command.ts'
 import { installedHooks } from '../install/install.ts'
@@ -14,7 +14,7 @@ export const command = defineCommand({
     const machine = await loadMachine()
     if (machine) {
       await leave(machine)
-      deletePairing()
+      await replacePairing(machine.pairing, undefined)
     }
     say(machine ? words.unpaired : words.wasNotPaired)
     if (installedHooks().length > 0) say(words.hooksStay)

@@ -7,6 +7,11 @@ export const words = localized(
       'URL is your relay. The app\'s "Add a machine" has it as URL#ACCOUNT, which needs no check of characters.',
     nameOption: "The machine's name on cards (default: the host name)",
     caOption: 'Also trust this PEM certificate, and remember it (default: NODE_EXTRA_CA_CERTS)',
+    headerOption: 'Send "Name: value" with every call, for a proxy that wants a login. May be repeated',
+    badHeader: 'Write each --header as "Name: value", in ASCII.',
+    ownHeader: (name: string) =>
+      `nodbell needs the header ${name} itself. Have the proxy take its token in another one.`,
+    headersReplaced: 'It uses the new headers from now on.',
     noInstallOption: 'Leave the hooks for "nodbell install"',
     noAddress: 'Give the address of your relay, as in "nodbell pair https://bell.example.com".',
     badAddress: (typed: string) => `"${typed}" is not the address of a relay. It looks like https://bell.example.com.`,
@@ -41,6 +46,11 @@ export const words = localized(
       'URL はリレーのアドレスです。アプリの「マシンを追加」にある URL#ACCOUNT を使うと、確認文字の照合を省けます。',
     nameOption: 'カードに表示するマシン名 (既定: ホスト名)',
     caOption: 'この PEM 証明書も信頼し、記憶する (既定: NODE_EXTRA_CA_CERTS)',
+    headerOption: 'ログインが必要なプロキシ向けに、「名前: 値」を毎回送る。複数回指定できます',
+    badHeader: '--header は「名前: 値」の形で、ASCII 文字で書いてください。',
+    ownHeader: (name) =>
+      `${name} ヘッダーは nodbell 自身が使います。プロキシには別のヘッダーでトークンを渡してください。`,
+    headersReplaced: '今後は新しいヘッダーを使います。',
     noInstallOption: 'フックは後で「nodbell install」で入れる',
     noAddress: '「nodbell pair https://bell.example.com」のように、リレーのアドレスを指定してください。',
     badAddress: (typed) =>

@@ -3,7 +3,7 @@ import { type Config, loadConfig } from '../../machine/config.ts'
 import { formatValue, normalName, settingNamed, settings, writeSetting } from '../../machine/config-file.ts'
 import { type Machine, nameOf, requireMachine } from '../../machine/machine.ts'
 import { relayAt } from '../../machine/network.ts'
-import { readPairing, writePairing } from '../../machine/pairing-file.ts'
+import { readPairing, replacePairing } from '../../machine/pairing-file.ts'
 import { columns } from '../../system/columns.ts'
 import { openDialogue } from '../../system/confirm.ts'
 import { Problem, UsageProblem } from '../../system/problem.ts'
@@ -63,14 +63,14 @@ async function currentValues(): Promise<Record<string, string>> {
 async function setPasskey(machine: Machine, typed = 'off'): Promise<void> {
   const level = typed.trim().toLowerCase()
   const { pairing } = machine
-  if (level === 'off') return writePairing({ ...pairing, passkey: undefined })
+  if (level === 'off') return replacePairing(pairing, { ...pairing, passkey: undefined })
   if (level !== 'flagged' && level !== 'always') throw new UsageProblem(words.passkeyHelp)
   // A change of level must not quietly accept whatever was added in between.
-  if (pairing.passkey) return writePairing({ ...pairing, passkey: { ...pairing.passkey, level } })
+  if (pairing.passkey) return replacePairing(pairing, { ...pairing, passkey: { ...pairing.passkey, level } })
 
   const roster = await machine.sync()
   await confirmPasskeys(machine, roster)
-  writePairing({ ...pairing, head: headOf(roster), passkey: { level, since: roster.hashes.length } })
+  await replacePairing(pairing, { ...pairing, head: headOf(roster), passkey: { level, since: roster.hashes.length } })
 }
 
 async function confirmPasskeys(machine: Machine, { members, passkeys }: Roster): Promise<void> {
@@ -94,5 +94,5 @@ async function setRelay({ pairing }: Machine, typed: string | undefined): Promis
   if (typed === undefined) throw new UsageProblem(words.configUsage)
   const relay = parseAddress(typed).origin
   await call(relayAt(relay, pairing.network), api.about, {})
-  writePairing({ ...pairing, relay })
+  await replacePairing(pairing, { ...pairing, relay })
 }

@@ -1,4 +1,5 @@
 import { api, type Delivery, pause, prepareEvent, sendEvent } from '#protocol'
+import { screenOf } from '../../desktop/desktop.ts'
 import { draftEvent } from '../../events/draft.ts'
 import { noResponse } from '../../events/notify.ts'
 import { requireMachine } from '../../machine/machine.ts'
@@ -20,6 +21,7 @@ export const command = defineCommand({
     const subject = { kind: 'message', title: words.testTitle, text: words.testText } as const
     const draft = draftEvent({ machine }, { conversation: 'nodbell' }, 'notice', 'normal', { subject })
     await sendEvent(machine, await prepareEvent(machine.self, draft), {}, noResponse(10_000))
+    if (screenOf(process.platform, process.env) === 'macos') say(words.allowScriptEditor)
     say(words.testSent)
 
     const reported = new Set<string>()

@@ -34,6 +34,8 @@ export const words = localized(
     timeoutOption: 'How long to wait for the devices (default: 20s)',
     testTitle: 'Test',
     testText: 'If you can read this, nodbell works.',
+    allowScriptEditor:
+      "This Mac's own notifications come from Script Editor, and macOS drops them in silence until it may notify. Run 'display notification \"hello\"' in Script Editor once, and allow it in System Settings > Notifications.",
     testSent: 'The relay accepted the test. Waiting for your devices:',
 
     logSummary: "Show the end of the hook's log",
@@ -85,6 +87,8 @@ export const words = localized(
     timeoutOption: 'デバイスを待つ時間 (既定: 20s)',
     testTitle: 'テスト',
     testText: 'これが読めれば、nodbell は正しく動いています。',
+    allowScriptEditor:
+      'この Mac 自体への通知はスクリプトエディタから出るため、許可するまでは何も表示されません。スクリプトエディタで「display notification "hello"」を一度実行し、「システム設定 > 通知」で許可してください。',
     testSent: 'リレーがテストを受け付けました。デバイスを待っています:',
 
     logSummary: 'フックのログの末尾を表示する',

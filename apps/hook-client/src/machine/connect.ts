@@ -1,0 +1,39 @@
+// Connects as curl and browsers do (RFC 8305). Node's own way gives up on each address but the last after 250 ms, and
+// so fails on a slow link to a host whose other address is dead.
+import { lookup } from 'node:dns/promises'
+import { once } from 'node:events'
+import { connect, type Socket } from 'node:net'
+
+const HEAD_START_MS = 250
+
+export async function connectToHost(host: string, port: number): Promise<Socket> {
+  const found = await lookup(host, { all: true })
+  const first = found.filter(({ family }) => family === found[0]?.family)
+  const others = found.filter((address) => !first.includes(address))
+  const alternating = found.flatMap((_, index) => [first[index], others[index]]).flatMap((each) => each?.address ?? [])
+  return firstToConnect(alternating.map((address) => () => connect({ port, host: address, noDelay: true })))
+}
+
+/** Starts each attempt once the one before has failed or had its head start, and lets them all run until one connects. */
+export async function firstToConnect(starts: (() => Socket)[]): Promise<Socket> {
+  const sockets: Socket[] = []
+  const attempts: Promise<Socket>[] = []
+  let winner: Socket | undefined
+  for (const start of starts) {
+    // An attempt that nobody waits for any more must not keep the process alive.
+    const socket = start().unref()
+    const attempt = once(socket, 'connect').then(() => (winner ??= socket))
+    sockets.push(socket)
+    attempts.push(attempt)
+    const headStart = new Promise((resolve) => setTimeout(resolve, HEAD_START_MS).unref())
+    await Promise.race([Promise.any(attempts), attempt, headStart]).catch(() => {})
+    if (winner) break
+  }
+  try {
+    return (await Promise.any(attempts)).ref()
+  } catch (error) {
+    throw (error as AggregateError).errors.at(-1)
+  } finally {
+    for (const socket of sockets) if (socket !== winner) socket.destroy()
+  }
+}
