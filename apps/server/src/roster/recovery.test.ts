@@ -150,7 +150,7 @@ onBothDatabases((world, isPostgres) => {
       const first = await household()
       const members = Object.values(first)
       const devices = new Set([first.phone, first.laptop, first.tablet])
-      const adders = new Map(members.map((member) => [member, first.phone]))
+      const adders = new Map()
       /** Those that the user removed, each with the head that its first removal made. */
       const removals = new Map()
       const accomplices = new Map()
@@ -211,8 +211,7 @@ onBothDatabases((world, isPostgres) => {
         }
       }
       // A member whose adder was removed may have joined unseen by the remover, and then has to pair again.
-      const isSafe = (member) =>
-        isTrusted(member) && (!removals.has(adders.get(member)) || Object.values(first).includes(member))
+      const isSafe = (member) => isTrusted(member) && (!adders.has(member) || isSafe(adders.get(member)))
       return { members, devices, removals, accomplices, known, isTrusted, isSafe }
     }
 
@@ -245,8 +244,8 @@ onBothDatabases((world, isPostgres) => {
         }
         await wipe(members[0])
       })
-      await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 25), endOnFailure: true })
+      await fc.assert(property, { seed: 1, numRuns: 25 })
       expect(Math.min(seen.merges, seen.accomplices)).toBeGreaterThan(1)
-    }, 600_000)
+    }, 120_000)
   })
 })
