@@ -27,6 +27,8 @@ const sources = {
   caddy: { conda: 'caddy' },
   'docker-compose': { conda: 'docker-compose' },
   ntfy: { conda: 'ntfy' },
+  actionlint: { conda: 'actionlint' },
+  shellcheck: { conda: 'shellcheck' },
 } satisfies Record<string, Source>
 
 export type Program = keyof typeof sources
