@@ -14,11 +14,13 @@ export type App = {
   tap(name: string, within?: Locator): Promise<void>
   /** Presses a button of the waiting card with this text. Those under "More options" are found too. */
   press(text: string | RegExp, name: string): Promise<void>
-  /** Goes to a route, such as `#/settings`, or to the inbox. */
+  /** Goes to a route, such as `#/settings`, or Home. */
   go(hash?: string): Promise<void>
-  /** The card of one event, on its own screen. In the inbox, a card that has closed stays only for some seconds. */
+  /** The card of one event, on its own screen. On Home, a card that has closed stays only for some seconds. */
   openEvent(id: string): Promise<Locator>
-  /** Resolves once the relay has the subscription. The browser needs a `push` route. */
+  /** Ends the quiet that a touch of the app begins, as leaving it does. The page stays as it is. */
+  putAway(): Promise<void>
+  /** Resolves once the relay has the subscription, and the app is put away. The browser needs a `push` route. */
   turnOnNotifications(): Promise<void>
   /** Each takes a pairing code, and resolves to the check characters. */
   addMachine(code: string): Promise<string>
@@ -31,6 +33,7 @@ export function appIn(page: Page): App {
   const button: App['button'] = (name, within) => (within ?? page).getByRole('button', { name, exact: true })
   const card: App['card'] = (text) => page.getByRole('article').filter({ hasText: text })
   const go: App['go'] = (hash = '#/') => page.evaluate((to) => location.assign(to), hash)
+  const putAway: App['putAway'] = () => page.evaluate(() => void dispatchEvent(new Event('pagehide')))
 
   async function tap(name: string, within?: Locator): Promise<void> {
     const target = button(name, within)
@@ -55,6 +58,7 @@ export function appIn(page: Page): App {
     await button('Confirm').click()
     const check = await page.locator('[data-check]').innerText()
     await button('Done').click()
+    await putAway()
     return check
   }
 
@@ -64,18 +68,25 @@ export function appIn(page: Page): App {
     card,
     go,
     tap,
+    putAway,
     async press(text, name) {
       const waiting = card(text).and(page.locator('[data-status="waiting"]'))
+      // Home shows one request whole. Any other is a line, which brings its card up.
+      await until(`the whole card of ${text}`, async () => {
+        await waiting.evaluateAll((all) => all[0]?.querySelector<HTMLElement>('[data-brief] > button')?.click())
+        return waiting.and(page.locator(':not([data-brief])')).count()
+      })
       if (name.endsWith('…') || name === 'Deny and stop') await tap('More options', waiting)
       await tap(name, waiting)
     },
     async openEvent(id) {
       await go(`#/event/${id}`)
-      return page.locator(`[data-screen="event"] article[data-event="${id}"]`)
+      return page.locator(`[data-screen="event"] article.card[data-event="${id}"]`)
     },
     async turnOnNotifications() {
       await button('Turn on notifications').click()
       await page.getByRole('region', { name: 'Notifications' }).waitFor({ state: 'detached' })
+      await putAway()
     },
     addMachine: (code) => add('machine', code),
     addDevice: (code) => add('device', code),

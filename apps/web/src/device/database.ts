@@ -11,6 +11,7 @@ import type {
   Receipt,
   Roster,
   Self,
+  Status,
 } from '#protocol'
 import type { Language } from '../language/language.ts'
 
@@ -22,6 +23,8 @@ export interface Settings {
   allowOnNotifications?: boolean
   /** Unset until the user has been asked. */
   notifications?: boolean
+  /** The quiet hours that were last in force, for when they are switched on again. */
+  quietHours?: Preferences['quietHours']
 }
 
 /** An event after verification. `state`, `reachable`, `tag` and `createdAt` are the relay's word; the rest is signed. */
@@ -33,16 +36,45 @@ export interface StoredEvent extends Pick<EventRecord, 'id' | 'state' | 'reachab
   receipt?: Receipt | undefined
   /** The user has read it on this device. */
   seen?: boolean | undefined
+  /** The revision of the database that last changed it. */
+  revision?: number
+}
+
+/** All that a list needs of one conversation, so that showing the list reads no history. */
+export interface Summary {
+  key: string
+  machine: string
+  thread: string
+  status?: Status | undefined
+  /** The time of the newest status that was ever stored, which keeps an older one from coming back. */
+  statusAt: number
+  firstPrompt?: string | undefined
+  /** Its newest event. Without that and without a status, the conversation was deleted. */
+  latest?: Pick<Preview, 'kind' | 'title' | 'text' | 'at' | 'context'> | undefined
+  /** The last thing in it that rang has not been read on this device. */
+  isUnread: boolean
+  revision: number
 }
 
 /** What the relay has told this device so far. */
 export interface Cursor {
-  known: Record<string, string>
+  /** Rises with each response that is stored. A response to a question from an earlier turn is thrown away. */
+  turn: number
+  /** The open events and the newest page, by id. */
+  listed: Record<string, Pick<EventRecord, 'tag' | 'createdAt'>>
+  /** The ids of the newest page, newest first. */
+  page: string[]
   deletions: number
+  statusCursor?: number
+  links: { id: string; machine: string }[]
+  linksTag?: string
 }
 
-/** A place in history below which events may be missing here. */
-export type Gap = Pick<EventRecord, 'id' | 'createdAt'>
+/** A stretch of history in which events may be missing here: from just before an event, down to the time `floor`. */
+export interface Gap {
+  before: Pick<EventRecord, 'id' | 'createdAt'>
+  floor: number
+}
 
 interface Values {
   /** The signing key is kept apart, so that a locked iPhone, which may be unable to read it, can still decrypt. */
@@ -59,26 +91,49 @@ interface Values {
   preferences: Preferences
   cursor: Cursor
   gaps: Gap[]
+  /** Rises with each change to events or conversations. Pages use it to read only what they have not seen. */
+  revision: number
+  /** Set from the upgrade of a database that had no summaries, until a page has written them. */
+  lacksSummaries: true
 }
 
-interface Schema extends DBSchema {
+export interface Schema extends DBSchema {
   values: { key: keyof Values; value: unknown }
   /** The roster's entries, by their number. */
   entries: { key: number; value: string }
-  events: { key: string; value: StoredEvent; indexes: { state: string; createdAt: number } }
+  events: {
+    key: string
+    value: StoredEvent
+    indexes: { state: string; createdAt: number; revision: number; conversation: [string, string, number, number] }
+  }
   bodies: { key: string; value: OpenedBody }
+  summaries: { key: string; value: Summary; indexes: { revision: number } }
+  /** Deleted events, by id, so that a push or a response that was already on its way cannot bring one back. */
+  deleted: { key: string; value: { at: number; revision: number }; indexes: { revision: number } }
 }
 
 export type Database = IDBPDatabase<Schema>
 
 /** The page and the service worker share it. `onLost` runs if the browser cuts it off, as iOS does to a sleeping app. */
 export function openDatabase(onLost?: () => void): Promise<Database> {
-  return openDB<Schema>('nodbell', 1, {
-    upgrade(database) {
-      for (const name of ['values', 'entries', 'bodies'] as const) database.createObjectStore(name)
-      const events = database.createObjectStore('events', { keyPath: 'id' })
-      events.createIndex('state', 'state')
-      events.createIndex('createdAt', 'createdAt')
+  return openDB<Schema>('nodbell', 2, {
+    upgrade(database, from, _to, transaction) {
+      if (from < 1) {
+        for (const name of ['values', 'entries', 'bodies'] as const) database.createObjectStore(name)
+        const events = database.createObjectStore('events', { keyPath: 'id' })
+        events.createIndex('state', 'state')
+        events.createIndex('createdAt', 'createdAt')
+      }
+      const events = transaction.objectStore('events')
+      events.createIndex('revision', 'revision')
+      events.createIndex('conversation', ['machine', 'preview.thread', 'preview.at', 'createdAt'])
+      database.createObjectStore('summaries', { keyPath: 'key' }).createIndex('revision', 'revision')
+      database.createObjectStore('deleted').createIndex('revision', 'revision')
+      if (from === 1) {
+        // Version 1 could leave holes in history. With no cursor, all of it is compared with the relay's once.
+        const values = transaction.objectStore('values')
+        void Promise.all([values.delete('cursor'), values.delete('gaps'), values.put(true, 'lacksSummaries')])
+      }
     },
     // A newer version of the app, in another tab or worker, must not wait for this one.
     blocking: (_current, _wanted, event) => (event.target as IDBDatabase).close(),

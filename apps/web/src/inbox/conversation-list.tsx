@@ -1,74 +1,106 @@
 import type { JSX } from 'preact'
-import { Facts, Origin, When } from '../cards/facts.tsx'
-import { t as cardsWords } from '../cards/words.ts'
-import { lookUp } from '../language/language.ts'
+import { Origin } from '../cards/facts.tsx'
+import { roughly } from '../language/time.ts'
+import { common } from '../language/words.ts'
 import { AddButton } from '../pairing/add-button.tsx'
-import { byProject, type Conversation } from '../store/conversations.ts'
+import type { Conversation } from '../store/conversations.ts'
 import { useSession } from '../store/session.ts'
 import { Icon } from '../ui/icon.tsx'
 import { usePaged } from '../ui/paged.tsx'
 import { Prose } from '../ui/visible.tsx'
+import { Gist } from './brief.tsx'
 import { t } from './words.ts'
 
 export function ConversationList(): JSX.Element {
   const { store } = useSession()
-  const [conversations, more] = usePaged(store.conversations.value, 30)
-  const hasMachine = store.hasMachine.value
+  const all = store.conversations.value
+  const scripts = all.filter(({ isScript }) => isScript)
+  const [conversations, more] = usePaged(
+    'conversations',
+    all.filter(({ isScript }) => !isScript),
+    20,
+  )
   return (
     <nav class="conversations stack" aria-labelledby="conversations">
-      <h2 class="heading" id="conversations">
-        {t.inbox.conversations}
-      </h2>
-      {conversations.length === 0 && <p class="empty">{t.inbox.noConversations}</p>}
-      {byProject(conversations).map(({ key, machine, project, conversations: own }) => (
-        <section key={key} class="group">
-          <h3>
-            <Origin machine={machine} project={project} />
-          </h3>
+      {scripts.length > 0 && <Messages from={scripts} />}
+      <section class="group">
+        <header class="list-head">
+          <h2 id="conversations">{t.home.conversations}</h2>
+        </header>
+        {conversations.length === 0 ? (
+          <p class="empty">{t.home.noConversations}</p>
+        ) : (
           <ul class="rows">
-            {own.map((conversation) => (
+            {conversations.map((conversation) => (
               <Row key={conversation.key} conversation={conversation} />
             ))}
           </ul>
-        </section>
-      ))}
+        )}
+      </section>
       {more}
       <div class="adders">
-        {hasMachine && <AddButton kind="machine" />}
+        {store.hasMachine.value && <AddButton kind="machine" />}
         <AddButton kind="device" />
       </div>
     </nav>
   )
 }
 
+/** All that scripts have sent takes one row, which shows the newest. */
+function Messages({ from }: { from: Conversation[] }): JSX.Element {
+  const { route } = useSession()
+  const { latest } = from.reduce((one, other) => ((other.latest?.at ?? 0) > (one.latest?.at ?? 0) ? other : one))
+  return (
+    <div class="rows">
+      <a href="#/messages" class="messages" aria-current={route.value.screen === 'messages' ? 'page' : undefined}>
+        <strong>{t.home.messages}</strong>
+        <small class="clipped">{latest && <Gist of={latest} />}</small>
+        {from.some(({ isUnread }) => isUnread) && <Unread />}
+        <Icon name="next" />
+      </a>
+    </div>
+  )
+}
+
 function Row({ conversation }: { conversation: Conversation }): JSX.Element {
-  const { route, choices } = useSession()
-  const { key, machine, thread, latest, context, prompt, activity } = conversation
+  const { route, choices, now } = useSession()
+  const { key, machine, thread, context, status, latest, waiting, state, since, isUnread } = conversation
   const { mutedMachines, mutedThreads } = choices.preferences.value
-  const { kind, title, text } = latest.preview
-  const summary = prompt ?? ((kind === 'message' && (title || text)) || lookUp(cardsWords.kinds, kind))
+  const hasFailed = !!status?.failure && latest?.kind === 'failed'
+  const kind = state === 'idle' || state === 'ended' ? 'said' : 'message'
+  const line = waiting?.preview ?? (status?.line && !hasFailed ? { kind, text: status.line } : latest)
   return (
     <li>
-      <a href={`#/conversation/${key}`} class="conversation" aria-current={route.value.id === key ? 'page' : undefined}>
-        <span class="summary">
-          <Prose text={summary ?? cardsWords.card.other} />
+      <a href={`#/conversation/${key}`} class="item" aria-current={route.value.id === key ? 'page' : undefined}>
+        <strong class="clipped">
+          <Title of={conversation} />
+        </strong>
+        <span class="state" data-state={state}>
+          {t.states[state]}
         </span>
-        <When of={latest} />
-        <span class="facts">
-          <span class="activity" data-activity={activity}>
-            {t.activities[activity]}
-          </span>
-          <Facts
-            context={{ ...context, agent: activity === 'failed' ? context.agent : undefined, subagent: undefined }}
-          />
+        <small class="clipped">
+          <Origin machine={machine} project={context.project} />
+          {context.branch && <Prose text={` · ${context.branch}`} />}
+        </small>
+        <small class="aside">
           {(mutedThreads.includes(thread) || mutedMachines.includes(machine)) && (
-            <span class="fact">
+            <>
               <Icon name="muted" />
-              {t.inbox.muted}
-            </span>
+              <span class="spoken">{t.home.muted}</span>
+            </>
           )}
-        </span>
+          <time dateTime={new Date(since).toISOString()}>{roughly(now.value - since) ?? common.time.now}</time>
+        </small>
+        <small class={hasFailed ? 'clipped last wrong' : 'clipped last'}>{line && <Gist of={line} />}</small>
+        {isUnread && <Unread />}
       </a>
     </li>
   )
 }
+
+export function Title({ of: { title, context, machine } }: { of: Conversation }): JSX.Element {
+  const { nameOf } = useSession().store
+  return <Prose text={title || context.project || nameOf(machine)} />
+}
+
+const Unread = (): JSX.Element => <span class="unread" role="img" aria-label={t.home.unread} />

@@ -1,100 +1,154 @@
 import '../styles/conversation.css'
-import type { JSX } from 'preact'
-import { useEffect } from 'preact/hooks'
-import { Card } from '../cards/card.tsx'
-import { Facts, Origin, When } from '../cards/facts.tsx'
+import type { ComponentChildren, JSX } from 'preact'
+import { useEffect, useRef } from 'preact/hooks'
+import { MINUTE } from '#protocol'
+import { Entry } from '../cards/entry.tsx'
+import { Facts, Origin } from '../cards/facts.tsx'
 import { t as cardsWords } from '../cards/words.ts'
+import { moment, roughly } from '../language/time.ts'
 import { common } from '../language/words.ts'
-import { withId } from '../store/choices.ts'
+import { setMuted } from '../store/choices.ts'
+import type { Conversation } from '../store/conversations.ts'
+import { readAround, useStretch } from '../store/history.ts'
 import { useSession } from '../store/session.ts'
 import type { StoredEvent } from '../store/stored-event.ts'
 import { Problem, useAction } from '../ui/action.tsx'
 import { ConfirmButton } from '../ui/confirm.tsx'
 import { IconButton } from '../ui/icon-button.tsx'
-import { Page } from '../ui/page.tsx'
-import { usePaged } from '../ui/paged.tsx'
-import { go } from '../ui/routes.ts'
+import { Page, PageHead } from '../ui/page.tsx'
+import { replace, useRemembered } from '../ui/routes.ts'
 import { Prose } from '../ui/visible.tsx'
-import { t } from './words.ts'
+import { useChatScroll } from './chat-scroll.ts'
+import { Title } from './conversation-list.tsx'
+import { t } from './conversation-words.ts'
+import { DeletionText } from './event-screen.tsx'
+import { t as inboxWords } from './words.ts'
 
-const MOST_MUTED = 500
+const PAGE_EVENTS = 30
+/** A conversation that is left open shows this many further events before it asks. */
+const LIVE_EVENTS = 1000
+/** Rows that are further apart than this have the time between them. */
+const PAUSE_MS = 15 * MINUTE
 
-/** A conversation's history, newest first. */
-export function ConversationScreen({ id }: { id: string }): JSX.Element {
-  const { store, choices } = useSession()
-  const action = useAction()
+interface Row {
+  key: string
+  at: number
+  node: ComponentChildren
+}
+
+/** `start` is the event to open at. Without one, it opens at the newest. */
+export function ConversationScreen({ id, start }: { id: string; start: string | undefined }): JSX.Element {
+  const { store, sync } = useSession()
   const conversation = store.conversations.value.find(({ key }) => key === id)
-  const history = (conversation?.events ?? []).filter(({ preview }) => preview.kind !== 'working' || preview.text)
-  const [events, more] = usePaged(history.reverse(), 20)
-  const unread = events.filter(({ preview, seen }) => preview.urgency === 'normal' && !seen)
-  useEffect(() => {
-    for (const event of unread) void store.markSeen(event)
-  }, [unread[0]?.id])
-
-  if (!conversation) {
-    return (
-      <Page title={t.inbox.conversations}>
-        <p class="empty">{t.inbox.notHere.live}</p>
-      </Page>
-    )
-  }
-  const { machine, thread, context, activity } = conversation
-  const isMuted = choices.preferences.value.mutedThreads.includes(thread)
-  const mute = (): Promise<void> =>
-    choices.changePreferences(({ mutedThreads }) => ({
-      mutedThreads: withId(mutedThreads, thread, !isMuted, MOST_MUTED),
-    }))
-  const remove = (): Promise<void> => store.deleteConversation(conversation).then(() => go('#/'))
+  if (conversation) return <Chat conversation={conversation} start={start} />
   return (
-    <Page
-      title={<Origin machine={machine} project={context.project} />}
-      tools={
-        <>
-          <IconButton
-            icon={isMuted ? 'muted' : 'bell'}
-            label={t.inbox.mute}
-            isPressed={isMuted}
-            onClick={() => action.run(mute)}
-          />
-          <ConfirmButton
-            icon
-            label={t.inbox.deleteConversation}
-            title={t.inbox.deleteConversationTitle}
-            verb={common.delete}
-            work={remove}
-          >
-            <p>{t.inbox.deleteText}</p>
-          </ConfirmButton>
-        </>
-      }
-    >
-      <p class="facts inset">
-        <span class="activity" data-activity={activity}>
-          {t.activities[activity]}
-        </span>
-        <Facts context={{ ...context, subagent: undefined }} />
-      </p>
-      <Problem of={action.failure} />
-      {events.map((event) =>
-        ['working', 'ended'].includes(event.preview.kind) ? (
-          <Aside key={event.id} event={event} />
-        ) : (
-          <Card key={event.id} event={event} />
-        ),
-      )}
-      {more}
+    <Page title={inboxWords.home.conversations}>
+      <p class="empty">{inboxWords.event.notHere[sync.state.value]}</p>
     </Page>
   )
 }
 
-/** A prompt, or the conversation's end. */
-function Aside({ event }: { event: StoredEvent }): JSX.Element {
-  const { id, preview } = event
+function Chat({ conversation, start }: { conversation: Conversation; start: string | undefined }): JSX.Element {
+  const { device, store, sync } = useSession()
+  const [range, setRange] = useRemembered('range', {
+    anchor: start,
+    older: PAGE_EVENTS,
+    newer: start ? PAGE_EVENTS : LIVE_EVENTS,
+  })
+  const stretch = useStretch(() => readAround(device.database, conversation, range), [conversation.revision, range])
+  const events = stretch?.events ?? []
+  useEffect(() => {
+    // With the newest event as the anchor, later ones are added below and push none out at the top.
+    if (!range.anchor && events.length > 0) setRange({ ...range, anchor: events.at(-1)?.id })
+    if (!document.hidden) void store.markSeen(events)
+  }, [stretch, sync.state.value])
+
+  const chat = useRef<HTMLDivElement>(null)
+  const { isAtEnd, toEnd } = useChatScroll(chat, start)
+  const rows = events
+    .filter(({ preview }) => preview.kind !== 'working' || preview.text)
+    .map(
+      (event): Row => ({
+        key: event.id,
+        at: event.preview.at,
+        node: <EventRow event={event} isStart={event.id === start} />,
+      }),
+    )
+
   return (
-    <a class="aside" href={`#/event/${id}`} data-kind={preview.kind}>
-      <small>
-        {preview.kind === 'ended' ? cardsWords.kinds.ended : cardsWords.kinds.working} · <When of={event} />
-      </small>
+    <div class="chat" ref={chat}>
+      <Head conversation={conversation} />
+      <div class="chat-rows">
+        {stretch?.hasOlder && (
+          <button type="button" class="quiet" onClick={() => setRange({ ...range, older: range.older * 2 })}>
+            {t.older}
+          </button>
+        )}
+        {stretch && rows.length === 0 && <p class="pause">{t.empty}</p>}
+        {rows.map(({ key, at, node }, index) => (
+          <div key={key} data-row={key} data-start={key === start || undefined}>
+            {at - (rows[index - 1]?.at ?? 0) > PAUSE_MS && <p class="pause">{moment(at)}</p>}
+            {node}
+          </div>
+        ))}
+        {stretch?.hasNewer && (
+          <button type="button" class="quiet" onClick={() => setRange({ ...range, newer: range.newer * 2 })}>
+            {t.newer}
+          </button>
+        )}
+      </div>
+      <div class="chat-foot">
+        {(!isAtEnd || stretch?.hasNewer) && (
+          <span class="to-newest">
+            <IconButton
+              icon="down"
+              label={t.toNewest}
+              onClick={stretch?.hasNewer ? () => replace(`#/conversation/${conversation.key}`) : toEnd}
+            />
+          </span>
+        )}
+      </div>
+    </div>
+  )
+}
+
+function Head({ conversation }: { conversation: Conversation }): JSX.Element {
+  const { store, choices, now } = useSession()
+  const action = useAction()
+  const { machine, thread, context, state, since, waiting, isScript } = conversation
+  const isMuted = choices.preferences.value.mutedThreads.includes(thread)
+  const mute = (): Promise<void> => action.run(() => setMuted(choices, 'mutedThreads', thread, !isMuted))
+  const remove = (): Promise<void> => store.deleteConversation(conversation).then(() => replace('#/'))
+  return (
+    <div class="chat-head">
+      <PageHead title={<Title of={conversation} />}>
+        <IconButton icon={isMuted ? 'muted' : 'bell'} label={t.mute} isPressed={isMuted} onClick={mute} />
+        <ConfirmButton icon label={t.delete} title={t.deleteTitle} verb={common.delete} work={remove}>
+          <DeletionText isWaiting={!!waiting?.preview.request} />
+        </ConfirmButton>
+      </PageHead>
+      <p class="facts">
+        {!isScript && (
+          <span class="state" data-state={state}>
+            <span>{inboxWords.states[state]}</span> {state !== 'unknown' && roughly(now.value - since)}
+          </span>
+        )}
+        <span>
+          <Origin machine={machine} project={context.project} />
+        </span>
+        <Facts context={{ ...context, subagent: undefined }} />
+      </p>
+      <Problem of={action.failure} />
+    </div>
+  )
+}
+
+function EventRow({ event, isStart }: { event: StoredEvent; isStart: boolean }): JSX.Element {
+  const { id, preview } = event
+  if (preview.kind === 'ended') return <p class="pause">{cardsWords.kinds.ended}</p>
+  if (preview.kind !== 'working') return <Entry event={event} isOpen={isStart} />
+  return (
+    <a class="prompt" href={`#/event/${id}`}>
       <Prose text={preview.text} />
     </a>
   )

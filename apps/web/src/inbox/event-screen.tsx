@@ -1,65 +1,79 @@
 import type { JSX } from 'preact'
-import { useEffect } from 'preact/hooks'
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks'
 import { Card } from '../cards/card.tsx'
 import { common } from '../language/words.ts'
 import { conversationKey } from '../store/conversations.ts'
 import { useSession } from '../store/session.ts'
+import { isAnswerable, needsUser } from '../store/stored-event.ts'
 import { ConfirmButton } from '../ui/confirm.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { Page } from '../ui/page.tsx'
-import { go } from '../ui/routes.ts'
+import { go, goBack, remember, remembered, replace } from '../ui/routes.ts'
+import { Brief } from './brief.tsx'
 import { t } from './words.ts'
 
-/** Where a notification lands. */
+/** Where a notification lands. Once its request is answered here, the next one that waits takes its place. */
 export function EventScreen({ id }: { id: string }): JSX.Element {
-  const { store, sync } = useSession()
+  const { store, sync, device } = useSession()
+  const roster = store.roster.value
   const event = store.events.value.get(id)
-  const others = store.waiting.value.filter((other) => other.id !== id).length
+  const others = store.waiting.value.filter((other) => other.id !== id)
+  const previous = store.events.value.get(remembered<string>('answered') ?? '')
   useEffect(() => {
-    if (!event) void store.recall(id)
-    else if (event.preview.urgency !== 'high' && !event.seen) void store.markSeen(event)
+    void (event ? store.markSeen([event]) : store.recall(id))
   }, [!event])
+
+  const isWaiting = !!event && needsUser(event, roster)
+  const wasWaiting = useRef(false)
+  useLayoutEffect(() => {
+    const isJustAnswered = wasWaiting.current && event?.answer?.device === device.self.id
+    wasWaiting.current = isWaiting
+    const next = others.find((other) => isAnswerable(other, roster))
+    if (!isJustAnswered || !next) return
+    replace(`#/event/${next.id}`)
+    remember('answered', id)
+  }, [isWaiting])
 
   if (!event) {
     return (
-      <Page title={t.inbox.event}>
-        <p class="empty">{t.inbox.notHere[sync.state.value]}</p>
+      <Page title={t.event.title}>
+        <p class="empty">{t.event.notHere[sync.state.value]}</p>
       </Page>
     )
   }
-  const remove = (): Promise<void> => store.deleteEvent(event).then(() => go('#/'))
+  const remove = (): Promise<void> => store.deleteEvent(event).then(() => goBack())
   return (
     <Page
-      title={event.preview.request && event.preview.urgency === 'high' ? t.inbox.request : t.inbox.event}
+      title={event.preview.request && event.preview.urgency === 'high' ? t.event.request : t.event.title}
       tools={
-        <ConfirmButton
-          icon
-          label={t.inbox.deleteEvent}
-          title={t.inbox.deleteEventTitle}
-          verb={common.delete}
-          work={remove}
-        >
-          <p>{t.inbox.deleteText}</p>
+        <ConfirmButton icon label={t.event.delete} title={t.event.deleteTitle} verb={common.delete} work={remove}>
+          <DeletionText isWaiting={isWaiting && event.preview.request} />
         </ConfirmButton>
       }
     >
       <Card event={event} />
-      <ul class="rows">
-        {others > 0 && (
-          <li>
-            <a href="#/">
-              <span>{t.inbox.othersWaiting(others)}</span>
-              <Icon name="next" />
-            </a>
-          </li>
-        )}
-        <li>
-          <a href={`#/conversation/${conversationKey(event)}`}>
-            <span>{t.inbox.wholeConversation}</span>
+      <div class="rows">
+        {previous && <Brief event={previous} onOpen={() => go(`#/event/${previous.id}`)} />}
+        {others.length > 0 && (
+          <a href="#/">
+            <span>{t.event.othersWaiting(others.length)}</span>
             <Icon name="next" />
           </a>
-        </li>
-      </ul>
+        )}
+        <a href={`#/conversation/${conversationKey(event)}/${id}`}>
+          <span>{t.event.wholeConversation}</span>
+          <Icon name="next" />
+        </a>
+      </div>
     </Page>
+  )
+}
+
+export function DeletionText({ isWaiting }: { isWaiting: boolean }): JSX.Element {
+  return (
+    <>
+      <p>{t.event.deleteText}</p>
+      {isWaiting && <p class="note warn">{t.event.deleteWaiting}</p>}
+    </>
   )
 }

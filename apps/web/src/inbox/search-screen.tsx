@@ -5,6 +5,7 @@ import { Origin, When } from '../cards/facts.tsx'
 import { t as cardsWords } from '../cards/words.ts'
 import { lookUp } from '../language/language.ts'
 import { common } from '../language/words.ts'
+import { conversationKey } from '../store/conversations.ts'
 import { loadBody } from '../store/records.ts'
 import { type Found, search } from '../store/search.ts'
 import { useSession } from '../store/session.ts'
@@ -12,29 +13,30 @@ import type { StoredEvent } from '../store/stored-event.ts'
 import { Problem, useAction } from '../ui/action.tsx'
 import { Page } from '../ui/page.tsx'
 import { usePaged } from '../ui/paged.tsx'
-import { Prose } from '../ui/visible.tsx'
+import { useRemembered } from '../ui/routes.ts'
+import { Gist } from './brief.tsx'
 import { t } from './search-words.ts'
 
 export function SearchScreen(): JSX.Element {
   const { device, store } = useSession()
-  // Kept in the history entry, so that Back from a result returns to the search.
-  const [query, setQuery] = useState<string>(history.state?.query ?? '')
+  const [query, setQuery] = useRemembered('query', '')
   const [found, setFound] = useState<Found>()
   const download = useAction()
-  const [results, more] = usePaged(found?.events ?? [], 50)
+  const [results, more] = usePaged('results', found?.events ?? [], 50)
   const input = useRef<HTMLInputElement>(null)
-  useEffect(() => input.current?.focus(), [])
+  useEffect(() => {
+    if (!query) input.current?.focus()
+  }, [])
   useEffect(() => {
     const typing = new AbortController()
     pause(120, typing.signal)
       .then(async () => {
-        history.replaceState({ query }, '')
-        const now = query.trim() ? await search(device.database, store, query, typing.signal) : undefined
+        const now = query.trim() ? await search(device.database, store.nameOf, query, typing.signal) : undefined
         if (!typing.signal.aborted) setFound(now)
       })
       .catch(() => {})
     return () => typing.abort()
-  }, [query, store.events.value.size, download.isBusy])
+  }, [query, store.revision.value, download.isBusy])
 
   /** One that cannot be fetched does not keep the others from being searched. */
   async function downloadAll(events: StoredEvent[]): Promise<void> {
@@ -90,17 +92,14 @@ function Result({ event }: { event: StoredEvent }): JSX.Element {
   const { id, machine, preview } = event
   return (
     <li>
-      <a class="conversation" href={`#/event/${id}`}>
+      <a class="item" href={`#/conversation/${conversationKey(event)}/${id}`}>
         <span class="summary">
-          <Prose text={[preview.title, preview.text].filter(Boolean).join(' · ')} />
+          <Gist of={preview} />
         </span>
         <When of={event} />
-        <span class="facts">
-          <span>
-            <Origin machine={machine} project={preview.context.project} />
-          </span>
-          <span>{lookUp(cardsWords.kinds, preview.kind)}</span>
-        </span>
+        <small class="clipped">
+          <Origin machine={machine} project={preview.context.project} /> · {lookUp(cardsWords.kinds, preview.kind)}
+        </small>
       </a>
     </li>
   )

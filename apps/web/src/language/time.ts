@@ -1,16 +1,17 @@
+import { DAY, HOUR, MINUTE } from '#protocol'
 import { language } from './language.ts'
 import { common } from './words.ts'
 
-const MINUTE = 60_000
-const HOUR = 60 * MINUTE
-const DAY = 24 * HOUR
+/** A length of time in its largest whole unit, or nothing if it is under a minute. */
+export function roughly(ms: number): string | undefined {
+  if (ms < MINUTE) return undefined
+  if (ms < HOUR) return common.time.minutes(Math.floor(ms / MINUTE))
+  return ms < DAY ? common.time.hours(Math.floor(ms / HOUR)) : common.time.days(Math.floor(ms / DAY))
+}
 
 export function ago(time: number, now: number): string {
-  const passed = now - time
-  if (passed < MINUTE) return common.time.now
-  if (passed < HOUR) return common.time.ago(common.time.minutes(Math.floor(passed / MINUTE)))
-  if (passed < DAY) return common.time.ago(common.time.hours(Math.floor(passed / HOUR)))
-  return common.time.ago(common.time.days(Math.floor(passed / DAY)))
+  const span = roughly(now - time)
+  return span ? common.time.ago(span) : common.time.now
 }
 
 export function duration(ms: number): string {

@@ -17,11 +17,11 @@ const en = {
   invite: 'Invite',
   addMember: { machine: 'Add a machine', device: 'Add a device' },
   screens: {
-    inbox: 'Inbox',
+    home: 'Home',
     search: 'Search',
     members: 'Members',
     settings: 'Settings',
-    health: 'Push health',
+    health: 'Why did it not ring?',
     notifications: 'Notifications',
   },
   time: {
@@ -53,11 +53,11 @@ const ja: typeof en = {
   invite: '招待コード',
   addMember: { machine: 'マシンを追加', device: 'デバイスを追加' },
   screens: {
-    inbox: '受信トレイ',
+    home: 'ホーム',
     search: '検索',
     members: 'メンバー',
     settings: '設定',
-    health: '通知の状態',
+    health: '通知が届かないとき',
     notifications: '通知',
   },
   time: {

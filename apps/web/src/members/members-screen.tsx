@@ -44,7 +44,8 @@ function Row({ member }: { member: Member }): JSX.Element {
   const isOrphan = Object.hasOwn(store.roster.value.removed, member.addedBy)
 
   async function remove(): Promise<void> {
-    await store.setRoster(await device.append({ op: 'remove', member: member.id }))
+    await device.append({ op: 'remove', member: member.id })
+    await store.refresh()
     if (isSelf) await startOver(device.database)
   }
 

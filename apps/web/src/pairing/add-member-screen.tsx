@@ -32,7 +32,7 @@ export function AddMemberScreen({ kind }: { kind: Role }): JSX.Element {
 
   async function confirm(found: Newcomer): Promise<void> {
     const { check } = await admit(device, found)
-    await store.setRoster(await device.roster())
+    await store.refresh()
     added.value = { name: found.offer.name, check }
     go('#/')
   }

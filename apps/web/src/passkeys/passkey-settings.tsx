@@ -1,5 +1,5 @@
 import type { JSX } from 'preact'
-import { devicesOf, type Roster } from '#protocol'
+import { devicesOf } from '#protocol'
 import { common } from '../language/words.ts'
 import { useSession } from '../store/session.ts'
 import { useAction } from '../ui/action.tsx'
@@ -14,7 +14,6 @@ export function PasskeySettings(): JSX.Element {
   const action = useAction()
   const roster = store.roster.value
   const own = ownPasskeys(device, roster)
-  const adopt = (next: Roster): Promise<void> => store.setRoster(next)
   return (
     <Section title={t.passkeys.title} hint={t.passkeys.hint} failure={action.failure}>
       {devicesOf(roster).map(({ id, addedAt }) => {
@@ -42,7 +41,7 @@ export function PasskeySettings(): JSX.Element {
                 label={t.passkeys.vouch}
                 title={t.passkeys.vouchTitle(name)}
                 verb={t.passkeys.vouch}
-                work={() => vouch(device, subject).then(adopt)}
+                work={() => vouch(device, subject).then(store.refresh)}
                 isSafe
               >
                 <p>{t.passkeys.vouchText}</p>
@@ -63,7 +62,7 @@ export function PasskeySettings(): JSX.Element {
         type="button"
         class="quiet"
         disabled={action.isBusy}
-        onClick={() => action.run(() => makePasskey(device, store.nameOf(device.self.id)).then(adopt))}
+        onClick={() => action.run(() => makePasskey(device, store.nameOf(device.self.id)).then(store.refresh))}
       >
         {own.length > 0 ? t.passkeys.makeAnother : t.passkeys.make}
       </button>

@@ -1,4 +1,4 @@
-import { catalogue, pair } from '../language/language.ts'
+import { catalogue, pair, plural } from '../language/language.ts'
 
 const en = {
   push: {
@@ -18,9 +18,12 @@ const en = {
     turningOn: 'Turning on…',
     notNow: 'Not now',
   },
-  snooze: {
-    snoozed: 'Snoozed',
-    endSnooze: 'End the snooze',
+  silence: {
+    refused: pair('The last push was refused', 'Subscribe again'),
+    snooze: (until: string) => pair(`Snoozed until ${until}`, 'End the snooze'),
+    quietHours: (until: string) => pair(`Quiet hours until ${until}`, 'Turn off'),
+    machine: (name: string) => pair(`${name} is muted`, 'Unmute'),
+    conversations: (count: number) => pair(`${plural(count, 'conversation')} muted`, 'Unmute'),
   },
 }
 
@@ -42,9 +45,12 @@ const ja: typeof en = {
     turningOn: '設定しています…',
     notNow: 'あとで',
   },
-  snooze: {
-    snoozed: '通知を一時停止中',
-    endSnooze: '通知を再開',
+  silence: {
+    refused: ['直前の通知が拒否されました', '登録し直す'],
+    snooze: (until) => [`${until} まで一時停止中`, '通知を再開'],
+    quietHours: (until) => [`${until} までおやすみ時間`, 'オフにする'],
+    machine: (name) => [`${name} をミュート中`, '解除'],
+    conversations: (count) => [`${count}件の会話をミュート中`, '解除'],
   },
 }
 

@@ -1,39 +1,46 @@
 import type { ReadonlySignal } from '@preact/signals'
 import type { JSX } from 'preact'
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks'
+import { hasCode } from '#protocol'
 import { ConversationList } from '../inbox/conversation-list.tsx'
 import { EventScreen } from '../inbox/event-screen.tsx'
-import { InboxScreen } from '../inbox/inbox-screen.tsx'
+import { Home } from '../inbox/home.tsx'
 import { explain } from '../language/language.ts'
 import { common } from '../language/words.ts'
 import { useSession } from '../store/session.ts'
-import { isTrouble } from '../store/sync.ts'
+import { isCutOff, isTrouble } from '../store/sync.ts'
 import { Icon, type IconName } from '../ui/icon.tsx'
 import { lazy } from '../ui/lazy.tsx'
 import type { Route } from '../ui/routes.ts'
+import { Tile } from '../ui/tile.tsx'
 import { onShortcut } from './keyboard.ts'
+import { restoreScroll } from './scroll.ts'
 import { useWide } from './wide.ts'
 import { t } from './words.ts'
 
 const OtherScreen = lazy(async () => (await import('./other-screens.tsx')).OtherScreen)
 const TroubleNotice = lazy(async () => (await import('./trouble.tsx')).TroubleNotice)
 
-const twoPanes: Route['screen'][] = ['event', 'conversation', 'search']
+const twoPanes: Route['screen'][] = ['event', 'conversation', 'messages', 'search']
 
 export function App({ isUpdated }: { isUpdated: ReadonlySignal<boolean> }): JSX.Element {
   const { route, sync } = useSession()
-  const { screen, id } = route.value
+  const { screen, id, event } = route.value
+  const key = [screen, id, event].join()
   const failure = sync.failure.value
   const isWide = useWide()
+  // A device that is no longer a member shows no card, since none of their buttons would work.
+  const isOther = screen !== 'home' && screen !== 'event' && !(isCutOff(failure) && twoPanes.includes(screen))
   const main = useRef<HTMLElement>(null)
   useEffect(() => {
     addEventListener('keydown', onShortcut)
     return () => removeEventListener('keydown', onShortcut)
   }, [])
   useLayoutEffect(() => {
-    scrollTo(0, 0)
     main.current?.focus({ preventScroll: true })
-  }, [screen, id])
+    // A conversation keeps its own place, since it grows at both ends.
+    return screen === 'conversation' ? undefined : restoreScroll()
+  }, [key])
 
   const link = (to: Route['screen'], icon: IconName, label: string): JSX.Element => (
     <a
@@ -49,7 +56,7 @@ export function App({ isUpdated }: { isUpdated: ReadonlySignal<boolean> }): JSX.
   return (
     <div class="app" data-screen={screen}>
       <header class="bar">
-        <a class="brand" href="#/" aria-label={`nodbell ${common.screens.inbox}`}>
+        <a class="brand" href="#/" aria-label={`nodbell ${common.screens.home}`}>
           <img src="icon.svg" alt="" width="28" height="28" />
           <span>nodbell</span>
         </a>
@@ -72,12 +79,24 @@ export function App({ isUpdated }: { isUpdated: ReadonlySignal<boolean> }): JSX.
       <div class="panes">
         <main ref={main} tabIndex={-1} class="stack">
           {isTrouble(failure) && <TroubleNotice trouble={failure} />}
-          {screen === 'inbox' && !isTrouble(failure) && <InboxScreen />}
-          {screen === 'event' && <EventScreen key={id} id={id} />}
-          {screen !== 'inbox' && screen !== 'event' && <OtherScreen key={screen + id} screen={screen} id={id} />}
+          {hasCode(failure, 'not_a_relay') && <LoginNotice />}
+          {screen === 'home' && !isTrouble(failure) && <Home isWide={isWide} />}
+          {screen === 'event' && !isCutOff(failure) && <EventScreen key={key} id={id} />}
+          {isOther && <OtherScreen key={key} {...route.value} />}
         </main>
-        {(screen === 'inbox' || (isWide && twoPanes.includes(screen))) && <ConversationList />}
+        {(screen === 'home' || (isWide && twoPanes.includes(screen))) && <ConversationList />}
       </div>
     </div>
+  )
+}
+
+/** The app opens from its offline copy, so a proxy's login page is never met unless it is asked for. */
+function LoginNotice(): JSX.Element {
+  return (
+    <Tile icon="key" words={t.login}>
+      <button type="button" class="primary" onClick={() => location.assign(`?login=${Date.now()}${location.hash}`)}>
+        {t.logIn}
+      </button>
+    </Tile>
   )
 }

@@ -1,6 +1,7 @@
 import '../styles/settings.css'
 import type { JSX } from 'preact'
 import { ConversationScreen } from '../inbox/conversation-screen.tsx'
+import { MessagesScreen } from '../inbox/messages-screen.tsx'
 import { SearchScreen } from '../inbox/search-screen.tsx'
 import { MembersScreen } from '../members/members-screen.tsx'
 import { AddMemberScreen } from '../pairing/add-member-screen.tsx'
@@ -9,10 +10,12 @@ import { SettingsScreen } from '../settings/settings-screen.tsx'
 import type { Route } from '../ui/routes.ts'
 
 /** The screens that no notification leads to, which the first load leaves out. */
-export function OtherScreen({ screen, id }: Route): JSX.Element {
+export function OtherScreen({ screen, id, event }: Route): JSX.Element {
   switch (screen) {
     case 'conversation':
-      return <ConversationScreen id={id} />
+      return <ConversationScreen id={id} start={event} />
+    case 'messages':
+      return <MessagesScreen />
     case 'search':
       return <SearchScreen />
     case 'members':

@@ -1,7 +1,9 @@
-import { catalogue } from '../language/language.ts'
+import { catalogue, pair } from '../language/language.ts'
 
 const en = {
   offline: 'Offline',
+  login: pair('Something else answers at this address', 'A proxy in front of the relay may want you to log in again.'),
+  logIn: 'Log in',
   start: {
     insecure: 'nodbell needs HTTPS',
     insecureText:
@@ -12,6 +14,8 @@ const en = {
 
 const ja: typeof en = {
   offline: 'オフライン',
+  login: ['リレー以外のものが応答しています', 'リレーの手前のプロキシで、再ログインが必要かもしれません。'],
+  logIn: 'ログイン',
   start: {
     insecure: 'nodbell には HTTPS が必要です',
     insecureText:

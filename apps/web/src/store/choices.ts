@@ -1,8 +1,9 @@
 import { type ReadonlySignal, signal } from '@preact/signals'
-import { api, defaultPreferences, type Preferences } from '#protocol'
+import { api, defaultPreferences, limits, type Preferences } from '#protocol'
 import { read, type Settings, update, write } from '../device/database.ts'
 import type { Device } from '../device/device.ts'
 import { language } from '../language/language.ts'
+import { announceChange, onChangeElsewhere } from './changes.ts'
 
 /** What the user has chosen for this device. */
 export interface Choices {
@@ -16,13 +17,21 @@ export interface Choices {
 export async function loadChoices(device: Device): Promise<Choices> {
   const { database } = device
   const stored = async (): Promise<Preferences> => (await read(database, 'preferences')) ?? defaultPreferences
-  const settings = signal((await read(database, 'settings')) ?? {})
-  const preferences = signal(await stored())
-  return {
+  const settings = signal<Settings>({})
+  const preferences = signal(defaultPreferences)
+  async function reread(): Promise<void> {
+    const [nextSettings = {}, nextPreferences] = await Promise.all([read(database, 'settings'), stored()])
+    if (JSON.stringify(nextSettings) !== JSON.stringify(settings.value)) settings.value = nextSettings
+    if (JSON.stringify(nextPreferences) !== JSON.stringify(preferences.value)) preferences.value = nextPreferences
+  }
+  await reread()
+  onChangeElsewhere(reread)
+  const choices: Choices = {
     settings,
     preferences,
     async changeSettings(changes) {
       settings.value = await update(database, 'settings', (present) => ({ ...present, ...changes }))
+      announceChange()
     },
     // Under a lock, so that quick changes, or two tabs, do not undo each other.
     changePreferences: (changes) =>
@@ -33,12 +42,27 @@ export async function loadChoices(device: Device): Promise<Choices> {
         await device.call(api.putPreferences, { preferences: next })
         await write(database, 'preferences', next)
         preferences.value = next
+        if (present.quietHours && !next.quietHours) await choices.changeSettings({ quietHours: present.quietHours })
+        announceChange()
       }),
   }
+  return choices
+}
+
+const MOST_MUTED_CONVERSATIONS = 500
+
+export function setMuted(
+  choices: Choices,
+  what: 'mutedMachines' | 'mutedThreads',
+  id: string,
+  isMuted: boolean,
+): Promise<void> {
+  const most = what === 'mutedMachines' ? limits.members : MOST_MUTED_CONVERSATIONS
+  return choices.changePreferences((present) => ({ [what]: withId(present[what], id, isMuted, most) }))
 }
 
 /** The list with the id in it or not. A full list forgets its oldest. */
-export function withId(ids: string[], id: string, isIn: boolean, most: number): string[] {
+function withId(ids: string[], id: string, isIn: boolean, most: number): string[] {
   const others = ids.filter((other) => other !== id)
   return isIn ? [...others, id].slice(-most) : others
 }

@@ -1,34 +1,65 @@
 import { expect, test } from 'vitest'
-import { byProject, conversationsOf, newsOf } from './conversations.ts'
+import { conversationKey, conversationsOf, summarize } from './conversations.ts'
 import { eventOf, roster } from './fixtures.ts'
 
-const notice = (kind, at, text = '', changes = {}) =>
-  eventOf({ state: 'noted', ...changes }, { kind, at, text, request: false, urgency: 'none' })
+const notice = (kind, text = '', urgency = 'none') =>
+  eventOf({ state: 'noted' }, { kind, text, request: false, urgency })
+const summary = (thread, status, machine = 'm') => ({
+  ...{ key: `${machine}.${thread}`, machine, thread },
+  status: status && { link: 'l', at: 1, since: 1, context: {}, ...status },
+})
+const around = (changes = {}) => ({ roster, waiting: [], links: [{ id: 'l', machine: 'm' }], ...changes })
+const stateOf = (one, changes) => conversationsOf([one], around(changes))[0].state
 
-test("a machine cannot write into another's conversation by naming its thread", () => {
-  expect(conversationsOf([eventOf(), eventOf({ machine: 'other' })], roster)).toHaveLength(2)
+test("a machine cannot write into another's conversation by naming it", () => {
+  expect(conversationKey(eventOf())).not.toBe(conversationKey(eventOf({ machine: 'other' })))
 })
 
-test("a conversation follows the machine's clock, not the order of arrival", () => {
-  const events = [notice('finished', 2, '', { createdAt: 1 }), notice('working', 1, 'Fix it', { createdAt: 2 })]
-  expect(conversationsOf(events, roster)).toMatchObject([{ activity: 'done', prompt: 'Fix it' }])
+test.each(['working', 'idle', 'needs_you'])('%s is known only while its own link is online', (state) => {
+  expect(stateOf(summary('t', { state }))).toBe(state)
+  expect(stateOf(summary('t', { state }), { links: [] })).toBe('unknown')
+  expect(stateOf(summary('t', { state }), { links: [{ id: 'l', machine: 'other' }] })).toBe('unknown')
+  expect(stateOf(summary('t', { state }, 'gone'), { links: [{ id: 'l', machine: 'gone' }] })).toBe('unknown')
 })
 
-test('work that resumes without a prompt keeps the earlier one', () => {
-  expect(conversationsOf([notice('working', 1, 'Fix it'), notice('working', 2)], roster)).toMatchObject([
-    { activity: 'working', prompt: 'Fix it' },
-  ])
+test.each(['ended', 'lost'])('%s stays known when its link has gone', (state) => {
+  expect(stateOf(summary('t', { state }), { links: [] })).toBe(state)
 })
 
-test('the project with a waiting conversation comes before one with newer events', () => {
-  const groups = byProject(
-    conversationsOf([notice('working', 9, '', { machine: 'busy', createdAt: 9 }), eventOf()], roster),
-  )
-  expect(groups.map(({ machine }) => machine)).toEqual(['m', 'busy'])
+test('a waiting request makes its conversation need the user, unless its machine is out of reach', () => {
+  const working = summary('t', { state: 'working' })
+  expect(stateOf(working, { waiting: [eventOf()] })).toBe('needs_you')
+  expect(stateOf(working, { waiting: [eventOf({ reachable: false })], links: [] })).toBe('unknown')
 })
 
-test('a new prompt makes a finished turn old news, but not a message', () => {
-  const rang = (kind, at) => eventOf({ id: kind, state: 'noted' }, { kind, at, request: false, urgency: 'normal' })
-  const events = [rang('message', 1), rang('finished', 2), notice('working', 3)]
-  expect(newsOf(conversationsOf(events, roster), 4).map(({ id }) => id)).toEqual(['message'])
+test('without a status, a last prompt does not mean that the agent still works', () => {
+  const from = (...events) => ({ ...summary('t'), ...summarize(events, events) })
+  expect(stateOf(from(notice('working', 'Fix it')))).toBe('unknown')
+  expect(stateOf(from(notice('working', 'Fix it'), notice('ended')))).toBe('ended')
+})
+
+test('those that need the user come first, and live ones before newer ones that have ended', () => {
+  const all = [
+    summary('ended', { state: 'ended', since: 9 }),
+    summary('silent', { state: 'working', link: 'offline', at: 8 }),
+    summary('idle', { state: 'idle', since: 2 }),
+    summary('working', { state: 'working', since: 3 }),
+    summary('t', { state: 'working' }),
+  ]
+  const order = conversationsOf(all, around({ waiting: [eventOf()] })).map(({ thread }) => thread)
+  expect(order).toEqual(['t', 'working', 'idle', 'silent', 'ended'])
+})
+
+test('a conversation goes by its first prompt until it has a name', () => {
+  const events = [notice('working'), notice('working', 'Fix it'), notice('working', 'And test it')]
+  const titleWith = (status) =>
+    conversationsOf([{ ...summary('t', status), ...summarize(events, events) }], around())[0].title
+  expect([titleWith(), titleWith({ state: 'idle', title: 'Coupons' })]).toEqual(['Fix it', 'Coupons'])
+})
+
+test('a finished turn is unread until it is seen or the next prompt comes', () => {
+  const finished = notice('finished', 'Done', 'normal')
+  const isUnread = (...events) => summarize([], events).isUnread
+  expect([isUnread(finished), isUnread(finished, notice('ended'))]).toEqual([true, true])
+  expect([isUnread({ ...finished, seen: true }), isUnread(finished, notice('working'))]).toEqual([false, false])
 })

@@ -1,8 +1,7 @@
 import type { Database } from '../device/database.ts'
-import type { Store } from './store.ts'
-import type { StoredEvent } from './stored-event.ts'
+import { bodyKey, type StoredEvent, timeOf } from './stored-event.ts'
 
-const BATCH = 250
+const BATCH = 500
 
 export interface Found {
   events: StoredEvent[]
@@ -19,29 +18,36 @@ function textOf(value: unknown): string {
 }
 
 /** The events that hold every word of the query, in any case or width, newest first. It reads the stored bodies too. */
-export async function search(database: Database, store: Store, query: string, signal: AbortSignal): Promise<Found> {
+export async function search(
+  database: Database,
+  nameOf: (member: string) => string,
+  query: string,
+  signal: AbortSignal,
+): Promise<Found> {
   const words = fold(query).split(/\s+/).filter(Boolean)
-  const inBody = new Map<string, string[]>()
-  for (let range: IDBKeyRange | null = null; !signal.aborted; ) {
-    const stored = database.transaction('bodies').store
-    const keys: string[] = await stored.getAllKeys(range, BATCH)
-    const bodies = await stored.getAll(range, BATCH)
-    bodies.forEach((body, index) => {
-      const text = fold(body.known ? textOf([body.body.subject, body.body.extra]) : body.raw)
-      inBody.set(
-        keys[index]?.split(' ')[0] ?? '',
-        words.filter((word) => text.includes(word)),
+  const found: Found = { events: [], partial: [] }
+  for (let after = ''; ; ) {
+    signal.throwIfAborted()
+    const transaction = database.transaction(['events', 'bodies'])
+    const events = await transaction.objectStore('events').getAll(IDBKeyRange.lowerBound(after, true), BATCH)
+    const last = events.at(-1)?.id
+    if (!last) break
+    const range = IDBKeyRange.bound(`${after}!`, `${last}!`)
+    const stored = transaction.objectStore('bodies')
+    const [keys, values] = await Promise.all([stored.getAllKeys(range), stored.getAll(range)])
+    const bodies = new Map(keys.map((key, index) => [key, values[index]]))
+    for (const event of events) {
+      const { machine, preview, answer } = event
+      const body = bodies.get(bodyKey(event))
+      const whole = body?.known ? [body.body.subject, body.body.extra] : body?.raw
+      const text = fold(
+        textOf([nameOf(machine), preview.context, preview.title, preview.text, answer?.decision, whole]),
       )
-    })
-    if (keys.length < BATCH) break
-    range = IDBKeyRange.lowerBound(keys.at(-1), true)
+      if (words.every((word) => text.includes(word))) found.events.push(event)
+      if (!body) found.partial.push(event)
+    }
+    after = last
   }
-  const all = [...store.events.value.values()]
-  const events = all
-    .filter(({ id, machine, preview, answer }) => {
-      const text = fold(textOf([store.nameOf(machine), preview.context, preview.title, preview.text, answer?.decision]))
-      return words.every((word) => text.includes(word) || inBody.get(id)?.includes(word))
-    })
-    .sort((a, b) => b.createdAt - a.createdAt)
-  return { events, partial: all.filter(({ id }) => !inBody.has(id)) }
+  found.events.sort((a, b) => timeOf(b) - timeOf(a))
+  return found
 }

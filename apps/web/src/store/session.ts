@@ -1,15 +1,18 @@
 import { effect, type ReadonlySignal, type Signal, signal, untracked } from '@preact/signals'
 import { createContext } from 'preact'
 import { useContext } from 'preact/hooks'
+import { SECOND } from '#protocol'
 import type { Device } from '../device/device.ts'
 import { go, type Route, watchRoute } from '../ui/routes.ts'
-import { storedCursor } from './catch-up.ts'
+import { onChangeElsewhere } from './changes.ts'
 import { type Choices, loadChoices } from './choices.ts'
 import { mirrorOutside } from './mirror.ts'
 import { type Notifications, watchNotifications } from './notifications.ts'
+import { reportUse } from './presence.ts'
 import { openStore, type Store } from './store.ts'
 import { type Sync, startSync } from './sync.ts'
-import type { NotificationData } from './tidy.ts'
+import type { NotificationData } from './tray.ts'
+import { pruneHistory } from './upkeep.ts'
 
 /** All that the screens of a paired device share. */
 export interface Session {
@@ -25,19 +28,19 @@ export interface Session {
   added: Signal<{ name: string; check: string } | undefined>
 }
 
-/** Where a notification lands, the rest of the history waits until its card is drawn. */
-const FIRST_CARD_MS = 500
+const TICK_MS = 30 * SECOND
+/** Old history is erased once the first screen is long drawn. */
+const PRUNE_AFTER_MS = 5 * SECOND
 
 export const SessionContext = createContext<Session | undefined>(undefined)
 export const useSession = (): Session => useContext(SessionContext) as Session
 
 /** Resolves as soon as the stored state can be shown: it waits for no network. */
 export async function startSession(device: Device): Promise<Session> {
-  // The cursor is asked for before the events, so that what the worker stores in between is fetched again.
-  const [cursor, store, choices] = await Promise.all([storedCursor(device), openStore(device), loadChoices(device)])
+  const [store, choices] = await Promise.all([openStore(device), loadChoices(device)])
   const route = watchRoute()
   if (route.value.screen === 'event') await store.recall(route.value.id)
-  const sync = startSync(device, store, cursor)
+  const sync = startSync(device, store)
   const notifications = watchNotifications(device, choices)
   const now = signal(Date.now())
 
@@ -59,15 +62,18 @@ export async function startSession(device: Device): Promise<Session> {
     sync.resume()
   })
   navigator.serviceWorker?.addEventListener('message', async ({ data }: MessageEvent<NotificationData>) => {
-    if (data.id) await store.recall(data.id)
+    await store.refresh()
     if (data.route) go(data.route)
     wake()
   })
+  onChangeElsewhere(store.refresh)
   setInterval(() => {
     now.value = Date.now()
-  }, 30_000)
-  setTimeout(store.loadRest, route.value.screen === 'event' ? FIRST_CARD_MS : 0)
-  mirrorOutside(store)
+    if (!document.hidden) notifications.check().catch(() => {})
+  }, TICK_MS)
+  setTimeout(() => pruneHistory(device.database).then(store.refresh), PRUNE_AFTER_MS)
+  mirrorOutside(device, store, sync, choices)
+  reportUse(device)
 
   return { device, store, sync, choices, notifications, route, now, added: signal() }
 }

@@ -1,5 +1,5 @@
 import { type Database, erase } from '../device/database.ts'
-import { setBadge } from './tidy.ts'
+import { setBadge } from './tray.ts'
 
 /** Erases this device's keys and history, and returns to the first run. */
 export async function startOver(database: Database): Promise<void> {

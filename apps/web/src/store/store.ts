@@ -1,132 +1,194 @@
-import { batch, computed, type ReadonlySignal, signal } from '@preact/signals'
-import { type Assertion, anyMember, api, type Decision, hasCode, limits, type Roster, sendAnswer } from '#protocol'
-import { type Device, nameOf } from '../device/device.ts'
-import { type Conversation, conversationsOf } from './conversations.ts'
+import { batch, computed, type ReadonlySignal, type Signal, signal } from '@preact/signals'
+import {
+  type Assertion,
+  api,
+  type Decision,
+  everyMember,
+  hasCode,
+  isOpen,
+  limits,
+  nameOf,
+  type Roster,
+  sendAnswer,
+} from '#protocol'
+import type { Cursor, Summary } from '../device/database.ts'
+import type { Device } from '../device/device.ts'
+import { commit, type Writer } from './commit.ts'
+import { type Conversation, conversationsOf, isFromScript } from './conversations.ts'
 import { dropDraft } from './drafts.ts'
-import { asIncoming, changeEvent, forgetEvents, newestEvents, openEvents } from './records.ts'
-import { needsUser, type StoredEvent, statusOf } from './stored-event.ts'
+import { byConversation, eventsAfter, openEvents } from './queries.ts'
+import { asIncoming } from './records.ts'
+import { isAnswerable, needsUser, type StoredEvent, statusOf, timeOf } from './stored-event.ts'
+import { writeMissingSummaries } from './upkeep.ts'
 
-/** The stored events and the roster, as the screens read them. */
+/** A page's view of the database. The database alone is written to, and `refresh` alone changes the view. */
 export interface Store {
   roster: ReadonlySignal<Roster>
+  /** Rises when anything in the history changes, for screens that query it. */
+  revision: ReadonlySignal<number>
+  /** The events that are open, that were open while this page lived, or that were recalled. */
   events: ReadonlySignal<ReadonlyMap<string, StoredEvent>>
   conversations: ReadonlySignal<Conversation[]>
-  /** What needs the user, oldest first. */
+  /** What needs the user: first what can be answered here and last what scripts have told, each oldest first. */
   waiting: ReadonlySignal<StoredEvent[]>
+  /** The links that are online. It is empty while the page is out of touch with the relay. */
+  links: ReadonlySignal<Cursor['links']>
+  isInTouch: Signal<boolean>
   hasMachine: ReadonlySignal<boolean>
   nameOf(member: string): string
-  setRoster(roster: Roster): Promise<void>
-  show(changed: StoredEvent[], deleted?: string[]): void
-  /** Picks up an event that the service worker stored. */
+  /** Reads what has been written since the last time, by this page or by anyone else. */
+  refresh(): Promise<void>
+  /** Adds a stored event to `events`. */
   recall(id: string): Promise<void>
-  /** Loads the history that the first screen did not need, and drops what is past its time. */
-  loadRest(): Promise<void>
   answer(event: StoredEvent, decision: Decision, assertion?: Assertion): Promise<void>
-  markSeen(event: StoredEvent): Promise<void>
-  dismiss(event: StoredEvent): Promise<void>
+  markSeen(events: StoredEvent[]): Promise<void>
+  dismiss(...events: StoredEvent[]): Promise<void>
   deleteEvent(event: StoredEvent): Promise<void>
   deleteConversation(conversation: Conversation): Promise<void>
 }
 
-const FIRST_SCREEN_EVENTS = 100
-
 export async function openStore(device: Device): Promise<Store> {
   const { database } = device
-  const roster = signal(await device.roster())
+  const [firstRoster] = await Promise.all([device.roster(), writeMissingSummaries(database)])
+  const roster = signal(firstRoster)
   const names = signal(new Map<string, string>())
+  const revision = signal(-1)
   const events = signal(new Map<string, StoredEvent>())
+  const summaries = signal(new Map<string, Summary>())
+  const storedLinks = signal<Cursor['links']>([])
+  const isInTouch = signal(true)
+  const recalled = new Set<string>()
+  let refreshing = Promise.resolve()
 
-  async function change(id: string, changes: Partial<StoredEvent>): Promise<void> {
-    const event = await changeEvent(database, id, (stored) => stored && { ...stored, ...changes })
-    if (event) store.show([event])
+  async function namesIn(next: Roster): Promise<Map<string, string>> {
+    return new Map(
+      await Promise.all(everyMember(next).map(async (one) => [one.id, await nameOf(device.self, one)] as const)),
+    )
   }
 
-  async function forget(ids: string[]): Promise<void> {
-    await forgetEvents(database, ids)
-    store.show([], ids)
+  async function readChanges(): Promise<void> {
+    const isFirst = revision.value < 0
+    const since = IDBKeyRange.lowerBound(revision.value, true)
+    const wanted = [...recalled].filter((id) => !events.value.has(id))
+    const transaction = database.transaction(['values', 'events', 'summaries', 'deleted'])
+    const values = transaction.objectStore('values')
+    const stored = transaction.objectStore('events')
+    const [now = 0, cursor, changedSummaries, changed, deleted, found] = await Promise.all([
+      values.get('revision') as Promise<number | undefined>,
+      values.get('cursor') as Promise<Cursor | undefined>,
+      transaction.objectStore('summaries').index('revision').getAll(since),
+      isFirst ? openEvents(database) : stored.index('revision').getAll(since),
+      isFirst ? [] : transaction.objectStore('deleted').index('revision').getAllKeys(since),
+      Promise.all(wanted.map((id) => stored.get(id))),
+    ])
+    const nextRoster = await device.roster()
+    const isNewRoster = isFirst || nextRoster.hashes.at(-1) !== roster.value.hashes.at(-1)
+    const nextNames = isNewRoster && (await namesIn(nextRoster))
+
+    const kept = [
+      ...changed.filter(({ id, state }) => isOpen(state) || events.value.has(id)),
+      ...found.flatMap((one) => one ?? []),
+    ]
+    const answered = changed.filter(
+      (event) => event.answer?.device === device.self.id && statusOf(event, nextRoster) === 'delivered',
+    )
+    for (const id of [...deleted, ...answered.map(({ id }) => id)]) dropDraft(id)
+    batch(() => {
+      if (nextNames) {
+        names.value = nextNames
+        roster.value = nextRoster
+      }
+      if (kept.length + deleted.length > 0) {
+        const next = new Map([...events.value, ...kept.map((event) => [event.id, event] as const)])
+        for (const id of deleted) next.delete(id)
+        events.value = next
+      }
+      if (changedSummaries.length > 0)
+        summaries.value = new Map([...summaries.value, ...changedSummaries.map((one) => [one.key, one] as const)])
+      if (JSON.stringify(cursor?.links ?? []) !== JSON.stringify(storedLinks.value))
+        storedLinks.value = cursor?.links ?? []
+      revision.value = now
+    })
   }
 
-  const store: Store = {
+  /** One at a time, so that an older reading can never replace a newer one. */
+  function refresh(): Promise<void> {
+    refreshing = refreshing.then(readChanges, readChanges)
+    return refreshing
+  }
+
+  async function write(work: (writer: Writer) => Promise<unknown>): Promise<void> {
+    await commit(database, work)
+    await refresh()
+  }
+
+  function change(list: StoredEvent[], changes: Partial<StoredEvent>): Promise<void> {
+    return write((writer) =>
+      Promise.all(list.map(({ id }) => writer.changeEvent(id, (stored) => stored && { ...stored, ...changes }))),
+    )
+  }
+
+  const links = computed(() => (isInTouch.value ? storedLinks.value : []))
+  const waiting = computed(() => {
+    const rankOf = (event: StoredEvent): number =>
+      isAnswerable(event, roster.value) ? 0 : isFromScript(event.preview) && !event.preview.request ? 2 : 1
+    return [...events.value.values()]
+      .filter((event) => needsUser(event, roster.value))
+      .sort((a, b) => rankOf(a) - rankOf(b) || timeOf(a) - timeOf(b))
+  })
+
+  await refresh()
+  return {
     roster,
+    revision,
     events,
-    conversations: computed(() => conversationsOf(events.value.values(), roster.value)),
-    waiting: computed(() =>
-      [...events.value.values()]
-        .filter((event) => needsUser(event, roster.value))
-        .sort((a, b) => a.createdAt - b.createdAt),
+    waiting,
+    links,
+    isInTouch,
+    refresh,
+    conversations: computed(() =>
+      conversationsOf(summaries.value.values(), { roster: roster.value, waiting: waiting.value, links: links.value }),
     ),
     hasMachine: computed(() => roster.value.members.some(({ role }) => role === 'machine')),
     nameOf: (member) => names.value.get(member) ?? '',
 
-    async setRoster(next) {
-      if (names.value.size > 0 && next.hashes.length <= roster.value.hashes.length) return
-      const named = await Promise.all(
-        [...next.members, ...Object.values(next.removed)].map(
-          async (member) => [member.id, names.value.get(member.id) ?? (await nameOf(device, member))] as const,
-        ),
-      )
-      if (next.hashes.length < roster.value.hashes.length) return
-      batch(() => {
-        names.value = new Map(named)
-        roster.value = next
-      })
-    },
-
-    show(changed, deleted = []) {
-      if (changed.length + deleted.length === 0) return
-      const next = new Map(events.value)
-      for (const event of changed) {
-        next.set(event.id, event)
-        if (event.preview.request && statusOf(event, roster.value) === 'delivered') dropDraft(event.id)
-      }
-      for (const id of deleted) {
-        next.delete(id)
-        dropDraft(id)
-      }
-      events.value = next
-      if (changed.some(({ machine }) => !anyMember(roster.value, machine))) void device.roster().then(store.setRoster)
-    },
-
     async recall(id) {
-      const event = await database.get('events', id)
-      if (event) store.show([event])
-    },
-
-    async loadRest() {
-      const all = await database.getAll('events')
-      store.show(all.filter(({ id }) => !events.value.has(id)))
-      // Measured from the newest event too, so that a clock that is ahead erases nothing.
-      const newest = all.reduce((time, { createdAt }) => Math.max(time, createdAt), 0)
-      const limit = Math.min(newest, Date.now()) - limits.historyMs
-      await forget(all.filter(({ createdAt }) => createdAt < limit).map(({ id }) => id))
+      recalled.add(id)
+      if (!events.value.has(id)) await refresh()
     },
 
     answer: (event, decision, assertion) => sendAnswer(device, asIncoming(event, roster.value), decision, assertion),
-    markSeen: (event) => change(event.id, { seen: true }),
 
-    async dismiss({ id }) {
-      await device.call(api.dismissEvent, { id })
-      await change(id, { seen: true, state: 'noted' })
+    async markSeen(shown) {
+      const unread = shown.filter(({ preview, seen }) => preview.urgency === 'normal' && !preview.request && !seen)
+      if (unread.length === 0) return
+      await change(unread, { seen: true })
+      // A ring that is still held back is pointless now. If the relay is not told, it merely rings.
+      const held = unread.filter(({ createdAt }) => createdAt > Date.now() - limits.holdMs)
+      await Promise.allSettled(held.map(({ id }) => device.call(api.dismissEvent, { id })))
+    },
+
+    async dismiss(...list) {
+      const results = await Promise.allSettled(list.map(({ id }) => device.call(api.dismissEvent, { id })))
+      const dismissed = list.filter((_, index) => results[index]?.status === 'fulfilled')
+      await change(dismissed, { seen: true, state: 'noted' })
+      for (const result of results) if (result.status === 'rejected') throw result.reason
     },
 
     async deleteEvent({ id }) {
       await device.call(api.deleteEvent, { id }).catch(unlessGone)
-      await forget([id])
+      await write((writer) => writer.deleteEvent(id))
     },
 
-    async deleteConversation({ thread, events: own }) {
-      await device.call(api.deleteThread, { id: thread }).catch(unlessGone)
-      await forget(own.map(({ id }) => id))
+    async deleteConversation(conversation) {
+      // Listed first, so that an event that comes just after the deletion is kept here as it is at the relay.
+      const own = await eventsAfter(byConversation(database), conversation, [])
+      await device.call(api.deleteThread, { id: conversation.thread }).catch(unlessGone)
+      await write((writer) =>
+        Promise.all([...own.map(({ id }) => writer.deleteEvent(id)), writer.setStatus(conversation, undefined)]),
+      )
     },
   }
-
-  const [open, recent] = await Promise.all([
-    openEvents(database),
-    newestEvents(database, FIRST_SCREEN_EVENTS),
-    store.setRoster(roster.value),
-  ])
-  store.show([...open, ...recent])
-  return store
 }
 
 function unlessGone(error: unknown): void {

@@ -20,6 +20,12 @@ export type Status =
   | 'closed'
   | 'notice'
 
+/** The signed time, so that the relay cannot pass an old event off as new, unless the machine's clock is ahead. */
+export const timeOf = ({ preview, createdAt }: StoredEvent): number => Math.min(preview.at, createdAt)
+
+/** It holds the body's hash, so that another event under the same id can never lend its body to this one. */
+export const bodyKey = ({ id, preview }: StoredEvent): string => `${id} ${preview.body}`
+
 const firmness = { waiting: 0, handed_back: 1, withdrawn: 2, expired: 2, delivered: 3 }
 const firmnessOf = (receipt?: Receipt): number => (receipt ? firmness[receipt.state] : 0)
 
@@ -45,10 +51,13 @@ export function statusOf({ state, preview, machine, answer, receipt }: StoredEve
   return answer ? 'sent' : 'closed'
 }
 
-/** What the badge counts, and what the inbox puts on top. A finished turn can be replied to, but needs nobody. */
+/** What the badge counts, and what Home puts on top. */
 export function needsUser(event: StoredEvent, roster: Roster): boolean {
   return event.preview.urgency === 'high' && ['waiting', 'attention', 'handed_back'].includes(statusOf(event, roster))
 }
+
+export const isAnswerable = (event: StoredEvent, roster: Roster): boolean =>
+  event.reachable && statusOf(event, roster) === 'waiting'
 
 /** Whether its notification has become pointless. */
 export function isSettled(event: StoredEvent, roster: Roster): boolean {

@@ -1,5 +1,6 @@
 import { api, decode, encode } from '#protocol'
 import type { Device } from '../device/device.ts'
+import { t } from './words.ts'
 
 /**
  * Makes sure that the browser has a subscription for this relay's key, and that the relay has it.
@@ -19,6 +20,8 @@ export async function subscribe(
     ? present
     : await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: decode(vapidKey) })
   const { endpoint = '', keys: { p256dh = '', auth = '' } = {} } = subscription.toJSON()
+  // Edge on Android has no push service, and hands out an address under this name.
+  if (new URL(endpoint).hostname.endsWith('.invalid')) throw new Error(t.subscription.noService)
   // Some browsers pad these.
   await device.call(api.subscribe, { endpoint, p256dh: encode(decode(p256dh)), auth: encode(decode(auth)) })
 }

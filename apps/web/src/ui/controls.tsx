@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact'
-import { useId } from 'preact/hooks'
+import { useId, useLayoutEffect, useRef } from 'preact/hooks'
+import { MINUTE } from '#protocol'
 import { Problem } from './action.tsx'
 
 export function Section(props: {
@@ -90,16 +91,28 @@ export function Select<Value>({
   )
 }
 
-/** Its value is in minutes after midnight. */
-export function TimeOfDay({ label, value, onChange }: ControlProps<number>): JSX.Element {
+/** Its value is in minutes after midnight. Unless a change is being saved, it shows that value and no other. */
+export function TimeOfDay({
+  label,
+  value,
+  isSaving,
+  onChange,
+}: ControlProps<number> & { isSaving: boolean }): JSX.Element {
   const id = useId()
+  const input = useRef<HTMLInputElement>(null)
+  function showValue(): void {
+    const text = new Date(value * MINUTE).toISOString().slice(11, 16)
+    if (!isSaving && input.current && input.current.value !== text) input.current.value = text
+  }
+  useLayoutEffect(showValue, [value, isSaving])
   return (
     <Labelled id={id} label={label}>
       <input
         id={id}
+        ref={input}
         type="time"
-        defaultValue={new Date(value * 60_000).toISOString().slice(11, 16)}
-        onChange={({ currentTarget }) => currentTarget.value && onChange(currentTarget.valueAsNumber / 60_000)}
+        onBlur={showValue}
+        onChange={({ currentTarget }) => currentTarget.value && onChange(currentTarget.valueAsNumber / MINUTE)}
       />
     </Labelled>
   )

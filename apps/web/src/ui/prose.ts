@@ -18,3 +18,10 @@ export function splitProse(text: string): string[] {
   })
   return parts
 }
+
+/** The text of an event of this kind as one short line shows it. Markdown's marks are only noise there. */
+export function withoutMarks(kind: string, text: string): string {
+  return ['plan', 'finished', 'said'].includes(kind)
+    ? text.replace(/^#+ |(?<![\w/])\*\*(?=\w)|(?<=[\w.:])\*\*(?![\w/])|`/gm, '')
+    : text
+}

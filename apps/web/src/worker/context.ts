@@ -2,7 +2,6 @@ import type { Keys } from '#protocol'
 import { openDatabase, read, type Settings } from '../device/database.ts'
 import { type Device, openDevice, relayAt } from '../device/device.ts'
 import { loadLanguage } from '../language/language.ts'
-import type { NotificationData } from '../store/tidy.ts'
 
 export interface Context {
   device: Device
@@ -11,6 +10,8 @@ export interface Context {
 
 /** What the worker needs for one event. Undefined when storage cannot be read, or the device is not paired. */
 export async function openContext(): Promise<Context | undefined> {
+  // The browser's language stands in, in case storage never answers.
+  await loadLanguage()
   try {
     const database = await openDatabase()
     const settings = (await read(database, 'settings')) ?? {}
@@ -21,12 +22,11 @@ export async function openContext(): Promise<Context | undefined> {
     const device = await openDevice(database, relayAt((await read(database, 'relay')) ?? location.origin), keys)
     return device && { device, settings }
   } catch {
-    await loadLanguage()
     return undefined
   }
 }
 
 /** Has every open page look again. */
-export async function tellPages({ clients }: ServiceWorkerGlobalScope, data: NotificationData = {}): Promise<void> {
-  for (const page of await clients.matchAll({ type: 'window' })) page.postMessage(data)
+export async function tellPages({ clients }: ServiceWorkerGlobalScope): Promise<void> {
+  for (const page of await clients.matchAll({ type: 'window' })) page.postMessage({})
 }

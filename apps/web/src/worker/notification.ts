@@ -1,7 +1,8 @@
 import { type Preview, revealHidden } from '#protocol'
 import { t as cardsWords } from '../cards/words.ts'
 import { lookUp } from '../language/language.ts'
-import { splitProse } from '../ui/prose.ts'
+import { PLAIN_TITLE } from '../store/tray.ts'
+import { splitProse, withoutMarks } from '../ui/prose.ts'
 import { t } from './words.ts'
 
 /** A notification, before the platform's own fields are added. */
@@ -9,9 +10,8 @@ export interface Note {
   title: string
   body: string
   route: string
+  /** The id of the event that it is about. */
   tag?: string
-  /** The event that it is about. */
-  id?: string
   actions?: { action: 'allow' | 'deny'; title: string }[]
   requireInteraction?: boolean
 }
@@ -34,7 +34,6 @@ export function eventNote(id: string, machine: string, preview: Preview, display
       ? [cardsWords.answer.no, cardsWords.answer.yes]
       : [cardsWords.answer.deny, cardsWords.answer.allow]
   const note: Omit<Note, 'title' | 'body'> = {
-    id,
     tag: id,
     route: `#/event/${id}`,
     requireInteraction: urgency === 'high',
@@ -47,13 +46,12 @@ export function eventNote(id: string, machine: string, preview: Preview, display
   if (display.hideDetails)
     return {
       ...note,
-      title: `${lead}nodbell`,
-      body: urgency === 'high' ? t.notification.needsYou : t.notification.news,
+      title: PLAIN_TITLE,
+      body: lead + (urgency === 'high' ? t.notification.needsYou : t.notification.news),
     }
 
   const heading = kind === 'failed' ? (lookUp(cardsWords.failures, title) ?? title) : title
-  // Markdown's marks are only noise on a lock screen.
-  const words = kind === 'plan' || kind === 'finished' ? text.replace(/^#+ |\*\*|`/gm, '') : text
+  const words = withoutMarks(kind, text)
   const said = [heading, words].filter(Boolean).join(kind === 'message' ? '\n' : ': ')
   // A command stands alone, so that the narrowest lock screen has the whole line for it.
   const label = ['command', 'confirm', 'message'].includes(kind) ? undefined : lookUp(cardsWords.kinds, kind)

@@ -1,12 +1,12 @@
-import { anyMember, hasCode, NodbellError, sendAnswer } from '#protocol'
-import { outcomeText } from '../cards/outcome-text.ts'
+import * as v from 'valibot'
+import { anyMember, hasCode, Id, NodbellError, nameOf, sendAnswer } from '#protocol'
+import { mayHaveArrived, outcomeText } from '../cards/outcome-text.ts'
 import { t as cardsWords } from '../cards/words.ts'
-import { nameOf } from '../device/device.ts'
 import { offersAllow } from '../device/platform.ts'
 import { explain } from '../language/language.ts'
 import { asIncoming } from '../store/records.ts'
 import { statusOf } from '../store/stored-event.ts'
-import type { NotificationData } from '../store/tidy.ts'
+import type { NotificationData } from '../store/tray.ts'
 import { type Context, openContext, tellPages } from './context.ts'
 import { refresh } from './refresh.ts'
 import { show } from './show.ts'
@@ -15,13 +15,15 @@ export async function onPress(
   worker: ServiceWorkerGlobalScope,
   { notification, action }: NotificationEvent,
 ): Promise<void> {
-  const { id, route = '#/' } = (notification.data ?? {}) as NotificationData
+  // WebKit drops a notification's data, and keeps its tag.
+  const id = v.is(Id, notification.tag) ? notification.tag : undefined
+  const route = (notification.data as NotificationData | null)?.route ?? (id ? `#/event/${id}` : '#/')
   notification.close()
   const context = id && (action === 'allow' || action === 'deny') ? await openContext() : undefined
   const event = id && (await context?.device.database.get('events', id))
   // The settings may have changed since the notification was shown.
   const isOffered = event && context && (action === 'deny' || (event.preview.oneTap && offersAllow(context.settings)))
-  if (!isOffered) return open(worker, { id, route })
+  if (!isOffered) return open(worker, { route })
 
   const { device } = context
   try {
@@ -33,7 +35,8 @@ export async function onPress(
     const isStale = hasCode(error, 'already_answered', 'request_closed')
     if (isStale) await refresh(worker, device)
     const body = (isStale && (await howItEnded(context, event.id))) || explain(error)
-    await show(worker, { title: cardsWords.answer.notSent, body, route, tag: `unsent ${id}` })
+    const title = mayHaveArrived(error) ? cardsWords.statuses.unconfirmed[0] : cardsWords.answer.notSent
+    await show(worker, { title, body, route, tag: `unsent ${id}` })
   }
   await tellPages(worker)
 }
@@ -44,7 +47,7 @@ async function howItEnded({ device, settings }: Context, id: string): Promise<st
   const status = event && statusOf(event, roster)
   if (!event || !status || status === 'waiting' || status === 'notice' || settings.hideDetails) return undefined
   const answerer = event.answer && anyMember(roster, event.answer.device)
-  const name = answerer ? await nameOf(device, answerer) : ''
+  const name = answerer ? await nameOf(device.self, answerer) : ''
   return outcomeText(event, status, () => name).detail
 }
 

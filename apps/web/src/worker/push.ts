@@ -1,33 +1,64 @@
 import * as v from 'valibot'
-import { api, extendRoster, hasCode, openPreview, PushData, pause, type Roster } from '#protocol'
-import { type Device, nameOf } from '../device/device.ts'
+import {
+  anyMember,
+  api,
+  everyMember,
+  extendRoster,
+  hasCode,
+  nameOf,
+  openPreview,
+  PushData,
+  pause,
+  type Roster,
+  SECOND,
+} from '#protocol'
+import type { Device } from '../device/device.ts'
 import { offersAllow } from '../device/platform.ts'
-import { changeEvent } from '../store/records.ts'
-import { type StoredEvent, statusOf } from '../store/stored-event.ts'
+import { storePushed } from '../store/catch-up.ts'
+import { statusOf } from '../store/stored-event.ts'
 import { subscribe } from '../store/subscription.ts'
+import { PLAIN_TITLE } from '../store/tray.ts'
 import { type Context, openContext, tellPages } from './context.ts'
 import { eventNote, type Note } from './notification.ts'
 import { refresh } from './refresh.ts'
 import { show } from './show.ts'
 import { t } from './words.ts'
 
-/** iOS ends the subscription of a worker that is slow to show something. */
-const SHOW_MS = 5000
-const ROSTER_MS = 2500
+/** After this long, a notification that says less is better than none. */
+const SHOW_MS = 4 * SECOND
+const ROSTER_MS = 2.5 * SECOND
+/** Another tab may hold the database. The ring then goes without the buttons, which need the event stored. */
+const STORE_MS = SECOND
+/** WebKit ends a worker after about 12 seconds. */
+const HANDLER_MS = 7 * SECOND
+/** WebKit shows the replacement for a declarative push only once the handler has ended. */
+const AFTER_SHOWING_MS = 0.7 * SECOND
+
+type DeclarativePushEvent = PushEvent & { notification?: Notification | null }
 
 /** Always shows a notification: what the push says if that can be verified in time, and otherwise a generic text. */
-export async function onPush(worker: ServiceWorkerGlobalScope, event: PushEvent): Promise<void> {
+export async function onPush(worker: ServiceWorkerGlobalScope, event: DeclarativePushEvent): Promise<void> {
+  const deadline = pause(HANDLER_MS)
   const data = dataOf(event)
   const opening = openContext()
   const reading = opening.then((context) => context && data && noteOf(context, data)).catch(() => undefined)
   const note = (await Promise.race([reading, pause(SHOW_MS)])) ?? genericNote(data)
-  await show(worker, note, data?.type === 'event' && data.reminder).catch(() => show(worker, genericNote(data)))
+  const showing = show(worker, note, data?.type === 'event' && data.reminder).catch(() =>
+    show(worker, genericNote(data)),
+  )
+  await Promise.race([showing, deadline])
 
-  await tellPages(worker, { id: note.id })
-  const device = (await opening)?.device
-  if (!device) return
-  // The one that was just shown stays even if its request has ended: a push must leave something on the screen.
-  await Promise.allSettled([data && device.call(api.reportShown, { id: data.push }), refresh(worker, device, note.id)])
+  async function afterShowing(): Promise<void> {
+    await tellPages(worker)
+    const device = (await opening)?.device
+    if (!device) return
+    // The one that was just shown stays even if its request has ended: a push must leave something on the screen.
+    await Promise.allSettled([
+      data && device.call(api.reportShown, { id: data.push }),
+      refresh(worker, device, note.tag),
+    ])
+  }
+  await Promise.race([afterShowing(), event.notification ? pause(AFTER_SHOWING_MS) : deadline])
 }
 
 export async function onSubscriptionChange({ registration }: ServiceWorkerGlobalScope): Promise<void> {
@@ -37,7 +68,7 @@ export async function onSubscriptionChange({ registration }: ServiceWorkerGlobal
 }
 
 /** Safari hands a declarative push over as a notification, and other browsers as its JSON. */
-function dataOf(event: PushEvent & { notification?: Notification }): PushData | undefined {
+function dataOf(event: DeclarativePushEvent): PushData | undefined {
   try {
     return v.parse(PushData, event.notification?.data ?? event.data?.json().notification.data)
   } catch {
@@ -46,41 +77,53 @@ function dataOf(event: PushEvent & { notification?: Notification }): PushData | 
 }
 
 function genericNote(data: PushData | undefined): Note {
-  if (data?.type === 'roster') return { title: 'nodbell', body: t.notification.rosterChanged, route: '#/members' }
-  if (data?.type === 'test') return { title: 'nodbell', body: t.notification.test, route: '#/push' }
-  if (!data) return { title: 'nodbell', body: t.notification.news, route: '#/' }
-  const { id, urgency } = data
-  return {
-    title: 'nodbell',
-    body: urgency === 'high' ? t.notification.needsYou : t.notification.news,
-    route: `#/event/${id}`,
-    id,
-    tag: id,
+  const words = t.notification
+  const title = PLAIN_TITLE
+  switch (data?.type) {
+    case 'event':
+      return {
+        title,
+        body: data.urgency === 'high' ? words.needsYou : words.news,
+        route: `#/event/${data.id}`,
+        tag: data.id,
+      }
+    case 'roster':
+      return { title, body: words.rosterChanged, route: '#/members' }
+    case 'outdated':
+      return { title, body: words.outdated, route: '#/members' }
+    case 'test':
+      return { title, body: words.test, route: '#/push' }
+    default:
+      return { title, body: words.news, route: '#/' }
   }
 }
 
 async function noteOf({ device, settings }: Context, data: PushData): Promise<Note | undefined> {
   if (data.type === 'roster') return settings.hideDetails ? undefined : rosterNote(device, data)
+  if (data.type === 'outdated' && !settings.hideDetails) {
+    const machine = anyMember(await device.roster(), data.machine)
+    return machine && { ...genericNote(data), title: await nameOf(device.self, machine) }
+  }
   if (data.type !== 'event' || !data.key || !data.preview) return undefined
 
   const sealed = { id: data.id, key: data.key, preview: data.preview }
-  const { machine, ...opened } = await openPreview(device.self, await device.roster(), sealed).catch(async (error) => {
+  const opened = await openPreview(device.self, await device.roster(), sealed).catch(async (error) => {
     if (!hasCode(error, 'old_head')) throw error
     return openPreview(device.self, await device.sync(undefined, AbortSignal.timeout(ROSTER_MS)), sealed)
   })
-  const { preview } = opened
-  const state = preview.request || preview.urgency === 'high' ? 'waiting' : 'noted'
-  const fresh: StoredEvent = { ...opened, machine: machine.id, state, reachable: true, tag: '', createdAt: Date.now() }
-  const event = (await changeEvent(device.database, data.id, (stored) => stored ?? fresh)) ?? fresh
+  const { machine, preview } = opened
+  const roster = await device.roster()
+  const event = await Promise.race([storePushed(device.database, opened).catch(() => undefined), pause(STORE_MS)])
   // A button answers the stored event, so the notification must be about that very one.
-  if (event.preview.body !== preview.body || event.machine !== machine.id || machine.removedAt) return undefined
+  if (machine.removedAt || (event && (event.preview.body !== preview.body || event.machine !== machine.id)))
+    return undefined
 
-  const note = eventNote(data.id, await nameOf(device, machine), preview, {
+  const note = eventNote(data.id, await nameOf(device.self, machine), preview, {
     hideDetails: !!settings.hideDetails,
     offersAllow: offersAllow(settings),
     isReminder: data.reminder,
   })
-  return statusOf(event, await device.roster()) === 'waiting' ? note : { ...note, actions: [] }
+  return event && statusOf(event, roster) === 'waiting' ? note : { ...note, actions: [] }
 }
 
 async function rosterNote(
@@ -91,11 +134,9 @@ async function rosterNote(
   const catchUp = (): Promise<Roster> => device.sync(undefined, AbortSignal.timeout(ROSTER_MS))
   const roster =
     seq <= known.hashes.length ? known : entry ? await extendRoster(known, [entry]).catch(catchUp) : await catchUp()
-  const member = [...roster.members, ...Object.values(roster.removed)].find(
-    ({ addedAt, removedAt }) => addedAt === seq || removedAt === seq,
-  )
+  const member = everyMember(roster).find(({ addedAt, removedAt }) => addedAt === seq || removedAt === seq)
   if (!member) return undefined
-  const name = await nameOf(device, member)
+  const name = await nameOf(device.self, member)
   return {
     title: member.addedAt === seq ? t.notification.added(name) : t.notification.removed(name),
     body: t.notification.review,

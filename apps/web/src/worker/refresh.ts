@@ -1,24 +1,23 @@
+import { SECOND } from '#protocol'
 import type { Device } from '../device/device.ts'
-import { catchUp, storedCursor } from '../store/catch-up.ts'
-import { openEvents } from '../store/records.ts'
+import { catchUp } from '../store/catch-up.ts'
+import { openEvents } from '../store/queries.ts'
 import { needsUser } from '../store/stored-event.ts'
-import { closeSettled, setBadge } from '../store/tidy.ts'
+import { closeStale, setBadge } from '../store/tray.ts'
 
-const DEADLINE_MS = 5000
+const DEADLINE_MS = 5 * SECOND
 
-/** Catches up if the relay is in reach, then sets the badge and takes away the notifications of what has ended. */
+/** Sets the badge and closes stale notifications: at once by what is stored, and again if the relay has news in time. */
 export async function refresh(
   { registration }: ServiceWorkerGlobalScope,
   device: Device,
   except?: string,
 ): Promise<void> {
-  const news = await catchUp(device, await storedCursor(device), false, AbortSignal.timeout(DEADLINE_MS)).catch(
-    () => undefined,
-  )
-  const roster = await device.roster()
-  setBadge((await openEvents(device.database)).filter((event) => needsUser(event, roster)).length)
-  await closeSettled(registration, roster, (id) => device.database.get('events', id), {
-    deleted: news?.deleted,
-    except,
-  })
+  async function tidy(): Promise<void> {
+    const [open, roster] = await Promise.all([openEvents(device.database), device.roster()])
+    setBadge(open.filter((event) => needsUser(event, roster)).length)
+    await closeStale(registration, device, except)
+  }
+  await Promise.allSettled([tidy(), catchUp(device, false, AbortSignal.timeout(DEADLINE_MS))])
+  await tidy()
 }

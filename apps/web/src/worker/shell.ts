@@ -13,6 +13,8 @@ export async function precache({ version, files }: Shell, scope: string): Promis
     (file) =>
       new Request(new URL(file === 'index.html' ? '.' : file, scope), {
         cache: file.startsWith('assets/') ? 'default' : 'reload',
+        // A proxy's login page must never be kept as one of the app's files.
+        redirect: 'error',
       }),
   )
   await (await caches.open(PREFIX + version)).addAll(requests)
@@ -27,6 +29,8 @@ export async function dropOldShells({ version }: Shell): Promise<void> {
 /** Undefined for what is not the app's own file, such as a call to the relay. */
 export function fromShell({ version, files }: Shell, scope: string, request: Request): Promise<Response> | undefined {
   if (request.method !== 'GET' || !request.url.startsWith(scope)) return undefined
+  // This visit is meant for the login page of a proxy in front of the app.
+  if (new URL(request.url).searchParams.has('login')) return undefined
   const path = request.url.slice(scope.length).replace(/[?#].*/, '')
   const isAsset = path.startsWith('assets/')
   if (path !== '' && !isAsset && !files.includes(path)) return undefined

@@ -2,12 +2,12 @@ import type { Note } from './notification.ts'
 
 export function show(
   { registration }: ServiceWorkerGlobalScope,
-  { title, route, id, ...rest }: Note,
+  { title, route, ...rest }: Note,
   isAgain = false,
 ): Promise<void> {
   const options = {
     ...rest,
-    data: { id, route },
+    data: { route },
     icon: 'icon-192.png',
     badge: 'badge.png',
     renotify: isAgain && !!rest.tag,

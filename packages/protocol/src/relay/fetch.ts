@@ -14,7 +14,8 @@ export const fetchTransport: Transport = async ({ url, method, headers, body, si
       body,
       signal: exchange.signal,
       redirect: 'manual',
-      credentials: 'omit',
+      // The relay uses no cookie, but a proxy in front of it may.
+      credentials: 'same-origin',
     })
     return { status: response.status, body: await response.text() }
   } finally {

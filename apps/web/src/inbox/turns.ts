@@ -1,0 +1,72 @@
+import { useEffect, useRef, useState } from 'preact/hooks'
+import { SECOND } from '#protocol'
+import { hasTyped } from '../store/drafts.ts'
+import { useSession } from '../store/session.ts'
+import { isAnswerable, type StoredEvent, statusOf } from '../store/stored-event.ts'
+
+/** How long a request that has closed stays on Home, to say how it ended. */
+const LINGER_MS = 10 * SECOND
+/** A card that closed by itself keeps its place this long, so that a tap that was meant for it cannot hit the next. */
+const HANDOVER_MS = 2.5 * SECOND
+
+export interface Turns {
+  /** The one that is shown whole. */
+  current: StoredEvent | undefined
+  /** Those that had their turn and have just closed, newest first. */
+  closed: StoredEvent[]
+  /** Those that wait for their turn. */
+  next: StoredEvent[]
+  choose(event: StoredEvent): void
+}
+
+/** Gives what needs the user one place on the screen, and decides whose turn it is to be there. */
+export function useTurns(): Turns {
+  const { store, device } = useSession()
+  const [, redraw] = useState({})
+  const turn = useRef<{ id?: string | undefined; isChosen?: boolean }>({})
+  /** Each event that has had its turn, with the time at which it was first seen closed. */
+  const closedAt = useRef(new Map<string, number | undefined>()).current
+  const roster = store.roster.value
+  const waiting = store.waiting.value
+  const now = performance.now()
+
+  const isOwn = (event: StoredEvent): boolean => event.answer?.device === device.self.id
+  const holdsText = (event: StoredEvent): boolean => !isOwn(event) && hasTyped(event.id)
+  const closed: StoredEvent[] = []
+  for (const [id, since = now] of closedAt) {
+    const event = store.events.value.get(id)
+    const isDismissed = event?.seen && event.state === 'noted'
+    if (event && waiting.includes(event)) closedAt.set(id, undefined)
+    else if (event && !isDismissed && (now - since < LINGER_MS || holdsText(event))) {
+      // This device's answer stays in sight until its machine has confirmed it.
+      closedAt.set(id, isOwn(event) && statusOf(event, roster) === 'sent' ? undefined : since)
+      closed.unshift(event)
+    } else closedAt.delete(id)
+  }
+
+  function keepsTurn(event: StoredEvent): boolean {
+    const [first] = waiting
+    if (!first || holdsText(event)) return true
+    if (closed.includes(event)) return !isOwn(event) && now - (closedAt.get(event.id) ?? now) < HANDOVER_MS
+    return !!turn.current.isChosen || isAnswerable(event, roster) || !isAnswerable(first, roster)
+  }
+  const holder = [...waiting, ...closed].find(({ id }) => id === turn.current.id)
+  const current = holder && keepsTurn(holder) ? holder : waiting[0]
+  if (current !== holder) turn.current = { id: current?.id }
+  if (current && !closedAt.has(current.id)) closedAt.set(current.id, undefined)
+
+  useEffect(() => {
+    const timer = closed.length > 0 ? setInterval(() => redraw({}), HANDOVER_MS / 4) : undefined
+    return () => clearInterval(timer)
+  }, [closed.length > 0])
+
+  return {
+    current,
+    closed: closed.filter((event) => event !== current),
+    next: waiting.filter((event) => event !== current),
+    choose({ id }) {
+      turn.current = { id, isChosen: true }
+      redraw({})
+    },
+  }
+}
