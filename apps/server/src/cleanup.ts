@@ -1,8 +1,9 @@
 import { and, isNull, lt } from 'drizzle-orm'
 import { HOUR, limits } from '#protocol'
 import type { Services } from './api/services.ts'
-import { deletions, deliveries, invites, leases, mailboxes, spentNonces } from './database/schema.ts'
+import { deletions, deliveries, invites, links, mailboxes, spentNonces } from './database/schema.ts'
 import { pruneHistory } from './events/history.ts'
+import { jobTopics } from './waiting/hints.ts'
 
 /** Clears away what has run out. Resolves to when it should run again. */
 export async function cleanUpOldData(services: Services): Promise<number> {
@@ -18,9 +19,8 @@ export async function cleanUpOldData(services: Services): Promise<number> {
   await db.delete(mailboxes).where(lt(mailboxes.expiresAt, now - HOUR))
   // An hour also covers replicas whose clocks differ.
   await db.delete(spentNonces).where(lt(spentNonces.expiresAt, now - HOUR))
-  await db.delete(leases).where(lt(leases.until, now - HOUR))
+  await db.delete(links).where(lt(links.until, now - HOUR))
   // In case a hint was lost on a connection that never noticed.
-  hints.tell('pushes', now)
-  hints.tell('expiries', now)
+  for (const topic of jobTopics) hints.tell(topic, now)
   return now + HOUR
 }

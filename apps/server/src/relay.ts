@@ -6,15 +6,19 @@ import { sessionRoutes } from './accounts/sign-in.ts'
 import { asCoded, failureResponse, jsonResponse } from './api/failures.ts'
 import { notFound, registerApi } from './api/register.ts'
 import type { Services } from './api/services.ts'
+import { createActivity } from './auth/activity.ts'
 import { createRosters } from './auth/rosters.ts'
 import { createSessions } from './auth/sessions.ts'
 import { cleanUpOldData } from './cleanup.ts'
 import { cacheSecrets } from './database/secrets.ts'
 import type { Store } from './database/store.ts'
 import { expireEvents } from './events/history.ts'
-import { deviceRoutes, machineRoutes } from './events/routes.ts'
-import { createWaits } from './events/waits.ts'
+import { eventRoutes } from './events/routes.ts'
 import { inboxRoutes } from './inbox/routes.ts'
+import { expireEnvelopes } from './links/envelopes.ts'
+import { expireFiles, fileRoutes } from './links/files.ts'
+import { hookRoutes } from './links/hook-routes.ts'
+import { linkRoutes } from './links/routes.ts'
 import { pairingRoutes } from './pairing/routes.ts'
 import { startOutbox } from './push/outbox.ts'
 import { pushRoutes } from './push/routes.ts'
@@ -50,18 +54,20 @@ export function startRelay({ settings, store, clock, log, sendPush, web }: Relay
   const polls = createPolls(store.hints, clock)
   const metrics = createMetrics(polls.count)
   const [rosters, sessions, secrets] = [createRosters(store), createSessions(store.db), cacheSecrets(store)]
-  const services: Services = { settings, store, clock, log, metrics, polls, rosters, sessions, secrets }
+  const activity = createActivity(store, { clock, log })
+  const services: Services = { settings, store, clock, log, metrics, polls, rosters, sessions, activity, secrets }
 
   const app = new Hono()
-  const waits = createWaits(services)
+  const links = linkRoutes(services)
   registerApi(app, services, {
     ...accountRoutes(services),
     ...sessionRoutes(services),
     ...rosterRoutes(services),
     ...pairingRoutes(services),
-    ...machineRoutes(services),
-    waitForAnswer: waits.waitForAnswer,
-    ...deviceRoutes(services),
+    ...links.handlers,
+    ...hookRoutes(services, links.handlers),
+    ...fileRoutes(services),
+    ...eventRoutes(services),
     ...inboxRoutes(services),
     ...pushRoutes(services),
   })
@@ -79,10 +85,19 @@ export function startRelay({ settings, store, clock, log, sendPush, web }: Relay
   })
 
   const outbox = startOutbox(services, sendPush)
-  const expiry = createJob('expiry', services, () => expireEvents(services))
+  const expiries = (
+    [
+      ['expiries', expireEvents],
+      ['envelopes', expireEnvelopes],
+      ['files', expireFiles],
+    ] as const
+  ).map(([topic, expire]) => {
+    const job = createJob(topic, services, () => expire(services))
+    store.hints.on(topic, job.set)
+    job.set(0)
+    return job
+  })
   const cleanup = createJob('cleanup', services, () => cleanUpOldData(services))
-  store.hints.on('expiries', expiry.set)
-  expiry.set(0)
   cleanup.set(0)
 
   return {
@@ -90,7 +105,7 @@ export function startRelay({ settings, store, clock, log, sendPush, web }: Relay
     metrics,
     async stop() {
       polls.stop()
-      await Promise.all([waits, outbox, expiry, cleanup].map((part) => part.stop()))
+      await Promise.all([links, activity, outbox, cleanup, ...expiries].map((part) => part.stop()))
     },
   }
 }

@@ -26,6 +26,8 @@ export const limits = {
   accountBytes: 256 * MiB,
   /** The conversations whose status the relay keeps for an account. Past this, it forgets the one that changed longest ago. */
   conversations: 5000,
+  /** One conversation's sealed status, as it travels. */
+  statusBytes: 32 * KiB,
   linksPerMachine: 200,
 
   /** What a link sends in one call. */
@@ -35,6 +37,8 @@ export const limits = {
   envelopeBytes: 512 * KiB,
   /** Those that the relay holds for one link or one channel. */
   envelopesWaiting: 200,
+  /** What the relay holds for one account in each direction: instructions, and reports. */
+  envelopesWaitingBytes: 32 * MiB,
   /** How long a link honours a ticket, and the relay keeps an instruction. */
   ticketMs: 2 * MINUTE,
   /** How long the relay keeps a receipt for an instruction, or a piece of feed. */
@@ -50,6 +54,8 @@ export const limits = {
   filesPerMessage: 10,
   /** How long the relay keeps a file that belongs to no event. */
   fileMs: 10 * MINUTE,
+  /** Such files may take this much of an account's storage, so that they never push out all of its history. */
+  looseFileBytes: 128 * MiB,
 
   /** What a machine keeps while its relay is down. */
   queuedEvents: 200,
@@ -67,7 +73,6 @@ export const limits = {
   openEvents: 900,
   /** A sealed body up to this length travels with its event, which saves the app a round trip. */
   inlineBodyBytes: 12 * KiB,
-  uploadEntries: 200,
 
   /** A link counts as offline this long after it last polled. */
   leaseMs: MINUTE,

@@ -1,7 +1,7 @@
 import { eq, sql } from 'drizzle-orm'
 import { devicesOf, type Roster } from '#protocol'
 import type { Queries } from '../database/database.ts'
-import { accounts, deliveries, events, leases, rosters } from '../database/schema.ts'
+import { accounts, events, rosters } from '../database/schema.ts'
 import type { Write } from '../database/store.ts'
 
 export interface AccountSummary {
@@ -37,7 +37,6 @@ export async function listAccounts(db: Queries): Promise<AccountSummary[]> {
 /** Deletes all that the relay holds of an account. Resolves to whether there was one. */
 export async function removeAccount({ tx, hint }: Write, id: string): Promise<boolean> {
   const removed = await tx.delete(accounts).where(eq(accounts.id, id)).returning({ id: accounts.id })
-  for (const table of [events, deliveries, leases]) await tx.delete(table).where(eq(table.account, id))
   hint(`roster ${id}`)
   return removed.length > 0
 }

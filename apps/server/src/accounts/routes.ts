@@ -1,16 +1,19 @@
+import { and, eq, inArray } from 'drizzle-orm'
 import { combineRoster, headOf, NodbellError, verifyRoster } from '#protocol'
 import { version } from '../../../../package.json'
 import type { Handlers } from '../api/handlers.ts'
 import type { Services } from '../api/services.ts'
-import { accounts } from '../database/schema.ts'
+import { accounts, entries } from '../database/schema.ts'
 import { saveEntries } from '../roster/entries.ts'
 import { appOrigin } from '../system/settings.ts'
 import { checkInvite, spendInvite } from './invites.ts'
 import { removeAccount } from './queries.ts'
 import { checkOrigin } from './sign-in.ts'
 
-export function accountRoutes(services: Services): Handlers<'about' | 'createAccount' | 'deleteAccount'> {
-  const { settings, store, clock, rosters, secrets, log } = services
+export function accountRoutes(
+  services: Services,
+): Handlers<'about' | 'createAccount' | 'deleteAccount' | 'readMembers'> {
+  const { settings, store, clock, rosters, secrets, activity, log } = services
   return {
     async about() {
       return { version, vapidKey: (await secrets()).vapid.publicKey, now: clock.now(), app: appOrigin(settings) }
@@ -38,6 +41,33 @@ export function accountRoutes(services: Services): Handlers<'about' | 'createAcc
       })
       if (created) log('info', 'account created', { account })
       return {}
+    },
+
+    async readMembers(_, caller) {
+      const { roster, restoredAt } = await rosters.readAs(caller)
+      const { members } = roster
+      const seen = await activity.read(
+        caller.account,
+        members.map(({ id }) => id),
+      )
+      const isAddition = inArray(
+        entries.seq,
+        members.map(({ addedAt }) => addedAt),
+      )
+      const added = await store.db
+        .select({ seq: entries.seq, at: entries.createdAt })
+        .from(entries)
+        .where(and(eq(entries.account, caller.account), isAddition))
+      return {
+        restoredAt: restoredAt ?? undefined,
+        members: members.map(({ id, addedAt }) => ({
+          id,
+          addedAt: added.find(({ seq }) => seq === addedAt)?.at ?? 0,
+          seenAt: seen.get(id)?.seenAt,
+          version: seen.get(id)?.version ?? undefined,
+          outdated: seen.get(id)?.outdated ?? false,
+        })),
+      }
     },
 
     async deleteAccount(_, caller) {

@@ -18,14 +18,18 @@ import {
   signEntry,
 } from '#protocol'
 import {
+  batch,
+  envelope,
   eventOf,
   follow,
+  instruct,
   look,
   noise,
   outcome,
   outcomesOf,
   put,
   receipt,
+  reportTo,
   sealedFor,
   signIn,
   subscribe,
@@ -67,6 +71,9 @@ onBothDatabases((world, isPostgres) => {
     await phone.call(api.deleteEvent, { id: await put(machine, { urgency: 'none' }) })
     await phone.call(api.putOffer, { id: mailbox, offer: noise(540) })
     await phone.call(api.putWelcome, { id: mailbox, welcome: noise(900) })
+    await batch(machine, [{ type: 'status', id: thread, status: await sealedFor(machine) }, reportTo(phone, thread)])
+    await instruct(phone, machine)
+    await machine.call(api.putFilePiece, { id: thread, index: 0, piece: noise(99) })
     return { phone, machine, browser, thread, mailbox, event, push }
   }
 
@@ -80,6 +87,16 @@ onBothDatabases((world, isPostgres) => {
     const posing = { ...phone.self, account: target.phone.self.account, id: target.phone.self.id }
     const entry = await signEntry(posing, await target.phone.roster(), { op: 'remove', member: target.machine.self.id })
     const [first] = (await target.phone.call(api.readRoster, { after: 0 })).entries
+    const link = target.machine.self.id
+    const items = [
+      { type: 'hold', id, holdMs: 1000 },
+      { type: 'keys', id, keys: receipt.keys },
+      { type: 'receipt', id, state: 'withdrawn', receipt },
+      await eventOf(machine, { id, thread: target.thread }),
+      { type: 'status', id: target.thread, status: receipt },
+      reportTo(target.phone, target.thread),
+      reportTo(phone, target.thread),
+    ]
     return {
       about: [{}, 'ok'],
       createAccount: [{ invite: '0'.repeat(20), entry: first }, 'invite_unknown'],
@@ -96,6 +113,14 @@ onBothDatabases((world, isPostgres) => {
       holdEvent: [{ id, holdMs: 1000 }, 'unknown_event'],
       shareEvent: [{ id, keys: receipt.keys }, 'unknown_event'],
       putReceipt: [{ id, head, state: 'withdrawn', receipt }, 'unknown_event'],
+      readMembers: [{}, 'ok'],
+      pollLink: [{ id: link, version: '1', seq: 0, seen: ['tag'], read: [id], wait: false }, 'ok'],
+      putInstruction: [{ id: link, machine: link, message: id, envelope: envelope() }, 'link_offline'],
+      readFilePiece: [{ id: target.thread, index: 0 }, 'unknown_file'],
+      deleteFile: [{ id: target.thread }, 'ok'],
+      putFilePiece: [{ id: target.thread, index: 0, piece: noise(99), event: id }, 'ok'],
+      readRings: [{}, 'ok'],
+      reportUse: [{ holdMs: 1000 }, 'ok'],
       readDeliveries: [{ id }, 'unknown_event'],
       readInbox: [{ known: { [id]: 'tag' }, seq: headOf(roster).seq, deletions: 0, wait: false }, 'ok'],
       readHistory: [{ before: { createdAt: 8.64e15, id } }, 'ok'],
@@ -103,6 +128,9 @@ onBothDatabases((world, isPostgres) => {
       putAnswer: [{ id, head, answer }, 'unknown_event'],
       dismissEvent: [{ id }, 'unknown_event'],
       deleteEvent: [{ id }, 'unknown_event'],
+      sendBatch: [{ id: link, head, items }, 'ok'],
+      readReports: [{ id: target.thread, read: [id] }, 'ok'],
+      closeLink: [{ id: link }, 'ok'],
       putEvent: [await eventOf(machine, { id, thread: target.thread, supersedes: true }), 'ok'],
       deleteThread: [{ id: target.thread }, 'ok'],
       subscribe: [{ endpoint: browser.endpoint, ...browser.keys }, 'ok'],
@@ -205,7 +233,7 @@ onBothDatabases((world, isPostgres) => {
       parent[path.at(-1)] =
         manner < 3 && typeof old === 'string' ? old.slice(0, cut) + '\0A_'[manner] + old.slice(cut + 1) : value
       // Or the call would be well-formed, and rightly held.
-      if (name === 'readInbox' && input.wait === true) continue
+      if (input.wait === true || (name === 'readReports' && path[0] === 'id' && manner < 3)) continue
       const text = JSON.stringify(input)
       const url =
         API_ROOT +

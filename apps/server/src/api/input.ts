@@ -1,16 +1,20 @@
 import type { HonoRequest } from 'hono'
 import * as v from 'valibot'
-import { limits, NodbellError, type Route } from '#protocol'
+import { KiB, limits, NodbellError, type Route } from '#protocol'
 import type { RouteName } from './handlers.ts'
 
 /** What is sealed travels as base64, beside a few keys and fields. */
-const onTheWire = (bytes: number): number => Math.ceil((bytes * 4) / 3) + 16 * 1024
+const onTheWire = (bytes: number): number => Math.ceil((bytes * 4) / 3) + 16 * KiB
 
 /** A full roster. An entry that adds a member takes about 800 bytes, and one that removes it 400. */
 const ROSTER_LIMIT = limits.rosterEntries * 1600
 
 const bodyLimits: Partial<Record<RouteName, number>> = {
   putEvent: onTheWire(limits.bodyBytes),
+  // The items are counted as they travel, so this adds only room for what is around them.
+  sendBatch: limits.batchBytes + 256 * KiB,
+  putInstruction: onTheWire(limits.envelopeBytes),
+  putFilePiece: onTheWire(limits.filePieceBytes),
   createAccount: ROSTER_LIMIT,
   appendRoster: ROSTER_LIMIT,
   compareRosters: ROSTER_LIMIT,
@@ -33,7 +37,8 @@ export async function readInput(request: HonoRequest, name: RouteName, route: Ro
   if (parsed.success) return parsed.output
   const [{ path, type }] = parsed.issues
   const detail = path?.[0].key as string | undefined
-  throw new NodbellError(type === 'max_length' && detail === 'body' ? 'too_large' : 'bad_request', { detail })
+  const isSealed = ['body', 'box', 'piece'].includes(path?.at(-1)?.key as string)
+  throw new NodbellError(type === 'max_length' && isSealed ? 'too_large' : 'bad_request', { detail })
 }
 
 async function readJson(request: HonoRequest, take: Meter): Promise<object> {

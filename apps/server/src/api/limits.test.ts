@@ -1,4 +1,5 @@
 // Each limit, at it and far past it, on the built relay with a small heap. A relay that outgrows it dies, and fails every test.
+
 import { request } from 'node:http'
 import { connect } from 'node:net'
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest'
@@ -6,7 +7,7 @@ import { API_ROOT, api, call, limits, randomId } from '#protocol'
 import { addMember, firstDevice, relayAt } from '../../../../test/rigs/members.ts'
 import { startPushService } from '../../../../test/rigs/push-service.ts'
 import { startRelay } from '../../../../test/rigs/relay.ts'
-import { eventOf, look, noise, notice, outcome, put, signIn, subscribe } from '../../test/calls.ts'
+import { eventOf, look, noise, notice, outcome, put, sendItem, signIn, subscribe } from '../../test/calls.ts'
 
 const MiB = 2 ** 20
 const HEAP_MIB = 96
@@ -73,11 +74,11 @@ test('the largest body and preview ring within one push, and a gigabyte is refus
   expect(await outcome(put(machine, { preview: noise(limits.previewBytes + 29) }))).toBe('bad_request')
 
   const headers = await bearer(machine)
-  const declared = open('PUT', `/events/${randomId()}`, { ...headers, 'content-length': 1024 * MiB })
+  const declared = open('POST', `/links/${randomId()}/batch`, { ...headers, 'content-length': 1024 * MiB })
   declared.sending.flushHeaders()
   expect(await declared.status).toBe(413)
 
-  const chunked = open('PUT', `/events/${randomId()}`, headers)
+  const chunked = open('POST', `/links/${randomId()}/batch`, headers)
   let sent = 0
   for (let ended; !ended && sent < 1024 * MiB; sent += largest.length) {
     ended = await Promise.race([chunked.status, new Promise((done) => chunked.sending.write(largest, () => done()))])
@@ -93,7 +94,9 @@ test.each(['an account', 'callers with no session'])(
     const part = Buffer.alloc(MiB, ' ')
     const statuses = []
     for (let n = 0; n < 300; n++) {
-      const [method, path] = anonymous ? ['POST', `/accounts/${randomId()}/entries`] : ['PUT', `/events/${randomId()}`]
+      const [method, path] = anonymous
+        ? ['POST', `/accounts/${randomId()}/entries`]
+        : ['POST', `/links/${randomId()}/batch`]
       const from = { 'x-forwarded-for': `192.0.2.${n % 250}`, 'content-length': part.length + 1 }
       const { sending, status } = open(method, path, { ...headers, ...from })
       status.then((result) => statuses.push(result))
@@ -109,7 +112,7 @@ test.each(['an account', 'callers with no session'])(
 test('a machine that sends hundreds of requests at once gets as many as may wait, and then its rate', async () => {
   const { phone, machine } = await account()
   const event = await eventOf(machine)
-  const results = await many(400, () => machine.call(api.putEvent, { ...event, id: randomId() }))
+  const results = await many(400, () => sendItem(machine, { ...event, id: randomId() }))
   expect(Object.keys(results).toSorted()).toEqual(['ok', 'rate_limited', 'too_many_waiting'])
   expect(results.ok).toBe(limits.waitingPerMachine)
   expect(results.ok + results.too_many_waiting).toBeGreaterThanOrEqual(limits.eventBurst)
@@ -157,7 +160,7 @@ test('an account that sends more than it may store stays within that, and keeps 
   const { phone, machine } = await account()
   const event = await eventOf(machine, { ...notice, body: largest })
   const ids = Array.from({ length: Math.ceil(limits.accountBytes / largest.length) + 5 }, () => randomId())
-  for (const id of ids) await machine.call(api.putEvent, { ...event, id })
+  for (const id of ids) await sendItem(machine, { ...event, id })
   const row = (await relay.command(['accounts'])).stdout.split('\n').find((line) => line.startsWith(phone.self.account))
   const stored = Number(row.match(/[\d.]+(?= MiB)/)) * MiB
   expect(stored).toBeLessThanOrEqual(limits.accountBytes)

@@ -11,21 +11,18 @@ import { rateLimit } from './rates.ts'
 import type { Services } from './services.ts'
 import { createTransit, type Load } from './transit.ts'
 
-/** The two busiest routes learn whether their caller is still a member from queries that they make in any case. */
-const checkMembershipThemselves: RouteName[] = ['putEvent', 'waitForAnswer']
-
 /** Without a session, each this many bytes count as a further call, which bounds the work that one address can ask for. */
 const BYTES_PER_CALL = 16 * 1024
 
 /** Serves every route of the protocol's table: access, rate, size and shape are checked here, and errors are coded here. */
 export function registerApi(app: Hono, services: Services, handlers: Handlers): void {
-  const { settings, clock, sessions, rosters, metrics, log } = services
+  const { settings, clock, sessions, rosters, activity, metrics, log } = services
   const spendForAddress = rateLimit(clock, 'calls from this address', limits.addressBurst, limits.addressPerSecond)
   const spendForMember = rateLimit(clock, 'calls by this member', limits.callBurst, limits.callsPerSecond)
   const loadOf = createTransit()
 
   /** Resolves to the member that calls, if the route needs one. */
-  async function admit(c: Context, name: RouteName, { access }: Route, peer: Peer): Promise<Caller | undefined> {
+  async function admit(c: Context, { access }: Route, peer: Peer): Promise<Caller | undefined> {
     if (access === 'anyone') return void spendForAddress(peer.address())
     const token = /^Bearer (\S{1,200})$/i.exec(c.req.header('authorization') ?? '')?.[1]
     const caller = token && (await sessions.callerOf(token))
@@ -35,7 +32,8 @@ export function registerApi(app: Hono, services: Services, handlers: Handlers): 
     }
     spendForMember(caller.id)
     if (access !== 'member' && access !== caller.role) throw new NodbellError('forbidden')
-    if (!checkMembershipThemselves.includes(name)) await rosters.readAs(caller)
+    await rosters.readAs(caller)
+    activity.note(caller)
     return caller
   }
 
@@ -46,7 +44,7 @@ export function registerApi(app: Hono, services: Services, handlers: Handlers): 
     let result = 'ok'
     let upload: Load | undefined
     try {
-      const caller = await admit(c, name, route, peer)
+      const caller = await admit(c, route, peer)
       const owner = caller?.account ?? 'anyone'
       upload = loadOf(owner)
       const input = await readInput(c.req, name, route, (bytes) => {

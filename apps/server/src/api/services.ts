@@ -1,3 +1,4 @@
+import type { Activity } from '../auth/activity.ts'
 import type { Rosters } from '../auth/rosters.ts'
 import type { Sessions } from '../auth/sessions.ts'
 import type { Secrets } from '../database/secrets.ts'
@@ -18,5 +19,6 @@ export interface Services {
   polls: Polls
   rosters: Rosters
   sessions: Sessions
+  activity: Activity
   secrets(): Promise<Secrets>
 }

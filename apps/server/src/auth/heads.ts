@@ -5,11 +5,15 @@ export function refuseUnknownHead(roster: Roster, head: Head): void {
   if (!passedThrough(roster, head)) throw new NodbellError('relay_behind')
 }
 
-/** Throws unless a message was sealed at the roster's head, and to exactly these members. */
-export function checkSealedFor(roster: Roster, head: Head, keys: Record<string, string>, recipients: string[]): void {
+/** Throws unless a message was sealed at the roster's head. */
+export function checkHead(roster: Roster, head: Head): void {
   refuseUnknownHead(roster, head)
   const own = headOf(roster)
   if (head.seq !== own.seq || head.hash !== own.hash) throw new NodbellError('old_head')
+}
+
+/** Throws unless a message was sealed to exactly these members. */
+export function checkRecipients(keys: Record<string, string>, recipients: string[]): void {
   if (Object.keys(keys).length !== recipients.length || !recipients.every((id) => id in keys)) {
     throw new NodbellError('bad_request', { detail: 'keys' })
   }

@@ -1,11 +1,11 @@
 import { eq } from 'drizzle-orm'
 import { LRUCache } from 'lru-cache'
 import { devicesOf, headOf, NodbellError, type Roster } from '#protocol'
-import type { Queries } from '../database/database.ts'
+import type { Queries, Reader } from '../database/database.ts'
 import { among, prepared } from '../database/queries.ts'
 import { accounts, rosters } from '../database/schema.ts'
 import type { Store, Write } from '../database/store.ts'
-import { createKeyedQueue } from '../waiting/batches.ts'
+import { createKeyedQueue, inBatches } from '../waiting/batches.ts'
 import type { Caller } from './sessions.ts'
 
 type Row = typeof accounts.$inferSelect
@@ -39,7 +39,7 @@ export function createRosters(store: Store): Rosters {
   })
   const enqueue = createKeyedQueue()
 
-  async function withRosters(db: Queries, rows: Row[]): Promise<Account[]> {
+  async function withRosters(db: Reader, rows: Row[]): Promise<Map<string, Account>> {
     const known = new Map(rows.map(({ id }) => [id, cache.get(id)]))
     const stale = rows.filter(({ id, head }) => known.get(id)?.hashes.at(-1) !== head).map(({ id }) => id)
     const loaded = stale.length ? await prepared(db.select().from(rosters).where(among(rosters.account, stale))) : []
@@ -48,26 +48,37 @@ export function createRosters(store: Store): Rosters {
       known.set(account, roster)
       cache.set(account, roster)
     }
-    return rows.flatMap((row) => {
+    const result = new Map<string, Account>()
+    for (const row of rows) {
       const roster = known.get(row.id)
-      return roster ? [{ ...row, roster, devices: devicesOf(roster).map(({ id }) => id) }] : []
-    })
+      if (roster) result.set(row.id, { ...row, roster, devices: devicesOf(roster).map(({ id }) => id) })
+    }
+    return result
   }
 
-  async function only(db: Queries, rows: Row[]): Promise<Account> {
-    const [account] = await withRosters(db, rows)
+  function found(account: Account | undefined): Account {
     if (!account) throw new NodbellError('unknown_account')
     return account
   }
 
-  const read: Rosters['read'] = async (id) =>
-    only(store.db, await prepared(store.db.select().from(accounts).where(eq(accounts.id, id))))
+  // Every call of a member reads its account, so the calls that arrive together share one query.
+  const readTogether = inBatches<string, Account | undefined>(async (ids) => {
+    const rows = await prepared(
+      store.db
+        .select()
+        .from(accounts)
+        .where(among(accounts.id, new Set(ids))),
+    )
+    const byId = await withRosters(store.db, rows)
+    return ids.map((id) => byId.get(id))
+  })
+  const read: Rosters['read'] = async (id) => found(await readTogether(id))
 
   const change: Rosters['change'] = (id, work) =>
     enqueue(id, () =>
       store.write(async (write) => {
         const rows = await prepared(write.tx.select().from(accounts).where(eq(accounts.id, id)).for('no key update'))
-        return work(write, await only(write.tx, rows))
+        return work(write, found((await withRosters(write.tx, rows)).get(id)))
       }),
     )
 
@@ -78,7 +89,7 @@ export function createRosters(store: Store): Rosters {
     changeAs: (caller, work) => change(caller.account, (write, account) => work(write, checkMember(account, caller))),
     async lockFree(tx, ids) {
       const free = tx.select().from(accounts).where(among(accounts.id, ids)).for('no key update', { skipLocked: true })
-      return new Map((await withRosters(tx, await prepared(free))).map((account) => [account.id, account]))
+      return withRosters(tx, await prepared(free))
     },
   }
 }

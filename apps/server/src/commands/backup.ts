@@ -9,14 +9,17 @@ import { getTableConfig, type PgTable } from 'drizzle-orm/pg-core'
 import * as v from 'valibot'
 import { hasAccounts } from '../accounts/queries.ts'
 import type { Queries } from '../database/database.ts'
-import { insertAll } from '../database/queries.ts'
-import { accounts, events, tables } from '../database/schema.ts'
+import { prepared, rowsOf } from '../database/queries.ts'
+import { accounts, deliveries, envelopes, events, filePieces, tables } from '../database/schema.ts'
 import type { Store } from '../database/store.ts'
 import { causeOf, OperatorError } from '../system/errors.ts'
+import { jobTopics } from '../waiting/hints.ts'
 
 const FORMAT = 'nodbell-backup'
 /** Goes up with every migration that changes a table. */
-const VERSION = 1
+const VERSION = 2
+/** Earlier backups have these too. Their rows were of use for a minute at most. */
+const FORMER_TABLES = ['leases']
 
 const Header = v.object({ format: v.literal(FORMAT), version: v.number() })
 const Line = v.union([
@@ -29,7 +32,7 @@ export function writeBackup(db: Queries, output: Writable): Promise<void> {
   async function* lines(tx: Queries): AsyncGenerator<string> {
     let count = 0
     yield `${JSON.stringify({ format: FORMAT, version: VERSION })}\n`
-    for (const table of tables) {
+    for (const table of tables.filter((one) => one !== envelopes)) {
       for await (const rows of pagesOf(tx, table)) {
         count += rows.length
         yield `${JSON.stringify({ table: getTableName(table), rows })}\n`
@@ -52,7 +55,7 @@ async function* pagesOf(tx: Queries, table: PgTable): AsyncGenerator<Record<stri
   )
   const columns = key.map(([, column]) => column)
   // An event may take over a megabyte.
-  const size = table === events ? 32 : 500
+  const size = table === events || table === filePieces ? 32 : 500
   for (let last: Record<string, unknown> | undefined; ; ) {
     const after = last && sql`${columns} > ${key.map(([name]) => last?.[name])}`
     const rows = await tx
@@ -84,7 +87,8 @@ export function restoreBackup(store: Store, input: Readable): Promise<number> {
       const isDamage = /^(Z_|2[23])/.test(causeOf(error) ?? '') || error instanceof SyntaxError || v.isValiError(error)
       throw isDamage ? damaged() : error
     }
-    for (const topic of ['secrets', 'pushes', 'expiries'] as const) hint(topic)
+    await tx.update(accounts).set({ restoredAt: Date.now() })
+    for (const topic of ['secrets', ...jobTopics] as const) hint(topic)
     return tx.$count(accounts)
   })
 }
@@ -95,7 +99,7 @@ async function load(tx: Queries, input: Readable): Promise<void> {
   for await (const text of createInterface({ input: pipeline(input, createGunzip(), () => {}) })) {
     if (count === undefined) {
       const { version } = v.parse(Header, JSON.parse(text))
-      if (version !== VERSION)
+      if (version > VERSION)
         throw new OperatorError(`This backup has format ${version}, which needs a newer nodbell-relay.`)
       count = 0
       continue
@@ -104,11 +108,25 @@ async function load(tx: Queries, input: Readable): Promise<void> {
     complete = 'end' in line && line.end === count
     if ('end' in line) continue
     const table = tables.find((candidate) => getTableName(candidate) === line.table)
-    if (!table) throw damaged()
-    await insertAll<PgTable>(tx, table, line.rows)
+    if (table) await insertRows(tx, table, line.rows)
+    else if (!FORMER_TABLES.includes(line.table)) throw damaged()
     count += line.rows.length
   }
   if (!complete) throw damaged()
+}
+
+/** A column that the backup does not have yet gets its default. */
+async function insertRows(tx: Queries, table: PgTable, rows: object[]): Promise<void> {
+  const defaults = Object.fromEntries(
+    Object.entries(getTableColumns(table)).map(([key, column]) => [key, column.default]),
+  )
+  const all = rowsOf(
+    table,
+    rows.map((row) => ({ ...defaults, ...row })),
+  )
+  // Before deliveries had a foreign key, a reminder could outlive its event.
+  const hasItsEvent = sql`event is null or exists (select from ${events} where account = given.account and id = given.event)`
+  await prepared(tx.insert(table).select(table === deliveries ? sql`${all} where ${hasItsEvent}` : all))
 }
 
 function damaged(): OperatorError {

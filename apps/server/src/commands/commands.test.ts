@@ -1,15 +1,16 @@
 // The built program, as an operator runs it.
+
 import { readFile, stat, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { gunzipSync, gzipSync } from 'node:zlib'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
-import { api, limits } from '#protocol'
+import { api, limits, MINUTE } from '#protocol'
 import { version } from '../../../../package.json'
 import { addMember, firstDevice, relayAt } from '../../../../test/rigs/members.ts'
 import { startPostgres } from '../../../../test/rigs/postgres.ts'
 import { missing } from '../../../../test/rigs/programs.ts'
 import { prepareDataDir, startRelay } from '../../../../test/rigs/relay.ts'
-import { look, noise, notice, put, reply, signIn, stateOf, wait } from '../../test/calls.ts'
+import { look, noise, notice, poll, put, reply, signIn, stateOf, wait } from '../../test/calls.ts'
 import { readSettings, settingsTable } from '../system/settings.ts'
 
 let relay
@@ -69,7 +70,7 @@ test('a running relay gives invites, lists accounts and removes one', async () =
 
 test('a poll ends when its caller hangs up', async () => {
   const hangUp = new AbortController()
-  const waiting = machine.call(api.waitForAnswer, { id: await put(machine), seq: 2 }, hangUp.signal)
+  const waiting = poll(machine, {}, hangUp.signal)
   await expect.poll(metrics).toContain('nodbell_polls 1\n')
   hangUp.abort()
   await expect(waiting).rejects.toThrow('aborted')
@@ -118,6 +119,7 @@ test.skipIf(missing('postgres', 'initdb'))(
         .trim()
         .split('\n')
         .flatMap((line) => JSON.parse(line).rows ?? [])
+        .map(({ restoredAt, ...row }) => row)
     expect(linesOf(gunzipSync(await readFile(second)).toString())).toEqual(linesOf(text))
 
     const NODBELL_DATA_DIR = join(relay.dataDir, 'again')
@@ -125,6 +127,7 @@ test.skipIf(missing('postgres', 'initdb'))(
     expect((await relay.command(['restore', second], { env: { NODBELL_DATA_DIR } })).code).toBe(0)
     await relay.restart({ NODBELL_DATA_DIR })
     expect([await stateOf(phone, id), (await phone.call(api.about, {})).vapidKey]).toEqual(['waiting', vapidKey])
+    expect((await phone.call(api.readMembers, {})).restoredAt).toBeGreaterThan(Date.now() - MINUTE)
   },
 )
 

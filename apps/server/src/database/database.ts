@@ -3,6 +3,9 @@ import type { PgDatabase, PgQueryResultHKT } from 'drizzle-orm/pg-core'
 /** The database, or a transaction in it. Within a transaction use only the transaction: the embedded database has one connection. */
 export type Queries = PgDatabase<PgQueryResultHKT>
 
+/** The database outside a transaction, where nothing is written. */
+export type Reader = Pick<Queries, 'select' | 'selectDistinct' | '$count'>
+
 /** What differs between Postgres and the embedded database. */
 export interface Database {
   queries: Queries
@@ -16,4 +19,10 @@ export interface Database {
 }
 
 /** Every query is written for an index. A plan made while a table was small must not go on scanning it once it is large. */
-export const plannerSettings = { enable_seqscan: 'off', jit: 'off', random_page_cost: '1.1' }
+export const plannerSettings = {
+  enable_seqscan: 'off',
+  enable_hashjoin: 'off',
+  enable_mergejoin: 'off',
+  jit: 'off',
+  random_page_cost: '1.1',
+}

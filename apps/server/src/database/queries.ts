@@ -14,18 +14,33 @@ export function among(column: SQLWrapper, values: Iterable<string>): SQL {
   return sql`${column} = any(array(select json_array_elements_text(${asJson([...values])})))`
 }
 
+/** `(column, column) in (…)` with one parameter, however long the list. */
+export function amongKeys(columns: SQLWrapper[], keys: string[][]): SQL {
+  const parts = sql.raw(columns.map((_, place) => `value ->> ${place}`).join(', '))
+  return sql`${columns} in (select ${parts} from json_array_elements(${asJson(keys)}))`
+}
+
+/** The bytes of the rows that come before this one, for a page that is limited by its size. */
+export function bytesBefore(bytes: SQLWrapper, order: SQLWrapper): SQL.Aliased<number> {
+  return sql<number>`sum(${bytes}) over (order by ${order}) - ${bytes}`.as('bytes_before')
+}
+
 /** Objects as a table named `given`, with columns such as `id text, "dueAt" bigint`. */
 export function given(rows: object[], columns: string): SQL {
   return sql`json_to_recordset(${asJson(rows)}) as given(${sql.raw(columns)})`
 }
 
-/** Inserts any number of rows with one statement of constant text. What a row leaves out is null. */
+/** Any number of a table's rows, for `insert(table).select(…)`. What a row leaves out is null. */
+export function rowsOf<Table extends PgTable>(table: Table, rows: Table['$inferInsert'][]): SQL {
+  const columns = Object.entries(getTableColumns(table)).map(([key, column]) => `"${key}" ${column.getSQLType()}`)
+  return sql`select * from ${given(rows, columns.join(', '))}`
+}
+
+/** Inserts any number of rows with one statement of constant text. */
 export async function insertAll<Table extends PgTable>(
   db: Queries,
   table: Table,
   rows: Table['$inferInsert'][],
 ): Promise<void> {
-  if (rows.length === 0) return
-  const columns = Object.entries(getTableColumns(table)).map(([key, column]) => `"${key}" ${column.getSQLType()}`)
-  await prepared(db.insert(table).select(sql`select * from ${given(rows, columns.join(', '))}`))
+  if (rows.length > 0) await prepared(db.insert(table).select(rowsOf(table, rows)))
 }

@@ -1,12 +1,14 @@
 // Ways in which events end. Each needs the lock on their account.
+
 import { and, eq, type SQL } from 'drizzle-orm'
 import type { EventState } from '#protocol'
+import { isOpen } from '#protocol'
 import type { Account } from '../auth/rosters.ts'
 import { among, insertAll, prepared } from '../database/queries.ts'
-import { accounts, deletions, deliveries, events } from '../database/schema.ts'
+import { accounts, deletions, events, filePieces } from '../database/schema.ts'
 import type { Write } from '../database/store.ts'
-import { dropPushes } from '../push/deliveries.ts'
-import { addBytes, newRevision } from './queries.ts'
+import { dropPushes, ofEvents } from '../push/deliveries.ts'
+import { addBytes, newRevision, totalBytes } from './queries.ts'
 
 /** As many as one statement may erase without holding anybody up. */
 export const EVENTS_PER_STEP = 1000
@@ -23,16 +25,15 @@ export async function closeEvents(
       .update(events)
       .set({ state, revision: newRevision() })
       .where(and(eq(events.account, account), which))
-      .returning({ id: events.id }),
+      .returning({ id: events.id, link: events.link }),
   )
   if (closed.length === 0) return
-  const ids = closed.map(({ id }) => id)
-  await dropPushes(write.tx, account, among(deliveries.event, ids), state === 'expired')
-  for (const id of ids) write.hint(`event ${account} ${id}`)
+  await dropPushes(write.tx, ofEvents(closed.map(({ id }) => [account, id])), state === 'expired')
+  for (const { link } of closed) if (link) write.hint(`link ${account} ${link}`)
   write.hint(`inbox ${account}`)
 }
 
-/** Removes events with their deliveries. Resolves to their ids, and to the room that this made. */
+/** Removes events with their deliveries and files. Resolves to their ids, and to the room that this made. */
 export async function eraseEvents(
   { tx, hint }: Write,
   account: string,
@@ -41,15 +42,17 @@ export async function eraseEvents(
   const erased = await tx
     .delete(events)
     .where(and(eq(events.account, account), which))
-    .returning({ id: events.id, bytes: events.bytes, request: events.request })
+    .returning({ id: events.id, bytes: events.bytes, link: events.link, state: events.state })
   const ids = erased.map(({ id }) => id)
-  const freed = erased.reduce((sum, { bytes }) => sum + bytes, 0)
-  if (ids.length > 0) {
-    await tx.delete(deliveries).where(and(eq(deliveries.account, account), among(deliveries.event, ids)))
-    await addBytes(tx, account, -freed)
-    for (const { id, request } of erased) if (request) hint(`event ${account} ${id}`)
-    hint(`inbox ${account}`)
-  }
+  if (ids.length === 0) return { ids, freed: 0 }
+  const pieces = await tx
+    .delete(filePieces)
+    .where(and(eq(filePieces.account, account), among(filePieces.event, ids)))
+    .returning({ bytes: filePieces.bytes })
+  const freed = totalBytes(erased) + totalBytes(pieces)
+  await addBytes(tx, account, -freed)
+  for (const { link, state } of erased) if (link && isOpen(state)) hint(`link ${account} ${link}`)
+  hint(`inbox ${account}`)
   return { ids, freed }
 }
 

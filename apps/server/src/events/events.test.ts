@@ -1,7 +1,7 @@
 import { eq } from 'drizzle-orm'
-import { describe, expect, test, vi } from 'vitest'
-import { api, limits, openAnswer, randomId, sendReceipt } from '#protocol'
-import { addMember, answer, send } from '../../../../test/rigs/members.ts'
+import { describe, expect, test } from 'vitest'
+import { api, limits, openAnswer, prepareEvent, randomId, sealEvent, sendReceipt } from '#protocol'
+import { addMember, answer, draftOf } from '../../../../test/rigs/members.ts'
 import {
   eventOf,
   follow,
@@ -10,24 +10,27 @@ import {
   notice,
   outcome,
   outcomesOf,
+  poll,
   put,
   receipt,
   recordOf,
   reply,
   sealedFor,
+  sendItem,
   stateOf,
   through,
   wait,
 } from '../../test/calls.ts'
 import { onBothDatabases } from '../../test/harness.ts'
-import { accounts, deliveries, events, leases } from '../database/schema.ts'
+import { accounts, deliveries, events } from '../database/schema.ts'
 
 onBothDatabases((world) => {
   describe('a request', () => {
     test('goes from waiting to answered to delivered, and the machine opens the answer', async () => {
       const { phone, machine } = await world.account()
-      const event = await send(machine)
+      const event = await prepareEvent(machine.self, draftOf())
       const { id } = event.draft
+      await put(machine, { id, ...(await sealEvent(machine.self, await machine.roster(), event)) })
       const waiting = wait(machine, id)
       await world.holding(1)
       await answer(phone, id, { kind: 'allow' })
@@ -101,7 +104,7 @@ onBothDatabases((world) => {
       }
     })
 
-    test('can be dismissed only once it is handed back', async () => {
+    test('cannot be dismissed while its link waits for an answer, but can once it is handed back', async () => {
       const { phone, machine } = await world.account()
       const id = await put(machine)
       await phone.call(api.dismissEvent, { id })
@@ -118,7 +121,8 @@ onBothDatabases((world) => {
       const waiting = wait(machine, id)
       await world.holding(1)
       world.clock.advance(5000)
-      expect((await waiting).state).toBe('expired')
+      expect((await waiting).state).toBe('closed')
+      expect(await stateOf(phone, id)).toBe('expired')
       expect(await stateOf(phone, noticeId)).toBe('expired')
       expect(await outcome(reply(phone, machine, id))).toBe('request_closed')
     })
@@ -141,38 +145,6 @@ onBothDatabases((world) => {
       expect((await waiting).state).toBe('answered')
     })
 
-    test('keeps its lease turn after turn, at one statement for all that wait and none for a turn', async () => {
-      const { phone, machine } = await world.account()
-      const ids = await Promise.all(Array.from({ length: 20 }, () => put(machine, { urgency: 'none' })))
-      const turn = () => Promise.all(ids.map((id) => wait(machine, id)))
-      const leasedUntil = (until) => expect.poll(() => world.db.$count(leases, eq(leases.until, until))).toBe(20)
-      let held = turn()
-      await leasedUntil(world.clock.now() + limits.leaseMs)
-      const statements = vi.spyOn(world.db._.session, 'prepareQuery')
-      for (let round = 0; round < 4; round++) {
-        await world.holding(20)
-        world.clock.advance(limits.leaseMs / 3)
-        await leasedUntil(world.clock.now() + limits.leaseMs)
-        world.clock.advance(limits.pollMs - limits.leaseMs / 3)
-        expect(new Set((await held).map(({ state }) => state))).toEqual(new Set(['waiting']))
-        held = turn()
-      }
-      const texts = statements.mock.calls.map(([{ sql }]) => sql).filter((text) => !text.includes('count(*)'))
-      statements.mockRestore()
-      expect(texts.map((text) => text.slice(0, 15))).toEqual(Array(4).fill('update "leases"'))
-      expect((await look(phone)).changed.every(({ reachable }) => reachable)).toBe(true)
-      await world.holding(20)
-    })
-
-    test('is found answered even if the hint was lost', async () => {
-      const { machine } = await world.account()
-      const waiting = wait(machine, await put(machine))
-      await expect.poll(() => world.db.$count(leases)).toBe(1)
-      await world.db.update(events).set({ state: 'answered' })
-      world.clock.advance(limits.leaseMs / 3)
-      expect((await waiting).state).toBe('answered')
-    })
-
     test('is hidden from a device that joined later, until its machine shares it', async () => {
       const { phone, machine } = await world.account()
       const id = await put(machine)
@@ -187,7 +159,7 @@ onBothDatabases((world) => {
 
       const own = (await recordOf(phone, id)).key
       const { keys } = await sealedFor(machine)
-      await machine.call(api.shareEvent, { id, keys })
+      await sendItem(machine, { type: 'keys', id, keys })
       expect((await recordOf(tablet, id)).key).toBe(keys[tablet.self.id])
       expect((await recordOf(phone, id)).key).toBe(own)
     })
@@ -197,8 +169,8 @@ onBothDatabases((world) => {
     test('is stored once however often it is sent, also at the same time', async () => {
       const { phone, machine } = await world.account()
       const event = await eventOf(machine)
-      await Promise.all([1, 2, 3].map(() => machine.call(api.putEvent, event)))
-      await machine.call(api.putEvent, { ...event, preview: noise(668) })
+      await Promise.all([1, 2, 3].map(() => sendItem(machine, event)))
+      await sendItem(machine, { ...event, preview: noise(668) })
       expect((await look(phone)).changed).toMatchObject([{ preview: event.preview }])
       expect(await outcomesOf(machine, event.id)).toHaveLength(1)
     })
@@ -225,31 +197,10 @@ onBothDatabases((world) => {
       const id = await put(machine)
       const before = await recordOf(phone, id)
       expect(await outcome(put(other, { id }))).toBe('forbidden')
-      for (const call of [wait(other, id), receipt(other, id, 'withdrawn'), outcomesOf(other, id)].map(outcome)) {
+      for (const call of [receipt(other, id, 'withdrawn'), outcomesOf(other, id)].map(outcome)) {
         expect(await call).toBe('unknown_event')
       }
       expect(await recordOf(phone, id)).toEqual(before)
-    })
-
-    test("that supersedes notes the earlier notices of its machine's thread, and drops their held pushes", async () => {
-      const { phone, machine } = await world.account()
-      const other = await addMember(phone, 'machine')
-      await machine.sync()
-      const held = { thread: randomId(), holdMs: 60_000 }
-      const [urgent, plain] = [
-        await put(machine, { ...held, request: false }),
-        await put(machine, { ...held, ...notice }),
-      ]
-      const spared = [
-        await put(machine, held),
-        await put(machine, { request: false }),
-        await put(other, { ...held, request: false }),
-      ]
-      const latest = await put(machine, { ...held, request: false, supersedes: true })
-      expect((await look(phone)).open.toSorted()).toEqual([...spared, latest].toSorted())
-      expect(await stateOf(phone, urgent)).toBe('noted')
-      const outcomes = await Promise.all([urgent, plain, spared[0], latest].map((id) => outcomesOf(machine, id)))
-      expect(outcomes.flat()).toEqual(['dropped', 'dropped', 'pending', 'pending'])
     })
 
     test('that is deleted ends its poll, cannot be sent again, and is reported to other apps', async () => {
@@ -261,10 +212,13 @@ onBothDatabases((world) => {
         await put(machine, { thread }),
         await put(machine),
       ]
-      const polls = [outcome(wait(machine, id)), follow(phone, await look(phone))]
+      const polls = [wait(machine, id), follow(phone, await look(phone))]
       await world.holding(2)
       await phone.call(api.deleteEvent, { id })
-      expect(await Promise.all(polls)).toMatchObject(['event_deleted', { missing: [id], deleted: [id], deletions: 1 }])
+      expect(await Promise.all(polls)).toMatchObject([
+        { state: 'closed' },
+        { missing: [id], deleted: [id], deletions: 1 },
+      ])
       await phone.call(api.deleteEvent, { id })
       expect(await outcome(put(machine, { id }))).toBe('event_deleted')
 
@@ -403,18 +357,20 @@ onBothDatabases((world) => {
       expect(await recordOf(phone, old)).toBeUndefined()
       expect(await outcome(receipt(machine, further, 'handed_back', noise(limits.answerBytes)))).toBe('storage_full')
       await receipt(machine, further, 'withdrawn', noise(limits.answerBytes))
+      await put(machine, notice)
       expect((await world.db.select().from(accounts))[0].bytes).toBeLessThanOrEqual(limits.accountBytes)
     })
 
     test('a member has only so many polls held, and one that hangs up makes room', async () => {
       const { phone, machine } = await world.account()
-      const [id, inbox] = [await put(machine), await look(phone)]
       const hangUp = new AbortController()
-      machine.call(api.waitForAnswer, { id, seq: inbox.head.seq }, hangUp.signal)
-      for (let n = 1; n < limits.pollsPerMachine; n++) wait(machine, id)
+      const ids = Array.from({ length: limits.linksPerMachine }, () => randomId())
+      for (const [n, id] of ids.entries()) poll(machine, { id }, n === 0 ? hangUp.signal : undefined)
+      await world.holding(limits.pollsPerMachine)
+      const inbox = await look(phone)
       const apps = Array.from({ length: limits.pollsPerDevice }, () => follow(phone, inbox))
       await world.holding(limits.pollsPerMachine + limits.pollsPerDevice)
-      expect([await outcome(wait(machine, id)), await outcome(follow(phone, inbox))]).toEqual([
+      expect([await outcome(poll(machine)), await outcome(follow(phone, inbox))]).toEqual([
         'rate_limited',
         'rate_limited',
       ])

@@ -1,20 +1,22 @@
 // What time does to events: open ones expire, and old ones are erased.
+
 import { and, eq, exists, inArray, lt, lte, min, type SQLWrapper } from 'drizzle-orm'
 import { hasCode, limits } from '#protocol'
 import type { Services } from '../api/services.ts'
-import { accounts, events, isExpiring } from '../database/schema.ts'
+import { accounts, events, isOpenEvent, statuses } from '../database/schema.ts'
 import { closeEvents, EVENTS_PER_STEP, eraseEvents } from './closing.ts'
+import { eraseStatuses } from './statuses.ts'
 
 /** Closes the open events whose time is up. Resolves to when the next one's is. */
 export async function expireEvents({ store, rosters, clock }: Services): Promise<number | undefined> {
-  const isDue = and(isExpiring, lte(events.expiresAt, clock.now()))
+  const isDue = and(isOpenEvent, lte(events.expiresAt, clock.now()))
   for (const { account } of await store.db.selectDistinct({ account: events.account }).from(events).where(isDue)) {
     await rosters.change(account, (write) => closeEvents(write, account, 'expired', isDue)).catch(unlessDeleted)
   }
   const [next] = await store.db
     .select({ at: min(events.expiresAt) })
     .from(events)
-    .where(isExpiring)
+    .where(isOpenEvent)
   return next?.at ?? undefined
 }
 
@@ -37,8 +39,14 @@ export async function pruneHistory({ store, rosters, clock }: Services): Promise
       more = (await step.catch(unlessDeleted))?.ids.length === EVENTS_PER_STEP
     }
   }
+
+  const isStale = lt(statuses.cursor, clock.now() - limits.historyMs)
+  for (const { account } of await db.selectDistinct({ account: statuses.account }).from(statuses).where(isStale)) {
+    await rosters.change(account, (write) => eraseStatuses(write, account, isStale)).catch(unlessDeleted)
+  }
 }
 
-function unlessDeleted(error: unknown): undefined {
+/** For background work on an account, which may be deleted meanwhile. */
+export function unlessDeleted(error: unknown): undefined {
   if (!hasCode(error, 'unknown_account')) throw error
 }

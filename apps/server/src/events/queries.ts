@@ -1,15 +1,15 @@
 import { randomBytes } from 'node:crypto'
-import { and, eq, type SQL, sql } from 'drizzle-orm'
+import { and, eq, getTableColumns, gt, type SQL, sql } from 'drizzle-orm'
 import { NodbellError } from '#protocol'
 import type { Caller } from '../auth/sessions.ts'
-import type { Queries } from '../database/database.ts'
+import type { Queries, Reader } from '../database/database.ts'
 import { prepared } from '../database/queries.ts'
-import { accounts, deletions, events } from '../database/schema.ts'
-import type { Write } from '../database/store.ts'
+import { accounts, deletions, events, links } from '../database/schema.ts'
 
-export type EventRow = typeof events.$inferSelect
+const { preview: _preview, body: _body, ...withoutContent } = getTableColumns(events)
+export const eventColumns = withoutContent
 /** An event without its preview and body. */
-export type Found = Omit<EventRow, 'preview' | 'body' | 'thread' | 'revision' | 'bytes'>
+export type StoredEvent = Omit<typeof events.$inferSelect, 'preview' | 'body'>
 
 export const newRevision = (): string => randomBytes(6).toString('base64url')
 
@@ -20,11 +20,10 @@ export function visibleTo({ account, id, role }: Caller): SQL {
 }
 
 /** Throws `event_deleted`, or `unknown_event` alike for one that is not there and one that is not the caller's. */
-export async function findEvent(db: Queries, caller: Caller, id: string): Promise<Found> {
-  const { account, machine, request, urgency, state, createdAt, expiresAt, keys, answer, receipt } = events
+export async function findEvent(db: Reader, caller: Caller, id: string): Promise<StoredEvent> {
   const [event] = await prepared(
     db
-      .select({ account, id: events.id, machine, request, urgency, state, createdAt, expiresAt, keys, answer, receipt })
+      .select(eventColumns)
       .from(events)
       .where(and(visibleTo(caller), eq(events.id, id))),
   )
@@ -33,23 +32,10 @@ export async function findEvent(db: Queries, caller: Caller, id: string): Promis
   throw new NodbellError(deleted ? 'event_deleted' : 'unknown_event')
 }
 
-type Changes = Partial<Pick<EventRow, 'state' | 'expiresAt' | 'keys' | 'answer' | 'receipt'>>
-
-/** Changes one event, keeps the account's size in step, and tells whoever waits on it. Resolves to the bytes that it grew by. */
-export async function updateEvent({ tx, hint }: Write, event: Found, changes: Changes): Promise<number> {
-  const { account, id } = event
-  const sizeOf = ({ keys, answer, receipt }: Found): number => JSON.stringify([keys, answer, receipt]).length
-  const growth = sizeOf({ ...event, ...changes }) - sizeOf(event)
-  await prepared(
-    tx
-      .update(events)
-      .set({ ...changes, revision: newRevision(), bytes: sql`${events.bytes} + ${growth}` })
-      .where(and(eq(events.account, account), eq(events.id, id))),
-  )
-  await addBytes(tx, account, growth)
-  hint(`event ${account} ${id}`)
-  hint(`inbox ${account}`)
-  return growth
+/** How many bytes an event grows by when it takes these changes. */
+export function growthOf(event: StoredEvent, changes: Partial<StoredEvent>): number {
+  const sizeOf = ({ keys, answer, receipt }: StoredEvent): number => JSON.stringify([keys, answer, receipt]).length
+  return sizeOf({ ...event, ...changes }) - sizeOf(event)
 }
 
 export async function addBytes(tx: Queries, account: string, bytes: number): Promise<void> {
@@ -58,5 +44,20 @@ export async function addBytes(tx: Queries, account: string, bytes: number): Pro
       .update(accounts)
       .set({ bytes: sql`${accounts.bytes} + ${bytes}` })
       .where(eq(accounts.id, account)),
+  )
+}
+
+export const totalBytes = (rows: { bytes: number }[]): number => rows.reduce((sum, { bytes }) => sum + bytes, 0)
+
+export type Link = typeof links.$inferSelect
+
+/** In the order of their ids. */
+export function onlineLinks(db: Reader, account: string, now: number): Promise<Link[]> {
+  return prepared(
+    db
+      .select()
+      .from(links)
+      .where(and(eq(links.account, account), gt(links.until, now)))
+      .orderBy(links.id),
   )
 }

@@ -1,6 +1,6 @@
 // Keeps an account within what it may store.
 import { and, desc, eq, not, sql } from 'drizzle-orm'
-import { limits } from '#protocol'
+import { limits, NodbellError } from '#protocol'
 import type { Account } from '../auth/rosters.ts'
 import { among } from '../database/queries.ts'
 import { events, isOpenEvent } from '../database/schema.ts'
@@ -10,43 +10,41 @@ import { EVENTS_PER_STEP, eraseEvents } from './closing.ts'
 /** Making a little more room than is needed spares the next events the search for it. */
 const SLACK_BYTES = limits.accountBytes / 64
 
-/** Counts more bytes to a locked account, making room if need be. False, and nothing counted, when open events leave none. */
-export async function reserve(write: Write, account: Account, bytes: number): Promise<boolean> {
-  const excess = (): number => account.bytes + bytes - limits.accountBytes
-  if (excess() > 0) account.bytes -= await makeRoom(write, account.id, excess())
-  if (excess() > 0) return false
+const bytesWithFiles = sql`events.bytes + (
+  select coalesce(sum(bytes), 0) from file_pieces where account = events.account and event = events.id)`.mapWith(Number)
+
+/** Counts more bytes to a locked account, for the caller to save. Throws `storage_full`, and then counts nothing. */
+export function charge(account: Account, bytes: number): void {
+  if (bytes > 0 && account.bytes + bytes > limits.accountBytes) throw new NodbellError('storage_full')
   account.bytes += bytes
-  return true
 }
 
-/** Frees at least `needed` bytes if closed events allow: the machine that stores most loses its oldest. Resolves to the bytes freed. */
-async function makeRoom(write: Write, account: string, needed: number): Promise<number> {
-  const ofAccount = eq(events.account, account)
-  const stored = sql`sum(${events.bytes})`
-  let freed = 0
-  while (freed < needed) {
+/** Erases closed events until `bytes` more would fit, or none is left. The machine that stores most loses its oldest. */
+export async function makeRoom(write: Write, account: Account, bytes: number): Promise<void> {
+  const ofAccount = eq(events.account, account.id)
+  const excess = (): number => account.bytes + bytes - limits.accountBytes
+  while (excess() > 0) {
     const [heaviest] = await write.tx
       .select({ machine: events.machine })
       .from(events)
       .where(ofAccount)
       .groupBy(events.machine)
       .having(sql`bool_or(not ${isOpenEvent})`)
-      .orderBy(desc(stored))
+      .orderBy(desc(sql`sum(${bytesWithFiles})`))
       .limit(1)
-    if (!heaviest) break
+    if (!heaviest) return
     const oldest = await write.tx
-      .select({ id: events.id, bytes: events.bytes })
+      .select({ id: events.id, bytes: bytesWithFiles })
       .from(events)
       .where(and(ofAccount, eq(events.machine, heaviest.machine), not(isOpenEvent)))
       .orderBy(events.createdAt)
       .limit(EVENTS_PER_STEP)
-    let wanted = needed - freed + SLACK_BYTES
-    const doomed = oldest.filter(({ bytes }) => {
-      wanted -= bytes
-      return wanted + bytes > 0
-    })
-    const ids = doomed.map(({ id }) => id)
-    freed += (await eraseEvents(write, account, among(events.id, ids))).freed
+    let wanted = excess() + SLACK_BYTES
+    const ids: string[] = []
+    for (const event of oldest) {
+      if (wanted > 0) ids.push(event.id)
+      wanted -= event.bytes
+    }
+    account.bytes -= (await eraseEvents(write, account.id, among(events.id, ids))).freed
   }
-  return freed
 }

@@ -40,7 +40,7 @@ export function takesReceipt(event: EventStatus, state: ReceiptState, receipt: S
   return isOpen(event.state) || (state === 'withdrawn' && event.state === firstState(event))
 }
 
-/** Whether a device may mark it as seen. A request that can still be answered must be. */
-export function canDismiss({ request, state }: EventStatus): boolean {
-  return state === (request ? 'handed_back' : 'waiting')
+/** Whether a device may close it. A request that can still be answered, and whose link is online, may not be. */
+export function canDismiss({ request, state }: EventStatus, isLinkOnline: boolean): boolean {
+  return state === 'handed_back' || (state === 'waiting' && !(request && isLinkOnline))
 }

@@ -2,17 +2,15 @@ import { and, desc, eq, gt, type SQL, sql } from 'drizzle-orm'
 import { copyFor, type EventRecord, limits, memberAt } from '#protocol'
 import type { Account } from '../auth/rosters.ts'
 import type { Caller } from '../auth/sessions.ts'
-import type { Queries } from '../database/database.ts'
+import type { Reader } from '../database/database.ts'
 import { among, prepared } from '../database/queries.ts'
-import { deletions, entries, events, isOpenEvent, leases } from '../database/schema.ts'
-import { visibleTo } from '../events/queries.ts'
+import { deletions, entries, events, isOpenEvent } from '../database/schema.ts'
+import { type StoredEvent, visibleTo } from '../events/queries.ts'
 
 /** Enough of an event to tell whether an app has it as it is. */
 export interface Listed {
   id: string
   tag: string
-  /** When its machine will count as unreachable. Infinity where that cannot happen, or has. */
-  lapsesAt: number
 }
 
 /** What one device sees of its account's events at one moment. */
@@ -32,15 +30,16 @@ const newestFirst = [desc(events.createdAt), desc(events.id)]
 const listing = {
   id: events.id,
   revision: events.revision,
-  /** An event's first lease comes with it. Null unless it is a waiting request. */
-  leaseUntil: sql`case when request and state = 'waiting' then greatest(
-    created_at + ${sql.raw(String(limits.leaseMs))},
-    (select until from ${leases} where leases.account = events.account and event = events.id)) end`.mapWith(Number),
+  request: events.request,
+  state: events.state,
+  link: events.link,
 }
 
-export function viewOf(db: Queries, device: Caller, account: Account, now: number): View {
-  type Row = { id: string; revision: string; leaseUntil: number | null }
-  const isReachable = ({ leaseUntil }: Row): boolean => (leaseUntil ?? Infinity) > now
+/** `online` holds the ids of the account's links that are. */
+export function viewOf(db: Reader, device: Caller, account: Account, online: string[], now: number): View {
+  type Row = Pick<StoredEvent, keyof typeof listing>
+  const isReachable = ({ request, state, link }: Row): boolean =>
+    !request || state !== 'waiting' || online.includes(link ?? '')
   const tagOf = (row: Row): string => row.revision + (isReachable(row) ? '' : '.')
 
   async function listWhere(which: SQL | undefined, order: SQL[], limit: number): Promise<Listed[]> {
@@ -49,11 +48,7 @@ export function viewOf(db: Queries, device: Caller, account: Account, now: numbe
       .from(events)
       .where(and(visibleTo(device), which))
     const rows = await prepared(query.orderBy(...order).limit(limit))
-    return rows.map((row) => ({
-      id: row.id,
-      tag: tagOf(row),
-      lapsesAt: (isReachable(row) ? row.leaseUntil : null) ?? Infinity,
-    }))
+    return rows.map((row) => ({ id: row.id, tag: tagOf(row) }))
   }
 
   // Without this bound, a new device would search all of a history that it has no keys for.
@@ -73,12 +68,12 @@ export function viewOf(db: Queries, device: Caller, account: Account, now: numbe
 
     async records(ids) {
       if (ids.length === 0) return []
-      const { state, createdAt, expiresAt, preview, answer, receipt } = events
+      const { createdAt, expiresAt, preview, answer, receipt } = events
       const key = sql<string>`keys ->> ${device.id}`
       const body = sql<string | null>`case when octet_length(body) <= ${limits.inlineBodyBytes} then body end`
       const rows = await prepared(
         db
-          .select({ ...listing, state, createdAt, expiresAt, key, preview, body, answer, receipt })
+          .select({ ...listing, createdAt, expiresAt, key, preview, body, answer, receipt })
           .from(events)
           .where(and(visibleTo(device), among(events.id, ids))),
       )
@@ -105,7 +100,7 @@ export function viewOf(db: Queries, device: Caller, account: Account, now: numbe
 
 /** The events deleted after the first `known` deletions, and the count that they bring the app to. */
 export async function readDeletions(
-  db: Queries,
+  db: Reader,
   account: Account,
   known: number,
 ): Promise<{ deletions: number; deleted: string[] }> {

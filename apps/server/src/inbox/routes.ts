@@ -1,17 +1,19 @@
+import { hash } from 'node:crypto'
 import { and, eq } from 'drizzle-orm'
 import { type api, headOf, type InputOf, limits, NodbellError, type OutputOf } from '#protocol'
 import type { Handlers } from '../api/handlers.ts'
 import type { Services } from '../api/services.ts'
 import type { Caller } from '../auth/sessions.ts'
 import { events } from '../database/schema.ts'
-import { visibleTo } from '../events/queries.ts'
+import { onlineLinks, visibleTo } from '../events/queries.ts'
+import { readStatuses } from '../events/statuses.ts'
 import { createKeyedQueue } from '../waiting/batches.ts'
 import type { Look } from '../waiting/polls.ts'
-import { type Listed, readDeletions, viewOf } from './queries.ts'
+import { readDeletions, viewOf } from './queries.ts'
 
 type Inbox = OutputOf<typeof api.readInbox>
 
-const idsOf = (listed: Listed[]): string[] => listed.map(({ id }) => id)
+const idsOf = (listed: { id: string }[]): string[] => listed.map(({ id }) => id)
 
 export function inboxRoutes(services: Services): Handlers<'readInbox' | 'readHistory' | 'readBody'> {
   const { store, clock, rosters, polls } = services
@@ -20,10 +22,12 @@ export function inboxRoutes(services: Services): Handlers<'readInbox' | 'readHis
   const enqueue = createKeyedQueue()
 
   /** Compares what is there with what the app has. There is no cursor, since commits do not arrive in the order of any number. */
-  async function look(device: Caller, { known, seq, deletions }: InputOf<typeof api.readInbox>): Promise<Look<Inbox>> {
+  async function look(device: Caller, input: InputOf<typeof api.readInbox>): Promise<Look<Inbox>> {
+    const { known, seq, deletions, statusCursor, linksTag } = input
     const now = clock.now()
     const account = await rosters.readAs(device)
-    const view = viewOf(db, device, account, now)
+    const links = await onlineLinks(db, account.id, now)
+    const view = viewOf(db, device, account, idsOf(links), now)
     const [open, newest] = [await view.open(), await view.page()]
     const listed = new Map([...newest, ...open].map((event) => [event.id, event]))
     for (const event of await view.list(Object.keys(known).filter((id) => !listed.has(id)))) listed.set(event.id, event)
@@ -31,16 +35,24 @@ export function inboxRoutes(services: Services): Handlers<'readInbox' | 'readHis
     const result: Inbox = {
       head: headOf(account.roster),
       now,
-      ...{ statuses: [], statusCursor: 0, links: [], linksTag: '' },
       open: idsOf(open),
       newest: idsOf(newest),
       changed: await view.records(idsOf([...listed.values()].filter(({ id, tag }) => known[id] !== tag))),
       missing: Object.keys(known).filter((id) => !listed.has(id)),
       ...(await readDeletions(db, account, deletions)),
+      ...(await readStatuses(db, account, device.id, statusCursor ?? 0)),
+      links: links.map(({ id, machine }) => ({ id, machine })),
+      linksTag: hash('sha256', idsOf(links).join(), 'base64url').slice(0, 16),
     }
     const changes = result.changed.length + result.missing.length
-    const news = changes > 0 || result.head.seq !== seq || result.deletions !== deletions
-    return { result, news, againAt: Math.min(...open.map(({ lapsesAt }) => lapsesAt)) }
+    const news =
+      changes > 0 ||
+      result.head.seq !== seq ||
+      result.deletions !== deletions ||
+      result.statusCursor !== (statusCursor ?? result.statusCursor) ||
+      result.linksTag !== (linksTag ?? result.linksTag)
+    // A lease runs out with nothing written, and so with no hint.
+    return { result, news, againAt: Math.min(...links.map(({ until }) => until)) }
   }
 
   return {
@@ -59,7 +71,9 @@ export function inboxRoutes(services: Services): Handlers<'readInbox' | 'readHis
 
     readHistory: ({ before }, device) =>
       enqueue(device.account, async () => {
-        const view = viewOf(db, device, await rosters.readAs(device), clock.now())
+        const now = clock.now()
+        const online = idsOf(await onlineLinks(db, device.account, now))
+        const view = viewOf(db, device, await rosters.readAs(device), online, now)
         return { events: await view.records(idsOf(await view.page(before))) }
       }),
 

@@ -51,6 +51,9 @@ export async function claimDue({ tx, hint }: Write, now: number, most: number, b
         event: { id, machine, thread, request, urgency, state, preview },
         key: sql<string>`${events.keys} ->> ${deliveries.device}`,
         entry: entries.entry,
+        inUseUntil: sql`(select max(in_use_until) from ${devices} where account = ${deliveries.account})`.mapWith(
+          Number,
+        ),
       })
       .from(deliveries)
       .leftJoin(devices, itsDevice)
@@ -95,12 +98,12 @@ export interface Handled extends Result {
  * A result also counts only while its claim is the newest, and recording it again changes nothing.
  */
 export async function record(write: Write, handled: Handled[]): Promise<void> {
-  const rows = handled.map(({ claim: { delivery }, outcome, dueAt, reason, at }) => {
+  const rows = handled.map(({ claim: { delivery }, outcome, dueAt, reason, cause, at }) => {
     if (dueAt) write.hint('pushes', dueAt)
     const attempt = delivery.attempts + 1
-    return { id: delivery.id, attempt, outcome, due: dueAt, reason, tried: reason === undefined ? null : at }
+    return { id: delivery.id, attempt, outcome, due: dueAt, reason, cause, tried: reason === undefined ? null : at }
   })
-  const columns = 'id text, attempt int, outcome text, due bigint, reason text, tried bigint'
+  const columns = 'id text, attempt int, outcome text, due bigint, reason text, cause text, tried bigint'
   const recorded = await prepared(
     write.tx
       .update(deliveries)
@@ -108,6 +111,7 @@ export async function record(write: Write, handled: Handled[]): Promise<void> {
         outcome: sql`given.outcome`,
         dueAt: sql`given.due`,
         reason: sql`coalesce(given.reason, deliveries.reason)`,
+        cause: sql`coalesce(given.cause, deliveries.cause)`,
         triedAt: sql`coalesce(given.tried, tried_at)`,
         acceptedAt: sql`case when given.outcome = 'accepted' then given.tried end`,
         // Quiet starts a push afresh. Only one with no attempts is known not to be under way, and so may be moved.

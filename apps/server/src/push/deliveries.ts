@@ -1,9 +1,10 @@
 // What the other features do to the outbox.
+
 import { randomBytes } from 'node:crypto'
 import { and, eq, inArray, isNotNull, ne, or, type SQL, sql } from 'drizzle-orm'
 import type { Delivery } from '#protocol'
-import type { Queries } from '../database/database.ts'
-import { insertAll, prepared } from '../database/queries.ts'
+import type { Queries, Reader } from '../database/database.ts'
+import { amongKeys, given, insertAll, prepared } from '../database/queries.ts'
 import { deliveries } from '../database/schema.ts'
 import type { Write } from '../database/store.ts'
 
@@ -12,12 +13,18 @@ export type NewPush = Pick<DeliveryRow, 'account' | 'device' | 'kind' | 'created
   dueAt: number
   event?: string | null
   seq?: number
+  machine?: string
+  cause?: Delivery['cause']
 }
 
 const ID_BYTES = 16
 
-/** Not `is not null`, which would tempt the planner into the index of due pushes, and that spans all accounts. */
-export const isUnsettled = sql`coalesce(due_at, 0) > 0`
+export const isUnsettled = isNotNull(deliveries.dueAt)
+
+/** An event's account and id. */
+export type EventKey = [account: string, event: string]
+
+export const ofEvents = (keys: EventKey[]): SQL => amongKeys([deliveries.account, deliveries.event], keys)
 
 /** Resolves to the ids of the new deliveries. */
 export async function queuePushes({ tx, hint }: Write, pushes: NewPush[]): Promise<string[]> {
@@ -32,54 +39,62 @@ export async function queuePushes({ tx, hint }: Write, pushes: NewPush[]): Promi
 }
 
 /** Settles the pushes that have not gone out. One that was muted keeps that outcome, and no longer waits for quiet to end. */
-export async function dropPushes(tx: Queries, account: string, which: SQL, expired = false): Promise<void> {
+export async function dropPushes(tx: Queries, which: SQL | undefined, expired = false): Promise<void> {
   const outcome = sql`case when outcome = 'muted' then outcome when ${expired} and attempts > 0 then 'expired' else 'dropped' end`
-  await prepared(
-    tx
-      .update(deliveries)
-      .set({ outcome, dueAt: null })
-      .where(and(eq(deliveries.account, account), which, isUnsettled)),
-  )
+  await prepared(tx.update(deliveries).set({ outcome, dueAt: null }).where(and(which, isUnsettled)))
 }
 
 /** Has the pushes that an answer settled before they were tried judged again, since that answer did not end the request. */
-export async function revivePushes({ tx, hint }: Write, account: string, event: string, now: number): Promise<void> {
+export async function revivePushes({ tx, hint }: Write, events: EventKey[], now: number): Promise<void> {
   const settledUntried = and(inArray(deliveries.outcome, ['dropped', 'muted']), eq(deliveries.attempts, 0))
   await tx
     .update(deliveries)
     .set({ outcome: 'pending', dueAt: now })
-    .where(and(eq(deliveries.account, account), eq(deliveries.event, event), settledUntried))
+    .where(and(ofEvents(events), settledUntried))
   hint('pushes', now)
 }
 
-export async function holdPushes({ tx, hint }: Write, account: string, event: string, dueAt: number): Promise<void> {
-  const untried = and(eq(deliveries.kind, 'event'), eq(deliveries.outcome, 'pending'), eq(deliveries.attempts, 0))
-  await tx
-    .update(deliveries)
-    .set({ dueAt })
-    .where(and(eq(deliveries.account, account), eq(deliveries.event, event), untried))
-  hint('pushes', dueAt)
+export interface Hold {
+  account: string
+  event: string
+  until: number
 }
 
-/** One for each device, and the reminders that were sent or tried. */
-export async function readDeliveries(db: Queries, account: string, event: string): Promise<Delivery[]> {
+/** Moves the first pushes of these events, unless they have been tried. */
+export async function holdPushes({ tx, hint }: Write, holds: Hold[]): Promise<void> {
+  const untried = and(eq(deliveries.kind, 'event'), eq(deliveries.outcome, 'pending'), eq(deliveries.attempts, 0))
+  await prepared(
+    tx
+      .update(deliveries)
+      .set({ dueAt: sql`given.until`, cause: 'typing' })
+      .from(given(holds, 'account text, event text, until bigint'))
+      .where(and(eq(deliveries.account, sql`given.account`), eq(deliveries.event, sql`given.event`), untried)),
+  )
+  for (const { until } of holds) hint('pushes', until)
+}
+
+/** Oldest first. A reminder is left out until it has been sent or tried. */
+export async function readDeliveries(db: Reader, which: SQL | undefined): Promise<Delivery[]> {
   const worthTelling = or(ne(deliveries.kind, 'reminder'), isNotNull(deliveries.triedAt))
   const rows = await db
     .select()
     .from(deliveries)
-    .where(and(eq(deliveries.account, account), eq(deliveries.event, event), worthTelling))
+    .where(and(which, worthTelling))
     .orderBy(deliveries.createdAt, deliveries.device)
   return rows.map(asDelivery)
 }
 
-export function asDelivery({ id, device, outcome, reason, createdAt, acceptedAt, shownAt }: DeliveryRow): Delivery {
+export function asDelivery(row: DeliveryRow): Delivery {
+  const { id, device, outcome, createdAt } = row
   return {
     id,
     device,
     outcome,
     createdAt,
-    reason: reason ?? undefined,
-    acceptedAt: acceptedAt ?? undefined,
-    shownAt: shownAt ?? undefined,
+    event: row.event ?? undefined,
+    reason: row.reason ?? undefined,
+    cause: row.cause ?? undefined,
+    acceptedAt: row.acceptedAt ?? undefined,
+    shownAt: row.shownAt ?? undefined,
   }
 }

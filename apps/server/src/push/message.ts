@@ -12,6 +12,7 @@ const texts = {
     reminder: 'Your agent is still waiting for you.',
     normal: 'Your agent has news.',
     roster: 'A device was added to your account, or removed from it.',
+    outdated: 'A machine cannot ring until nodbell is upgraded on it.',
     test: 'Notifications work on this device.',
   },
   ja: {
@@ -19,6 +20,7 @@ const texts = {
     reminder: 'エージェントがまだ応答を待っています。',
     normal: 'エージェントからお知らせがあります。',
     roster: 'アカウントのデバイスが追加または削除されました。',
+    outdated: 'nodbell を更新するまで通知を送れないマシンがあります。',
     test: 'このデバイスで通知を受け取れます。',
   },
 }

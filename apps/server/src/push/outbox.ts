@@ -10,7 +10,7 @@ import { createJob } from '../waiting/jobs.ts'
 import { claimDue, type Handled, laneOf, nextDue, record } from './claims.ts'
 import { isPushService } from './endpoints.ts'
 import { pushMessage } from './message.ts'
-import { type Claim, interpret, type Result, withhold } from './rules.ts'
+import { type Claim, interpret, type Result, reasonToHold } from './rules.ts'
 import type { PushResponse, PushSender } from './sender.ts'
 import { vapidSubject, vapidTokens } from './vapid.ts'
 
@@ -59,7 +59,7 @@ export function startOutbox(services: Services, send: PushSender): { stop(): Pro
   })
 
   async function handle(claim: Claim): Promise<void> {
-    const result = withhold(claim, clock.now()) ?? (await deliver(claim, claim.subscription as Subscription))
+    const result = reasonToHold(claim, clock.now()) ?? (await deliver(claim, claim.subscription as Subscription))
     metrics.add('pushes_total', `outcome="${result.outcome}"`)
     if (result.outcome === 'refused')
       log('warn', 'push refused', { device: claim.delivery.device, reason: result.reason })
@@ -88,13 +88,13 @@ export function startOutbox(services: Services, send: PushSender): { stop(): Pro
 
   async function post(claim: Claim, subscription: Subscription, lean: boolean): Promise<PushResponse> {
     const { endpoint, p256dh, auth, service, origin } = subscription
-    const { delivery, event, preferences } = claim
+    const { delivery, preferences } = claim
     const app = appOrigin(settings) ?? origin
     const message = pushMessage(dataOf(claim), { app, language: preferences.language, lean })
     const { headers, body } = generateRequestDetails({ endpoint, keys: { p256dh, auth } }, message, {
       TTL: Math.max(Math.floor((delivery.expiresAt - clock.now()) / SECOND), 1),
-      // Only `high` wakes a dozing phone.
-      urgency: !event || event.request || event.urgency === 'high' ? 'high' : 'normal',
+      // Every push is meant to ring, and Android keeps any other urgency back while the phone dozes.
+      urgency: 'high',
     })
     const Authorization = authorize(
       (await secrets()).vapid,
@@ -114,10 +114,11 @@ export function startOutbox(services: Services, send: PushSender): { stop(): Pro
   }
 }
 
-function dataOf({ delivery: { id: push, kind, seq }, event, entry }: Claim): PushData {
+function dataOf({ delivery: { id: push, kind, seq, machine }, event, entry }: Claim): PushData {
   if (event) {
     const { id, urgency, key, preview } = event
     return { type: 'event', push, id, urgency, reminder: kind === 'reminder', key, preview }
   }
+  if (machine) return { type: 'outdated', push, machine }
   return seq ? { type: 'roster', push, seq, entry: entry ?? undefined } : { type: 'test', push }
 }

@@ -13,6 +13,7 @@ import {
   put,
   receipt,
   reply,
+  sendItem,
   stateOf,
   subscribe,
   through,
@@ -62,7 +63,7 @@ onBothDatabases((world) => {
       await put(machine, notice)
       const second = await browser.nextMessage()
       expect([body.length, second.body.length]).toEqual([limits.pushWireBytes, limits.pushWireBytes])
-      expect(second.headers).toMatchObject({ urgency: 'normal', authorization: headers.authorization })
+      expect(second.headers).toMatchObject({ urgency: 'high', authorization: headers.authorization })
     })
 
     test('is one record with its key, and names the address that the device used when no setting names one', async () => {
@@ -120,7 +121,7 @@ onBothDatabases((world) => {
       const id = await put(machine, { ...notice, holdMs: 30_000 })
       expect(await dueIn()).toEqual([30_000])
       world.clock.advance(20_000)
-      await machine.call(api.holdEvent, { id, holdMs: limits.holdMs })
+      await sendItem(machine, { type: 'hold', id, holdMs: limits.holdMs })
       expect(await dueIn()).toEqual([limits.holdMs - 20_000])
       expect(browser.requests).toEqual([])
       world.clock.advance(limits.holdMs - 20_000)
@@ -261,15 +262,87 @@ onBothDatabases((world) => {
       await expect.poll(() => outcomesOf(machine, id)).toEqual(['accepted'])
     })
 
-    test('for a machine or a thread spares the others', async () => {
-      const { phone, machine, settled } = await subscribed()
+    test('for a machine or a conversation spares the others, and what still waits rings when it is unmuted', async () => {
+      const { phone, machine, browser, settled } = await subscribed()
       const thread = noise(16)
       await prefer(phone, { mutedThreads: [thread] })
-      await settled(await put(machine, { thread }), 'muted')
+      const [waiting, over] = [await put(machine, { thread }), await put(machine, { thread, ...notice })]
+      await settled(waiting, 'muted')
       await settled(await put(machine, notice), 'accepted')
       await prefer(phone, { mutedMachines: [machine.self.id] })
-      await settled(await put(machine), 'muted')
-      expect(await dueIn()).toEqual([])
+      const further = await put(machine)
+      await settled(further, 'muted')
+      expect(browser.requests).toHaveLength(1)
+
+      await prefer(phone, {})
+      for (const id of [waiting, further]) await settled(id, 'accepted')
+      await settled(over, 'muted')
+    })
+
+    test('is named for each push that did not ring, newest first', async () => {
+      const { phone, machine, settled } = await subscribed()
+      const [thread, from] = [noise(16), minuteOfDay(world.clock.now(), 'UTC')]
+      const silences = {
+        machine_muted: { mutedMachines: [machine.self.id] },
+        conversation_muted: { mutedThreads: [thread] },
+        snooze: { snoozeUntil: world.clock.now() + HOUR },
+        quiet_hours: { quietHours: { from, to: (from + 60) % 1440 } },
+      }
+      const expected = []
+      for (const [cause, preferences] of Object.entries(silences)) {
+        world.clock.advance(1)
+        await prefer(phone, preferences)
+        expected.unshift({ event: await put(machine, { ...notice, thread }), outcome: 'muted', cause })
+        await settled(expected[0].event, 'muted')
+      }
+      world.clock.advance(1)
+      const event = await put(machine, { ...notice, holdMs: MINUTE })
+      await put(machine, { ...notice, urgency: 'none' })
+      await phone.call(api.dismissEvent, { id: event })
+      expect((await phone.call(api.readRings, {})).deliveries).toMatchObject([
+        { event, outcome: 'dropped', cause: 'typing' },
+        ...expected,
+      ])
+    })
+  })
+
+  describe('an app that is in use', () => {
+    const heldByUse = (phone) =>
+      expect
+        .poll(async () => (await phone.call(api.readRings, {})).deliveries[0])
+        .toMatchObject({ outcome: 'pending', cause: 'in_use' })
+
+    test("holds the account's pushes but not a test, until every app is put away", async () => {
+      const { phone, machine } = await world.account()
+      const tablet = await addMember(phone, 'device')
+      await machine.sync()
+      await expect.poll(dueIn).toEqual([])
+      const browser = await subscribe(world, phone)
+      for (const device of [phone, tablet]) await device.call(api.reportUse, { holdMs: limits.typingMs })
+      const id = await put(machine, notice)
+      await heldByUse(phone)
+      await phone.call(api.reportUse, { holdMs: 0 })
+      await phone.call(api.testPush, { id: phone.self.id })
+      expect(await nextPush(browser)).toMatchObject({ type: 'test' })
+      await expect
+        .poll(async () =>
+          (await world.db.select().from(deliveries).where(isNotNull(deliveries.dueAt))).map(({ attempts }) => attempts),
+        )
+        .toEqual([0, 0])
+      await expect.poll(dueIn).toEqual([limits.typingMs, limits.typingMs])
+      await tablet.call(api.reportUse, { holdMs: 0 })
+      expect(await nextPush(browser)).toMatchObject({ id })
+    })
+
+    test('never holds a push past the limit', async () => {
+      const { phone, machine, settled } = await subscribed()
+      const id = await put(machine, { ...notice, holdMs: limits.holdMs - 1000 })
+      world.clock.advance(limits.holdMs - 2000)
+      await phone.call(api.reportUse, { holdMs: limits.typingMs })
+      world.clock.advance(1000)
+      await heldByUse(phone)
+      world.clock.advance(1000)
+      await settled(id, 'accepted')
     })
   })
 

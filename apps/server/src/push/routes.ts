@@ -1,21 +1,31 @@
-import { and, desc, eq, inArray, isNotNull, isNull, sql } from 'drizzle-orm'
+import { and, desc, eq, gt, inArray, isNotNull, isNull, ne, sql } from 'drizzle-orm'
 import { defaultPreferences, limits, MINUTE, NodbellError, type Preferences } from '#protocol'
 import type { Handlers } from '../api/handlers.ts'
 import { rateLimit } from '../api/rates.ts'
 import type { Services } from '../api/services.ts'
 import type { Caller } from '../auth/sessions.ts'
-import type { Queries } from '../database/database.ts'
+import type { Queries, Reader } from '../database/database.ts'
 import { deliveries, devices, events, isOpenEvent } from '../database/schema.ts'
 import type { Write } from '../database/store.ts'
-import { asDelivery, isUnsettled, queuePushes } from './deliveries.ts'
+import { asDelivery, isUnsettled, queuePushes, readDeliveries } from './deliveries.ts'
 import { checkPushKey, parseEndpoint } from './endpoints.ts'
 import { minuteOfDay, quietUntil } from './quiet.ts'
 
 type Names =
-  'subscribe' | 'unsubscribe' | 'readPreferences' | 'putPreferences' | 'readPushStatus' | 'testPush' | 'reportShown'
+  | 'subscribe'
+  | 'unsubscribe'
+  | 'readPreferences'
+  | 'putPreferences'
+  | 'readPushStatus'
+  | 'readRings'
+  | 'reportUse'
+  | 'testPush'
+  | 'reportShown'
 type DeviceRow = typeof devices.$inferSelect
 
 const TEST_PUSH_MS = 10 * MINUTE
+/** How many of the newest events `readRings` tells of. */
+const RECENT_EVENTS = 20
 
 export function pushRoutes({ settings, store, clock, rosters }: Services): Handlers<Names> {
   const { db } = store
@@ -64,6 +74,32 @@ export function pushRoutes({ settings, store, clock, rosters }: Services): Handl
       return { devices: await Promise.all(statuses) }
     },
 
+    async readRings(_, { account, id }) {
+      const recent = db
+        .select({ id: events.id })
+        .from(events)
+        .where(and(eq(events.account, account), ne(events.urgency, 'none')))
+        .orderBy(desc(events.createdAt))
+        .limit(RECENT_EVENTS)
+      const isOwn = and(eq(deliveries.account, account), eq(deliveries.device, id))
+      return { deliveries: (await readDeliveries(db, and(isOwn, inArray(deliveries.event, recent)))).toReversed() }
+    },
+
+    reportUse: ({ holdMs }, device) =>
+      rosters.changeAs(device, async ({ tx, hint }) => {
+        const now = clock.now()
+        await saveDevice(tx, device, { inUseUntil: now + holdMs })
+        // The outbox judges these again, and goes on holding them if another device is in use.
+        const heldLonger = and(eq(deliveries.cause, 'in_use'), gt(deliveries.dueAt, now + holdMs))
+        const freed = await tx
+          .update(deliveries)
+          .set({ dueAt: now + holdMs })
+          .where(and(eq(deliveries.account, device.account), heldLonger, eq(deliveries.attempts, 0)))
+          .returning({ id: deliveries.id })
+        if (freed.length > 0) hint('pushes', now + holdMs)
+        return {}
+      }),
+
     testPush: ({ id }, caller) =>
       rosters.changeAs(caller, async (write, { id: account }) => {
         if (!(await readDevice(write.tx, account, id))?.subscription) throw new NodbellError('not_subscribed')
@@ -77,16 +113,18 @@ export function pushRoutes({ settings, store, clock, rosters }: Services): Handl
     // Silent about a push that is not there: it goes with its event, which may have been deleted since.
     async reportShown({ id }, device) {
       const isOwn = and(eq(deliveries.account, device.account), eq(deliveries.device, device.id))
-      await db
-        .update(deliveries)
-        .set({ shownAt: clock.now() })
-        .where(and(eq(deliveries.id, id), isOwn, isNull(deliveries.shownAt)))
+      await store.write(({ tx }) =>
+        tx
+          .update(deliveries)
+          .set({ shownAt: clock.now() })
+          .where(and(eq(deliveries.id, id), isOwn, isNull(deliveries.shownAt))),
+      )
       return {}
     },
   }
 }
 
-async function readDevice(db: Queries, account: string, id: string): Promise<DeviceRow | undefined> {
+async function readDevice(db: Reader, account: string, id: string): Promise<DeviceRow | undefined> {
   const [device] = await db
     .select()
     .from(devices)
@@ -101,7 +139,7 @@ async function saveDevice(tx: Queries, { account, id }: Caller, changes: Partial
     .onConflictDoUpdate({ target: [devices.account, devices.id], set: changes })
 }
 
-/** New preferences apply to what is already waiting: a push put off by quiet is judged again, and a reminder moves. */
+/** New preferences apply to what is already waiting: a push that was muted is judged again, and a reminder moves. */
 async function reschedule({ tx, hint }: Write, device: Caller, preferences: Preferences, now: number): Promise<void> {
   const delay = (preferences.reminderMinutes ?? 0) * MINUTE
   const open = tx

@@ -1,7 +1,7 @@
 // Whether a due push goes out, and what the push service's answer means. Functions of their arguments.
 
 import type { Delivery, EventState, Preferences, Urgency } from '#protocol'
-import { MINUTE, SECOND } from '#protocol'
+import { limits, MINUTE, SECOND } from '#protocol'
 import type { Subscription } from '../database/schema.ts'
 import type { DeliveryRow } from './deliveries.ts'
 import { quietUntil } from './quiet.ts'
@@ -23,6 +23,8 @@ export interface Claim {
     preview: string
   } | null
   entry: string | null
+  /** Until then someone is using one of the account's apps. */
+  inUseUntil: number | null
 }
 
 /** What to record. With a `dueAt`, the delivery is looked at again then. */
@@ -30,28 +32,46 @@ export interface Result {
   outcome: Delivery['outcome']
   dueAt?: number
   reason?: string
+  cause?: Delivery['cause']
 }
 
 const LONGEST_PAUSE_MS = 5 * MINUTE
 
-/** Why a push is not to be sent now, if there is a reason. Tests and news of the roster ring through any preference. */
-export function withhold({ delivery, subscription, preferences, event }: Claim, now: number): Result | undefined {
+/** Why a push is not to be sent now, if there is a reason. Tests and news of the account ring through any preference. */
+export function reasonToHold(claim: Claim, now: number): Result | undefined {
+  const { delivery, subscription } = claim
   // Less than a second would make a TTL of zero, which Apple refuses.
   if (delivery.expiresAt - now < SECOND) return { outcome: delivery.outcome === 'muted' ? 'muted' : 'expired' }
-  if (delivery.event) {
-    const waits = event?.state === 'waiting' || event?.state === 'handed_back'
-    if (!event || (delivery.kind === 'reminder' && !(waits && preferences.reminderMinutes)))
-      return { outcome: 'dropped' }
-    const remindAt = delivery.createdAt + (preferences.reminderMinutes ?? 0) * MINUTE
-    if (delivery.kind === 'reminder' && remindAt > now) return { outcome: 'pending', dueAt: remindAt }
-    const { mutedMachines, mutedThreads } = preferences
-    if (mutedMachines.includes(event.machine) || mutedThreads.includes(event.thread)) return { outcome: 'muted' }
-    const until = quietUntil(preferences, now)
-    if (until && waits && event.urgency === 'high')
-      return { outcome: 'muted', dueAt: Math.min(until, delivery.expiresAt) }
-    if (until) return { outcome: 'muted' }
+  const held = delivery.event ? reasonToHoldEvent(claim, now) : undefined
+  return held ?? (subscription ? undefined : { outcome: 'unsubscribed' })
+}
+
+function reasonToHoldEvent({ delivery, preferences, event, inUseUntil }: Claim, now: number): Result | undefined {
+  const waits = event?.state === 'waiting' || event?.state === 'handed_back'
+  const isReminder = delivery.kind === 'reminder'
+  if (!event || (isReminder && !(waits && preferences.reminderMinutes))) return { outcome: 'dropped' }
+  const ringAt = delivery.createdAt + (isReminder ? (preferences.reminderMinutes ?? 0) * MINUTE : 0)
+  if (isReminder && ringAt > now) return { outcome: 'pending', dueAt: ringAt }
+
+  const silence = silenceFor(preferences, event, now)
+  if (silence) {
+    // What still needs the user rings once the silence is over, or when a change of preferences ends it.
+    const dueAt = waits && event.urgency === 'high' ? Math.min(silence.until, delivery.expiresAt) : undefined
+    return { outcome: 'muted', cause: silence.cause, dueAt }
   }
-  return subscription ? undefined : { outcome: 'unsubscribed' }
+  const heldUntil = Math.min(inUseUntil ?? 0, ringAt + limits.holdMs, delivery.expiresAt - 2 * SECOND)
+  return heldUntil > now ? { outcome: 'pending', cause: 'in_use', dueAt: heldUntil } : undefined
+}
+
+function silenceFor(
+  preferences: Preferences,
+  { machine, thread }: { machine: string; thread: string },
+  now: number,
+): { cause: Delivery['cause']; until: number } | undefined {
+  if (preferences.mutedMachines.includes(machine)) return { cause: 'machine_muted', until: Infinity }
+  if (preferences.mutedThreads.includes(thread)) return { cause: 'conversation_muted', until: Infinity }
+  const until = quietUntil(preferences, now)
+  return until ? { cause: until === preferences.snoozeUntil ? 'snooze' : 'quiet_hours', until } : undefined
 }
 
 export function interpret(

@@ -37,17 +37,7 @@ import { ORIGIN, onBothDatabases } from '../../test/harness.ts'
 import { removeAccount } from '../accounts/queries.ts'
 import { saveRoster } from '../auth/rosters.ts'
 import { insertAll } from '../database/queries.ts'
-import {
-  devices,
-  entries,
-  events,
-  invites,
-  leases,
-  mailboxes,
-  sessions,
-  spentNonces,
-  tables,
-} from '../database/schema.ts'
+import { devices, entries, events, invites, mailboxes, sessions, spentNonces, tables } from '../database/schema.ts'
 
 const newKeys = () => generateKeys({ exportable: true })
 const firstEntry = async () => (await foundAccount(await newKeys(), 'Phone')).entries[0]
@@ -237,7 +227,7 @@ onBothDatabases((world) => {
       await subscribe(world, phone)
       await phone.call(api.deleteEvent, { id: await put(machine) })
       const waiting = outcome(wait(machine, await put(machine, { holdMs: 1000 })))
-      await expect.poll(() => world.db.$count(leases)).toBe(1)
+      await world.holding(1)
       await phone.call(api.deleteAccount, {})
       expect([await waiting, await outcome(put(machine)), await outcome(signIn(phone))]).toEqual(
         Array(3).fill('unknown_account'),

@@ -20,11 +20,11 @@ export function rosterRoutes({ store, rosters, clock }: Services): Handlers<'rea
         })
         if (state !== 'whole') throw new NodbellError('old_head')
         if (added.length === 0) break
-        stored = await rosters.change(id, async (write, { head }) => {
-          if (head !== headOf(before).hash) return false
+        stored = await rosters.change(id, async (write, account) => {
+          if (account.head !== headOf(before).hash) return false
           const createdAt = clock.now()
           await saveEntries(write.tx, roster, added, createdAt)
-          await applyRosterChanges(write, before, roster, createdAt)
+          await applyRosterChanges(write, account, roster, createdAt)
           return true
         })
       }

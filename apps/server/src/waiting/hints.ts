@@ -1,11 +1,14 @@
-/** What may have changed. `pushes` and `expiries` come with the time at which something falls due. */
+/** Each of these wakes a background job, and comes with the time at which something falls due. */
+export const jobTopics = ['pushes', 'expiries', 'envelopes', 'files'] as const
+
+/** What may have changed. */
 export type Topic =
   | `inbox ${string}`
   | `roster ${string}`
-  | `event ${string} ${string}`
+  | `link ${string} ${string}`
+  | `channel ${string} ${string}`
   | `mailbox ${string}`
-  | 'pushes'
-  | 'expiries'
+  | (typeof jobTopics)[number]
   | 'secrets'
 
 type Listener = (at: number) => void

@@ -14,6 +14,8 @@ export interface Poll<Result> {
   /** Whose polls are counted together, and how many it may have. */
   owner: string
   most: number
+  /** A poll ends the earlier one that has the same key. */
+  key?: string | undefined
   topics: Topic[]
   peer: { onHangUp(listener: () => void): void }
   look(): Promise<Look<Result>>
@@ -29,12 +31,16 @@ export interface Polls {
 
 export function createPolls(hints: Hints, clock: Clock): Polls {
   const perOwner = createCounter()
+  /** The function that ends each poll. */
   const held = new Set<() => void>()
+  const byKey = new Map<string, () => void>()
   let stopped = false
 
-  async function hold<Result>({ owner, most, topics, peer, look }: Poll<Result>): Promise<Result> {
+  async function hold<Result>({ owner, most, key, topics, peer, look }: Poll<Result>): Promise<Result> {
     if (stopped) throw new NodbellError('unavailable')
-    if (perOwner.of(owner) >= most) throw new NodbellError('rate_limited', { detail: 'open polls' })
+    const endEarlier = key ? byKey.get(key) : undefined
+    endEarlier?.()
+    if (perOwner.of(owner) >= most && !endEarlier) throw new NodbellError('rate_limited', { detail: 'open polls' })
     let stale = false
     let over = false
     let resume: (() => void) | undefined
@@ -52,6 +58,7 @@ export function createPolls(hints: Hints, clock: Clock): Polls {
     peer.onHangUp(end)
     const cancelEnd = clock.after(limits.pollMs, end)
     held.add(end)
+    if (key) byKey.set(key, end)
     perOwner.add(owner, 1)
     try {
       for (;;) {
@@ -71,6 +78,7 @@ export function createPolls(hints: Hints, clock: Clock): Polls {
       for (const topic of topics) hints.off(topic, wake)
       cancelEnd()
       held.delete(end)
+      if (key && byKey.get(key) === end) byKey.delete(key)
       perOwner.add(owner, -1)
     }
   }

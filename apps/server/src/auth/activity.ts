@@ -1,0 +1,72 @@
+import { eq, sql } from 'drizzle-orm'
+import { LRUCache } from 'lru-cache'
+import { MINUTE } from '#protocol'
+import { prepared, rowsOf } from '../database/queries.ts'
+import { accounts, activity } from '../database/schema.ts'
+import type { Store } from '../database/store.ts'
+import type { Clock } from '../system/clock.ts'
+import type { Log } from '../system/log.ts'
+import { createWriteBehind } from '../waiting/write-behind.ts'
+import type { Caller } from './sessions.ts'
+
+type Row = typeof activity.$inferSelect
+
+/** When each member last called, to within a minute, and with which version. */
+export interface Activity {
+  note(member: Caller, version?: string): void
+  /** By the id of each of these members that has ever called. */
+  read(account: string, members: string[]): Promise<Map<string, Row>>
+  stop(): Promise<void>
+}
+
+const PRECISION_MS = MINUTE
+const REMEMBERED_MEMBERS = 20_000
+
+export function createActivity(store: Store, system: { clock: Clock; log: Log }): Activity {
+  const noted = new LRUCache<string, Row>({ max: REMEMBERED_MEMBERS })
+  const unwritten = createWriteBehind<Row>('activity', system, (rows) =>
+    store.write(({ tx }) =>
+      prepared(
+        tx
+          .insert(activity)
+          .select(sql`${rowsOf(activity, rows)} where exists (select from ${accounts} where id = given.account)`)
+          .onConflictDoUpdate({
+            target: [activity.account, activity.member],
+            set: {
+              seenAt: sql`greatest(excluded.seen_at, activity.seen_at)`,
+              version: sql`coalesce(excluded.version, activity.version)`,
+              // Only a client that is new enough says its version.
+              outdated: sql`case when excluded.version is not null and activity.outdated then false else activity.outdated end`,
+            },
+          }),
+      ),
+    ),
+  )
+
+  return {
+    note({ account, id: member }, version) {
+      const [seenAt, last] = [system.clock.now(), noted.get(member)]
+      if (last && seenAt - last.seenAt < PRECISION_MS && (!version || version === last.version)) return
+      const row = {
+        account,
+        member,
+        seenAt,
+        version: version ?? unwritten.get(member)?.version ?? null,
+        outdated: null,
+      }
+      noted.set(member, row)
+      unwritten.put(member, row)
+    },
+
+    async read(account, members) {
+      const newer = members.flatMap((member) => unwritten.get(member) ?? [])
+      const stored = await store.db.select().from(activity).where(eq(activity.account, account))
+      const rows = new Map(stored.map((row) => [row.member, row]))
+      for (const row of newer)
+        rows.set(row.member, row.version ? row : { ...(rows.get(row.member) ?? row), seenAt: row.seenAt })
+      return rows
+    },
+
+    stop: unwritten.stop,
+  }
+}
