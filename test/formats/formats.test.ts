@@ -20,7 +20,8 @@ const versions = readdirSync(fixtures).filter((name) => name !== 'README.md')
 
 describe.each(versions)('what %s stored', async (version) => {
   const fixture = (name) => join(fixtures, version, name)
-  const tables = await readBackup(fixture('relay.backup'))
+  // The leases of 0.1.0 were of use for a minute, and have no table any more.
+  const { leases: _, ...tables } = await readBackup(fixture('relay.backup'))
 
   /** A sandbox, and the relay's commands on the database that `env` names. By default that is `data` in the sandbox. */
   async function workplace(env) {
@@ -43,7 +44,7 @@ describe.each(versions)('what %s stored', async (version) => {
   test('the data folder opens with every row', async () => {
     const place = await workplace()
     await place.unpack()
-    expect(Object.keys(tables).length).toBeGreaterThanOrEqual(13)
+    expect(Object.keys(tables).length).toBeGreaterThanOrEqual(12)
     expect(await storedBy(place)).toMatchObject(tables)
   })
 

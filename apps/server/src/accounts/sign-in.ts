@@ -8,7 +8,7 @@ import { readEntries } from '../roster/entries.ts'
 import { isLoopback, type Settings } from '../system/settings.ts'
 
 export function sessionRoutes(services: Services): Handlers<'nonce' | 'signIn' | 'compareRosters'> {
-  const { settings, store, clock, rosters, sessions, secrets } = services
+  const { settings, store, clock, rosters, sessions, activity, secrets } = services
 
   /** The member that made this proof, be it removed or not. `entries` may hold some that the relay's roster lacks. */
   async function identify(proof: string, entries: string[], peer: Peer): Promise<{ member: Member; stored: Roster }> {
@@ -32,7 +32,9 @@ export function sessionRoutes(services: Services): Handlers<'nonce' | 'signIn' |
     async signIn({ proof }, peer) {
       const { member, stored } = await identify(proof, [], peer)
       if (member.removedAt) throw new NodbellError('member_removed')
-      return { token: await sessions.start({ account: stored.account, id: member.id, role: member.role }) }
+      const caller = { account: stored.account, id: member.id, role: member.role }
+      await activity.noteSignIn(caller)
+      return { token: await sessions.start(caller) }
     },
 
     async compareRosters({ proof, entries }, peer) {

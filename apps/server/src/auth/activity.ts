@@ -14,6 +14,8 @@ type Row = typeof activity.$inferSelect
 /** When each member last called, to within a minute, and with which version. */
 export interface Activity {
   note(member: Caller, version?: string): void
+  /** Resolves once every replica can know of it, since an app removes a newcomer that has never signed in. */
+  noteSignIn(member: Caller): Promise<void>
   /** By the id of each of these members that has ever called. */
   read(account: string, members: string[]): Promise<Map<string, Row>>
   stop(): Promise<void>
@@ -24,7 +26,7 @@ const REMEMBERED_MEMBERS = 20_000
 
 export function createActivity(store: Store, system: { clock: Clock; log: Log }): Activity {
   const noted = new LRUCache<string, Row>({ max: REMEMBERED_MEMBERS })
-  const unwritten = createWriteBehind<Row>('activity', system, (rows) =>
+  const save = (rows: Row[]): Promise<unknown> =>
     store.write(({ tx }) =>
       prepared(
         tx
@@ -40,8 +42,8 @@ export function createActivity(store: Store, system: { clock: Clock; log: Log })
             },
           }),
       ),
-    ),
-  )
+    )
+  const unwritten = createWriteBehind<Row>('activity', system, save)
 
   return {
     note({ account, id: member }, version) {
@@ -56,6 +58,10 @@ export function createActivity(store: Store, system: { clock: Clock; log: Log })
       }
       noted.set(member, row)
       unwritten.put(member, row)
+    },
+
+    async noteSignIn({ account, id: member }) {
+      await save([{ account, member, seenAt: system.clock.now(), version: null, outdated: null }])
     },
 
     async read(account, members) {
