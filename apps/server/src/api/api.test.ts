@@ -101,7 +101,14 @@ onBothDatabases((world, isPostgres) => {
       about: [{}, 'ok'],
       createAccount: [{ invite: '0'.repeat(20), entry: first }, 'invite_unknown'],
       nonce: [{}, 'ok'],
-      signIn: [{ proof: await proveMembership(posing, roster, { nonce, origin: ORIGIN }) }, 'forged'],
+      signIn: [
+        { proof: await proveMembership(posing, await target.phone.roster(), { nonce, origin: ORIGIN }) },
+        'forged',
+      ],
+      compareRosters: [
+        { proof: await proveMembership(posing, await target.phone.roster(), { nonce, origin: ORIGIN }), entries: [] },
+        'forged',
+      ],
       readRoster: [{ after: 0 }, 'ok'],
       appendRoster: [{ id: posing.account, entries: [entry] }, 'forged'],
       putOffer: [{ id: target.mailbox, offer: noise(540) }, 'code_used'],

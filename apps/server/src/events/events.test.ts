@@ -186,7 +186,7 @@ onBothDatabases((world) => {
         { keys: { [randomId()]: noise(113) } },
       ]
       const results = await Promise.all(tries.map((changes) => outcome(put(machine, changes))))
-      expect(results).toEqual(['old_head', 'old_head', 'bad_request', 'bad_request', 'bad_request'])
+      expect(results).toEqual(['old_head', 'relay_behind', 'bad_request', 'bad_request', 'bad_request'])
       expect((await look(phone)).changed).toEqual([])
     })
 
