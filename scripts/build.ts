@@ -10,7 +10,8 @@ const parts: Record<string, () => Promise<unknown>> = {
   },
 
   async relay() {
-    await writeLicenses('relay', await bundleRelay())
+    // PGlite is not in the bundle, and ships beside it.
+    await writeLicenses('relay', [...(await bundleRelay()), 'node_modules/@electric-sql/pglite'])
     await rm('dist/drizzle', { recursive: true, force: true })
     await cp('drizzle', 'dist/drizzle', { recursive: true })
   },

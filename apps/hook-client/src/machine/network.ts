@@ -50,15 +50,19 @@ export function relayAt(origin: string, network: Network): Relay {
   return { origin, transport }
 }
 
-async function read(response: IncomingMessage): ReturnType<Transport> {
+export async function readBody(response: IncomingMessage, mostBytes: number): Promise<Buffer> {
   const chunks: Buffer[] = []
   let size = 0
   for await (const chunk of response) {
     size += chunk.length
-    if (size > RESPONSE_BYTES) throw new Error('response too long')
+    if (size > mostBytes) throw new Error('response too long')
     chunks.push(chunk)
   }
-  const body = Buffer.concat(chunks).toString()
+  return Buffer.concat(chunks)
+}
+
+async function read(response: IncomingMessage): ReturnType<Transport> {
+  const body = (await readBody(response, RESPONSE_BYTES)).toString()
   if (isLoginPage(response, body)) throw new Error(words.loginPage)
   return { status: response.statusCode ?? 0, body }
 }
@@ -70,6 +74,8 @@ function isLoginPage({ statusCode, headers }: IncomingMessage, body: string): bo
     return /log_?-?[io]n|sign_?-?in|auth|sso|saml|[?&](rd|redirect\w*|next|return\w*)=/i.test(headers.location)
   return statusCode === 401 || /type=["']?password|\b(log|sign) ?in\b/i.test(body)
 }
+
+export const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname)
 
 /** The proxy for this address. An environment that says anything of proxies wins over what was remembered. */
 export async function proxyFor(origin: string, network: Network): Promise<string | undefined> {
@@ -84,7 +90,7 @@ interface Client {
 }
 
 /** Loads no more than this relay needs: TLS and proxies each add to the start. */
-async function clientFor(origin: string, network: Network): Promise<Client> {
+export async function clientFor(origin: string, network: Network): Promise<Client> {
   const isSecure = origin.startsWith('https:')
   const { request, Agent } = isSecure ? await import('node:https') : await import('node:http')
   const ca = network.ca ? [...(await import('node:tls')).rootCertificates, network.ca] : undefined

@@ -9,6 +9,7 @@ export const words = localized(
       'a login page answered in its place. Have the proxy let /api/ through, or give its token to "nodbell pair URL --header"',
     pairingChanged:
       'Another nodbell command changed the pairing meanwhile, so this one did not. Check "nodbell status", and try again.',
+    needsHttps: 'a program is downloaded only over https://',
     badSecret: 'NODBELL_SECRET is not a whole secret. Set it to all of what "nodbell export" prints.',
     secretIsSet: 'NODBELL_SECRET is set, and this cannot change it. Unset it, make the change, and export it again.',
   },
@@ -21,6 +22,7 @@ export const words = localized(
       '代わりにログインページが応答しました。プロキシで /api/ を通すか、トークンを「nodbell pair URL --header」で指定してください',
     pairingChanged:
       '別の nodbell コマンドが先にペアリングを変更したため、中止しました。「nodbell status」を確認して、やり直してください。',
+    needsHttps: 'プログラムのダウンロードには https:// が必要です',
     badSecret: 'NODBELL_SECRET が完全ではありません。「nodbell export」の出力全体を設定してください。',
     secretIsSet:
       'NODBELL_SECRET が設定されているため変更できません。変数を解除して変更し、もう一度エクスポートしてください。',

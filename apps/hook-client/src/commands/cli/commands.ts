@@ -6,6 +6,7 @@ export const commands: Record<string, () => Promise<{ command: Command }>> = {
   unpair: () => import('../pairing/unpair.ts'),
   install: () => import('../install/install.ts'),
   uninstall: () => import('../install/uninstall.ts'),
+  upgrade: () => import('../upgrade/command.ts'),
   recipe: () => import('../recipes/command.ts'),
   status: () => import('../status/status.ts'),
   doctor: () => import('../doctor/command.ts'),

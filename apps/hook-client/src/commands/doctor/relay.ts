@@ -4,7 +4,7 @@ import { api } from '#protocol'
 import { attempt, type Finding, fault, ok, warning } from '../../agents/finding.ts'
 import { noResponse } from '../../events/notify.ts'
 import { type Machine, requireMachine } from '../../machine/machine.ts'
-import { proxyFor } from '../../machine/network.ts'
+import { isLoopback, proxyFor } from '../../machine/network.ts'
 import { deviceHealth, memberName } from '../status/devices.ts'
 import { words } from './words.ts'
 
@@ -59,12 +59,9 @@ async function checkWay({ relay: { origin, transport }, pairing }: Machine): Pro
   ]
 }
 
-function checkTls({ protocol, hostname }: URL): Finding {
+function checkTls(url: URL): Finding {
   const { NODE_TLS_REJECT_UNAUTHORIZED, NODE_EXTRA_CA_CERTS } = process.env
-  if (protocol === 'http:')
-    return /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname)
-      ? ok('tls', words.loopback)
-      : warning('tls', words.plainHttp)
+  if (url.protocol === 'http:') return isLoopback(url) ? ok('tls', words.loopback) : warning('tls', words.plainHttp)
   if (NODE_TLS_REJECT_UNAUTHORIZED === '0') return warning('tls', words.unverified)
   if (NODE_EXTRA_CA_CERTS && !existsSync(NODE_EXTRA_CA_CERTS))
     return warning('tls', words.caMissing(NODE_EXTRA_CA_CERTS))

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import type { AgentSetup, Scope } from '../../agents/setup.ts'
 import { setups } from '../../agents/setups.ts'
 import { type Dialogue, openDialogue } from '../../system/confirm.ts'
@@ -22,9 +23,10 @@ import { words } from './words.ts'
 export const command = defineCommand({
   summary: words.installSummary,
   details: words.installDetails,
-  options: { scope: scopeOption, agent: agentOption },
-  async run({ scope, agent }) {
-    await installHooks({ scope: parseScope(scope), agents: agent })
+  options: { scope: scopeOption, agent: agentOption, refresh: { type: 'boolean', help: words.refreshOption } },
+  async run({ scope, agent, refresh }) {
+    if (refresh) await refreshInstalled()
+    else await installHooks({ scope: parseScope(scope), agents: agent })
     return 0
   },
 })
@@ -54,6 +56,13 @@ export async function installHooks({ scope = 'user', agents, dialogue }: Install
     if (changed && setup.nextStep) say(setup.nextStep)
   }
   await withSettingsLock(offerCommand)
+}
+
+/** Brings what is installed up to this version, and adds nothing to an agent or a scope that had no hooks. */
+async function refreshInstalled(): Promise<void> {
+  if (!existsSync(launcherFile())) return
+  installClient('user')
+  for (const { scope, agent, hooks } of installedHooks()) if (hooks) await installHooks({ scope, agents: [agent] })
 }
 
 /** A project's hooks name the usual place. Those of other scopes must then name it too, or the agent would run both. */
