@@ -2,7 +2,7 @@ import type { JSX } from 'preact'
 import type { Context } from '#protocol'
 import { ago, moment } from '../language/time.ts'
 import { useSession } from '../store/session.ts'
-import type { StoredEvent } from '../store/stored-event.ts'
+import { type StoredEvent, timeOf } from '../store/stored-event.ts'
 import { Icon, type IconName } from '../ui/icon.tsx'
 import { Exact, Prose } from '../ui/visible.tsx'
 import { t } from './words.ts'
@@ -23,9 +23,6 @@ export function Origin({ machine, project }: { machine: string; project: string 
     </>
   )
 }
-
-/** The signed time, so that the relay cannot pass an old event off as new, unless the machine's clock is ahead. */
-export const timeOf = ({ preview, createdAt }: StoredEvent): number => Math.min(preview.at, createdAt)
 
 export function When({ of }: { of: StoredEvent }): JSX.Element {
   const time = timeOf(of)

@@ -76,6 +76,17 @@ export interface Gap {
   floor: number
 }
 
+/** A message that was typed into a notification. As a `draft` it has not left this device. */
+export interface Reply {
+  conversation: string
+  id: string
+  text: string
+  at: number
+  after: number
+  state: 'draft' | 'unconfirmed' | 'queued' | 'taken' | 'refused'
+  reason?: string | undefined
+}
+
 interface Values {
   /** The signing key is kept apart, so that a locked iPhone, which may be unable to read it, can still decrypt. */
   keys: Omit<Keys, 'signer'>
@@ -91,6 +102,7 @@ interface Values {
   preferences: Preferences
   cursor: Cursor
   gaps: Gap[]
+  replies: Reply[]
   /** Rises with each change to events or conversations. Pages use it to read only what they have not seen. */
   revision: number
   /** Set from the upgrade of a database that had no summaries, until a page has written them. */

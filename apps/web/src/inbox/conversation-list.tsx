@@ -7,6 +7,7 @@ import type { Conversation } from '../store/conversations.ts'
 import { useSession } from '../store/session.ts'
 import { Icon } from '../ui/icon.tsx'
 import { usePaged } from '../ui/paged.tsx'
+import { go } from '../ui/routes.ts'
 import { Prose } from '../ui/visible.tsx'
 import { Gist } from './brief.tsx'
 import { t } from './words.ts'
@@ -26,6 +27,12 @@ export function ConversationList(): JSX.Element {
       <section class="group">
         <header class="list-head">
           <h2 id="conversations">{t.home.conversations}</h2>
+          {store.hasMachine.value && (
+            <button type="button" class="quiet" onClick={() => go('#/new')}>
+              <Icon name="plus" />
+              {t.home.newConversation}
+            </button>
+          )}
         </header>
         {conversations.length === 0 ? (
           <p class="empty">{t.home.noConversations}</p>

@@ -1,5 +1,5 @@
 import '../styles/conversation.css'
-import type { ComponentChildren, JSX } from 'preact'
+import type { JSX } from 'preact'
 import { useEffect, useRef } from 'preact/hooks'
 import { MINUTE } from '#protocol'
 import { Entry } from '../cards/entry.tsx'
@@ -7,6 +7,7 @@ import { Facts, Origin } from '../cards/facts.tsx'
 import { t as cardsWords } from '../cards/words.ts'
 import { moment, roughly } from '../language/time.ts'
 import { common } from '../language/words.ts'
+import { type Row, useLive } from '../live/live.tsx'
 import { setMuted } from '../store/choices.ts'
 import type { Conversation } from '../store/conversations.ts'
 import { readAround, useStretch } from '../store/history.ts'
@@ -29,12 +30,6 @@ const PAGE_EVENTS = 30
 const LIVE_EVENTS = 1000
 /** Rows that are further apart than this have the time between them. */
 const PAUSE_MS = 15 * MINUTE
-
-interface Row {
-  key: string
-  at: number
-  node: ComponentChildren
-}
 
 /** `start` is the event to open at. Without one, it opens at the newest. */
 export function ConversationScreen({ id, start }: { id: string; start: string | undefined }): JSX.Element {
@@ -65,29 +60,34 @@ function Chat({ conversation, start }: { conversation: Conversation; start: stri
 
   const chat = useRef<HTMLDivElement>(null)
   const { isAtEnd, toEnd } = useChatScroll(chat, start)
-  const rows = events
-    .filter(({ preview }) => preview.kind !== 'working' || preview.text)
-    .map(
-      (event): Row => ({
-        key: event.id,
-        at: event.preview.at,
-        node: <EventRow event={event} isStart={event.id === start} />,
-      }),
-    )
+  const live = useLive(conversation, events)
+  const eventRows = events.flatMap((event): Row[] => {
+    const { id, preview } = event
+    const fromFeed = id === start ? undefined : live.rowFor(event)
+    if (fromFeed === null || (preview.kind === 'working' && !preview.text)) return []
+    return [{ key: id, at: preview.at, node: fromFeed ?? <EventRow event={event} isStart={id === start} /> }]
+  })
+  // The feed is about the newest part of the conversation, and joins only a stretch of events that reaches that far.
+  const rows = [...(stretch?.hasNewer ? [] : live.rows), ...eventRows].sort((a, b) => a.at - b.at)
+  const showOlder = (): void => setRange({ ...range, older: range.older * 2 })
+  const isBehindFeed = !!stretch?.hasOlder && (rows[0]?.at ?? 0) < (events[0]?.preview.at ?? 0)
+  useEffect(() => {
+    if (isBehindFeed) showOlder()
+  }, [isBehindFeed, stretch])
 
   return (
     <div class="chat" ref={chat}>
       <Head conversation={conversation} />
       <div class="chat-rows">
         {stretch?.hasOlder && (
-          <button type="button" class="quiet" onClick={() => setRange({ ...range, older: range.older * 2 })}>
+          <button type="button" class="quiet" onClick={showOlder}>
             {t.older}
           </button>
         )}
         {stretch && rows.length === 0 && <p class="pause">{t.empty}</p>}
-        {rows.map(({ key, at, node }, index) => (
-          <div key={key} data-row={key} data-start={key === start || undefined}>
-            {at - (rows[index - 1]?.at ?? 0) > PAUSE_MS && <p class="pause">{moment(at)}</p>}
+        {rows.map(({ key, at, node, isControl }, index) => (
+          <div key={key} data-row={isControl ? undefined : key} data-start={key === start || undefined}>
+            {!isControl && at - (rows[index - 1]?.at ?? 0) > PAUSE_MS && <p class="pause">{moment(at)}</p>}
             {node}
           </div>
         ))}
@@ -96,6 +96,7 @@ function Chat({ conversation, start }: { conversation: Conversation; start: stri
             {t.newer}
           </button>
         )}
+        {live.foot}
       </div>
       <div class="chat-foot">
         {(!isAtEnd || stretch?.hasNewer) && (
@@ -107,6 +108,7 @@ function Chat({ conversation, start }: { conversation: Conversation; start: stri
             />
           </span>
         )}
+        {live.dock}
       </div>
     </div>
   )

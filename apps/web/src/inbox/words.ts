@@ -11,6 +11,7 @@ const en = {
   },
   home: {
     conversations: 'Conversations',
+    newConversation: 'New conversation',
     noConversations: 'Start your agent on a paired machine, and its conversation appears here.',
     messages: 'Messages',
     unread: 'Unread',
@@ -57,6 +58,7 @@ const ja: typeof en = {
   },
   home: {
     conversations: '会話',
+    newConversation: '新しい会話',
     noConversations: 'ペアリングしたマシンでエージェントを起動すると、ここに会話が表示されます。',
     messages: 'メッセージ',
     unread: '未読',

@@ -2,6 +2,7 @@ import type { ReadonlySignal } from '@preact/signals'
 import type { JSX } from 'preact'
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks'
 import { hasCode } from '#protocol'
+import { FollowUps } from '../cards/card.tsx'
 import { ConversationList } from '../inbox/conversation-list.tsx'
 import { EventScreen } from '../inbox/event-screen.tsx'
 import { Home } from '../inbox/home.tsx'
@@ -19,9 +20,10 @@ import { useWide } from './wide.ts'
 import { t } from './words.ts'
 
 const OtherScreen = lazy(async () => (await import('./other-screens.tsx')).OtherScreen)
+const LiveFollowUps = lazy(async () => (await import('../live/follow-ups.tsx')).FollowUps)
 const TroubleNotice = lazy(async () => (await import('./trouble.tsx')).TroubleNotice)
 
-const twoPanes: Route['screen'][] = ['event', 'conversation', 'messages', 'search']
+const twoPanes: Route['screen'][] = ['event', 'conversation', 'changes', 'new', 'messages', 'search']
 
 export function App({ isUpdated }: { isUpdated: ReadonlySignal<boolean> }): JSX.Element {
   const { route, sync } = useSession()
@@ -80,9 +82,11 @@ export function App({ isUpdated }: { isUpdated: ReadonlySignal<boolean> }): JSX.
         <main ref={main} tabIndex={-1} class="stack">
           {isTrouble(failure) && <TroubleNotice trouble={failure} />}
           {hasCode(failure, 'not_a_relay') && <LoginNotice />}
-          {screen === 'home' && !isTrouble(failure) && <Home isWide={isWide} />}
-          {screen === 'event' && !isCutOff(failure) && <EventScreen key={key} id={id} />}
-          {isOther && <OtherScreen key={key} {...route.value} />}
+          <FollowUps.Provider value={LiveFollowUps}>
+            {screen === 'home' && !isTrouble(failure) && <Home isWide={isWide} />}
+            {screen === 'event' && !isCutOff(failure) && <EventScreen key={key} id={id} />}
+            {isOther && <OtherScreen key={key} {...route.value} />}
+          </FollowUps.Provider>
         </main>
         {(screen === 'home' || (isWide && twoPanes.includes(screen))) && <ConversationList />}
       </div>

@@ -3,6 +3,8 @@ import type { JSX } from 'preact'
 import { ConversationScreen } from '../inbox/conversation-screen.tsx'
 import { MessagesScreen } from '../inbox/messages-screen.tsx'
 import { SearchScreen } from '../inbox/search-screen.tsx'
+import { ChangesScreen } from '../live/changes-screen.tsx'
+import { NewScreen } from '../live/new-screen.tsx'
 import { MembersScreen } from '../members/members-screen.tsx'
 import { AddMemberScreen } from '../pairing/add-member-screen.tsx'
 import { HealthScreen } from '../push/health-screen.tsx'
@@ -14,6 +16,10 @@ export function OtherScreen({ screen, id, event }: Route): JSX.Element {
   switch (screen) {
     case 'conversation':
       return <ConversationScreen id={id} start={event} />
+    case 'changes':
+      return <ChangesScreen id={id} />
+    case 'new':
+      return <NewScreen />
     case 'messages':
       return <MessagesScreen />
     case 'search':

@@ -30,6 +30,14 @@ export function dropDraft(event: string): void {
   save(keyOf(event), undefined)
 }
 
+/** Where a conversation's message box and its sent messages are kept. */
+export const messageKey = (conversation: string): string => `message ${conversation}`
+export const sentKey = (conversation: string): string => `sent ${conversation}`
+
+export function forgetMessages(conversation: string): void {
+  for (const key of [messageKey(conversation), sentKey(conversation)]) save(key, undefined)
+}
+
 /** The event in whose card a text box has the focus. */
 export const typingIn = signal<string>()
 

@@ -15,7 +15,7 @@ import type { Cursor, Summary } from '../device/database.ts'
 import type { Device } from '../device/device.ts'
 import { commit, type Writer } from './commit.ts'
 import { type Conversation, conversationsOf, isFromScript } from './conversations.ts'
-import { dropDraft } from './drafts.ts'
+import { dropDraft, forgetMessages } from './drafts.ts'
 import { byConversation, eventsAfter, openEvents } from './queries.ts'
 import { asIncoming } from './records.ts'
 import { isAnswerable, needsUser, type StoredEvent, statusOf, timeOf } from './stored-event.ts'
@@ -93,6 +93,7 @@ export async function openStore(device: Device): Promise<Store> {
       (event) => event.answer?.device === device.self.id && statusOf(event, nextRoster) === 'delivered',
     )
     for (const id of [...deleted, ...answered.map(({ id }) => id)]) dropDraft(id)
+    for (const { key, status, latest } of changedSummaries) if (!status && !latest) forgetMessages(key)
     batch(() => {
       if (nextNames) {
         names.value = nextNames

@@ -5,6 +5,8 @@ const screens = [
   'home',
   'event',
   'conversation',
+  'changes',
+  'new',
   'messages',
   'search',
   'members',

@@ -12,7 +12,7 @@ export interface Note {
   route: string
   /** The id of the event that it is about. */
   tag?: string
-  actions?: { action: 'allow' | 'deny'; title: string }[]
+  actions?: { action: 'allow' | 'deny' | 'reply'; title: string; type?: 'text'; placeholder?: string }[]
   requireInteraction?: boolean
 }
 

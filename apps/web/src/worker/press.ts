@@ -9,20 +9,26 @@ import { statusOf } from '../store/stored-event.ts'
 import type { NotificationData } from '../store/tray.ts'
 import { type Context, openContext, tellPages } from './context.ts'
 import { refresh } from './refresh.ts'
+import { onReply } from './reply.ts'
 import { show } from './show.ts'
 
 export async function onPress(
   worker: ServiceWorkerGlobalScope,
-  { notification, action }: NotificationEvent,
+  { notification, action, reply }: NotificationEvent & { reply?: string | null },
 ): Promise<void> {
   // WebKit drops a notification's data, and keeps its tag.
   const id = v.is(Id, notification.tag) ? notification.tag : undefined
   const route = (notification.data as NotificationData | null)?.route ?? (id ? `#/event/${id}` : '#/')
   notification.close()
-  const context = id && (action === 'allow' || action === 'deny') ? await openContext() : undefined
+  const context = id && action ? await openContext() : undefined
   const event = id && (await context?.device.database.get('events', id))
+  if (context && event && action === 'reply' && reply?.trim())
+    return onReply(worker, context.device, event, reply).finally(() => tellPages(worker))
   // The settings may have changed since the notification was shown.
-  const isOffered = event && context && (action === 'deny' || (event.preview.oneTap && offersAllow(context.settings)))
+  const isOffered =
+    event &&
+    context &&
+    (action === 'deny' || (action === 'allow' && event.preview.oneTap && offersAllow(context.settings)))
   if (!isOffered) return open(worker, { route })
 
   const { device } = context

@@ -15,12 +15,14 @@ import {
 import type { Device } from '../device/device.ts'
 import { offersAllow } from '../device/platform.ts'
 import { storePushed } from '../store/catch-up.ts'
+import { conversationKey } from '../store/conversations.ts'
 import { statusOf } from '../store/stored-event.ts'
 import { subscribe } from '../store/subscription.ts'
 import { PLAIN_TITLE } from '../store/tray.ts'
 import { type Context, openContext, tellPages } from './context.ts'
 import { eventNote, type Note } from './notification.ts'
 import { refresh } from './refresh.ts'
+import { replyActions } from './reply.ts'
 import { show } from './show.ts'
 import { t } from './words.ts'
 
@@ -123,7 +125,9 @@ async function noteOf({ device, settings }: Context, data: PushData): Promise<No
     offersAllow: offersAllow(settings),
     isReminder: data.reminder,
   })
-  return event && statusOf(event, roster) === 'waiting' ? note : { ...note, actions: [] }
+  if (event && statusOf(event, roster) === 'waiting') return note
+  const summary = event && (await device.database.get('summaries', conversationKey(event)))
+  return { ...note, actions: event && !settings.hideDetails ? replyActions(preview, summary?.status) : [] }
 }
 
 async function rosterNote(

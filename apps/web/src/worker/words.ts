@@ -12,6 +12,14 @@ const en = {
     removed: (name: string): string => `${name} was removed from your account`,
     review: 'If that was not you, review the members now.',
   },
+  reply: {
+    title: 'Reply',
+    message: 'Message',
+    asNote: 'Arrives as a note, not as your own words',
+    notSent: 'Your message was not delivered',
+    unconfirmed: 'Your message is not confirmed',
+    kept: 'It is kept in the conversation. Open that to see why, and to send it again.',
+  },
 }
 
 const ja: typeof en = {
@@ -25,6 +33,14 @@ const ja: typeof en = {
     added: (name) => `${name} がアカウントに追加されました`,
     removed: (name) => `${name} がアカウントから削除されました`,
     review: '心当たりがなければ、すぐにメンバーを確認してください。',
+  },
+  reply: {
+    title: '返信',
+    message: 'メッセージ',
+    asNote: 'あなたの発言ではなくメモとして届きます',
+    notSent: 'メッセージは届いていません',
+    unconfirmed: 'メッセージが届いたか確認できません',
+    kept: '内容は会話に残っています。会話を開いて理由を確認し、再送信してください。',
   },
 }
 

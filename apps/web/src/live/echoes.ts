@@ -1,0 +1,24 @@
+import type { Message } from '../store/messages.ts'
+
+export interface Prompt {
+  id: string
+  at: number
+  text: string
+}
+
+/** A prompt may be cut short, and may have the paths of its files added. */
+const COMPARED = 100
+
+/**
+ * Finds the prompt that each message became, so that it is not shown twice. Returns the message's id by the prompt's.
+ * Only messages that were taken are matched, because the same words in a prompt prove nothing about any other.
+ */
+export function echoesOf(messages: Message[], prompts: Prompt[]): Map<string, string> {
+  const echoes = new Map<string, string>()
+  for (const { id, text, after, state } of messages) {
+    const start = text.trim().slice(0, COMPARED)
+    const echo = prompts.find((prompt) => prompt.at >= after && !echoes.has(prompt.id) && prompt.text.includes(start))
+    if (echo && state === 'taken') echoes.set(echo.id, id)
+  }
+  return echoes
+}

@@ -1,0 +1,123 @@
+import type { JSX } from 'preact'
+import { useState } from 'preact/hooks'
+import type { FeedEntry } from '#protocol'
+import { Fact } from '../cards/facts.tsx'
+import { Lines } from '../cards/lines.tsx'
+import { Markdown } from '../cards/markdown.tsx'
+import { t as cardWords } from '../cards/words.ts'
+import { Problem, useAction } from '../ui/action.tsx'
+import { Icon } from '../ui/icon.tsx'
+import { Exact, Prose } from '../ui/visible.tsx'
+import { Elapsed } from './elapsed.tsx'
+import { NamedFiles } from './file-buttons.tsx'
+import { ask, type Target } from './instruct.ts'
+import { Pending } from './pending.tsx'
+import { useResult } from './use-result.ts'
+import { t } from './words.ts'
+
+interface RowProps<Kind = FeedEntry['kind']> {
+  entry: Extract<FeedEntry, { kind: Kind }>
+  target: Target | undefined
+  /** The conversation is known to be working now, so a call that has not ended is running. */
+  isWorking: boolean
+  opensFiles: boolean
+  /** This prompt is a message from this device. */
+  isOwn: boolean
+}
+
+/** One entry of the transcript. All of it is untrusted: it stays text, and loads nothing. */
+export function FeedRow(props: RowProps): JSX.Element {
+  const { entry } = props
+  return (
+    <div class="feed-row" data-kind={entry.kind} data-subagent={!!entry.subagent}>
+      <Fact icon="agent" label={cardWords.context.subagent} text={entry.subagent} />
+      {entry.kind === 'tool' && <ToolLine {...props} entry={entry} />}
+      {(entry.kind === 'prompt' || entry.kind === 'text') && <Words {...props} entry={entry} />}
+      {entry.kind === 'note' && (
+        <p class={entry.note === 'error' ? 'note danger' : 'divider'}>
+          <Prose text={[t.notes[entry.note], entry.text].filter(Boolean).join(' · ')} />
+        </p>
+      )}
+    </div>
+  )
+}
+
+function Words({ entry, target, opensFiles, isOwn }: RowProps<'prompt' | 'text'>): JSX.Element {
+  const [whole, setWhole] = useState<{ input: string; cut?: boolean | undefined }>()
+  const action = useAction()
+  const text = whole?.input ?? entry.text
+  const showAll = (): Promise<void> => ask(target, { kind: 'detail', entry: entry.id }).then(setWhole)
+  return (
+    <>
+      {entry.kind === 'prompt' ? (
+        <p class="bubble">
+          <Prose text={text} />
+        </p>
+      ) : (
+        <Markdown text={text} />
+      )}
+      {isOwn && <small class="receipt">{t.message.taken}</small>}
+      {entry.kind === 'text' && opensFiles && <NamedFiles text={text} target={target} />}
+      {entry.cut && !whole && (
+        <button type="button" class="quiet" disabled={action.isBusy} onClick={() => action.run(showAll)}>
+          {t.showAll}
+        </button>
+      )}
+      {whole?.cut && <small>{t.cut}</small>}
+      <Problem of={action.failure} />
+    </>
+  )
+}
+
+const icons = { running: 'clock', done: 'check', failed: 'warning' } as const
+
+function ToolLine({ entry, target, isWorking }: RowProps<'tool'>): JSX.Element {
+  const [isOpen, setOpen] = useState(false)
+  const { name, summary, state, at } = entry
+  const isRunning = state === 'running' && isWorking
+  return (
+    <>
+      <button
+        type="button"
+        class="one-line"
+        data-state={isRunning || state !== 'running' ? state : undefined}
+        aria-expanded={isOpen}
+        onClick={() => setOpen(!isOpen)}
+      >
+        <Icon name={icons[state]} />
+        <span>
+          <Exact text={name} />{' '}
+        </span>
+        <code>
+          <Exact text={summary} />
+        </code>
+        {(isRunning || state === 'failed') && <span class="spoken"> {t.tool[isRunning ? 'running' : 'failed']}</span>}
+        {isRunning && at !== undefined && <Elapsed since={at} />}
+      </button>
+      {isOpen && <ToolDetail entry={entry} target={target} />}
+    </>
+  )
+}
+
+function ToolDetail({ entry, target }: Pick<RowProps<'tool'>, 'entry' | 'target'>): JSX.Element {
+  const detail = useResult(() => ask(target, { kind: 'detail', entry: entry.id }), [entry.state])
+  const { input, result, cut } = detail.result ?? {}
+  return (
+    <div class="panel stack tight detail">
+      {input !== undefined && (
+        <>
+          <small>{t.tool.input}</small>
+          <Lines text={input} language={input.startsWith('{') ? 'json' : undefined} />
+        </>
+      )}
+      {result !== undefined && (
+        <>
+          <small>{t.tool.result}</small>
+          <Lines text={result} />
+        </>
+      )}
+      {cut && <small>{t.cut}</small>}
+      <Pending of={detail} />
+    </div>
+  )
+}

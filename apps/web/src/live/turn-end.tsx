@@ -1,0 +1,30 @@
+import type { JSX } from 'preact'
+import { useBody } from '../cards/body.ts'
+import { Card } from '../cards/card.tsx'
+import { t as cardWords } from '../cards/words.ts'
+import { duration } from '../language/time.ts'
+import { hasTyped } from '../store/drafts.ts'
+import type { StoredEvent } from '../store/stored-event.ts'
+import { Exact } from '../ui/visible.tsx'
+import { ChangesLink } from './follow-ups.tsx'
+
+/** A finished turn whose message the feed already shows: how long it took, what still runs, and what is changed. */
+export function TurnEnd({ event }: { event: StoredEvent }): JSX.Element {
+  const { opened } = useBody(event)
+  const body = opened?.known ? opened.body : undefined
+  if (body?.files || hasTyped(event.id)) return <Card event={event} />
+  const { durationMs, running = [], changes } = body?.subject.kind === 'finished' ? body.subject : {}
+  return (
+    <div class="feed-row" data-entry={event.id}>
+      <p class="divider">
+        {[cardWords.kinds.finished, durationMs && duration(durationMs)].filter(Boolean).join(' · ')}
+      </p>
+      {running.length > 0 && (
+        <small>
+          {cardWords.card.running}: <Exact text={running.join(', ')} />
+        </small>
+      )}
+      <ChangesLink event={event} changes={changes} />
+    </div>
+  )
+}
