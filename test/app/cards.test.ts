@@ -233,6 +233,18 @@ describe.skipIf(missing('chromium'))('cards', () => {
     expect(await deliver(machine, event)).toEqual({ kind: 'deny' })
   })
 
+  test('in its conversation, a request that is over takes one line, which opens on a tap', async () => {
+    const event = await send(machine, { conversation: 'folding' })
+    await app.go(`#/conversation/${machine.self.id}.${event.preview.thread}`)
+    await app.tap('Allow', app.page.locator('.chat'))
+    await deliver(machine, event)
+    const line = app.page.getByRole('button', { name: 'Allowed npm test on Phone' })
+    expect((await line.boundingBox()).height).toBeLessThan(45)
+    expect(await app.page.getByRole('article').count()).toBe(0)
+    await line.click()
+    await app.card('/srv/shop').getByText('Delivered').waitFor()
+  })
+
   test('hidden characters are spelled out', async () => {
     const { card } = await open(commandBody('echo ok\u202e\u001b[2K\r\u200b'))
     await expect
@@ -366,12 +378,13 @@ describe.skipIf(missing('chromium'))('cards', () => {
     await (await held).continue()
     await press('Skip to the end')
     const [last, allow] = [card.getByText(lines.at(-1), { exact: true }), card.locator('[type="submit"]')]
-    expect((await last.boundingBox()).y).toBeLessThan((await allow.boundingBox()).y)
+    await expect.poll(async () => (await last.boundingBox()).y < (await allow.boundingBox()).y).toBe(true)
+    expect((await allow.boundingBox()).y).toBeLessThan(568)
     expect((await card.textContent()).match(/compute/g)).toHaveLength(lines.length)
     expect(await card.locator('*').count()).toBeLessThan(2000)
     await app.button('Delete event').click()
     await app.button('Delete').click()
-    await app.page.getByRole('heading', { name: 'Needs you' }).waitFor()
+    await card.waitFor({ state: 'detached' })
   })
 
   test.each(['light', 'dark'])('every kind of card passes axe at 320 px, in %s', async (colorScheme) => {
@@ -385,7 +398,7 @@ describe.skipIf(missing('chromium'))('cards', () => {
       })
     }
     await app.go()
-    await app.page.locator('.group', { hasText: colorScheme }).getByRole('link').click()
+    await app.page.getByRole('link', { name: `devbox / ${colorScheme}` }).click()
     await expect.poll(() => app.page.getByRole('article').count()).toBe(Object.keys(bodies).length)
     await app.page.getByLabel('Redis').check()
     expect(await seriousFindings(app.page)).toEqual([])
