@@ -5,7 +5,7 @@ import { missing } from '../rigs/programs.ts'
 import { deliver, pair, startAccount } from './account.ts'
 import { seriousFindings } from './axe.ts'
 
-describe.skipIf(missing('chromium'))('the inbox', () => {
+describe.skipIf(missing('chromium'))('the app on a wide screen', () => {
   let account, app, page, machine, tablet
   beforeAll(async () => {
     account = await startAccount({ screen: 'desktop' })
@@ -21,19 +21,20 @@ describe.skipIf(missing('chromium'))('the inbox', () => {
   const withdraw = (event) => sendReceipt(machine, event.draft.id, { state: 'withdrawn', reason: 'terminal' })
   const tell = (subject, changes) => send(machine, { request: false, urgency: 'none', body: { subject }, ...changes })
 
-  test('buttons stay where they are while cards arrive and close', async () => {
-    const [above, mine] = [await ask('echo above'), await ask('echo mine')]
+  test('the card in front holds still while others arrive and close', async () => {
+    const [mine, other] = [await ask('echo mine'), await ask('echo other')]
     const allow = app.button('Allow', app.card('echo mine'))
-    await app.button('Allow', app.card('echo above')).hover()
+    await app.card('echo other').waitFor()
     await allow.hover()
     const place = await allow.boundingBox()
-    const later = await ask('echo later')
-    await app.button('Allow', app.card('echo later')).waitFor()
-    await withdraw(above)
-    await app.card('echo above').getByText('Withdrawn').waitFor()
+    const earlier = await ask('echo earlier', { at: 1 })
+    await app.card('echo earlier').waitFor()
+    await withdraw(other)
+    await app.card('echo other').waitFor({ state: 'detached' })
     expect(await allow.boundingBox()).toEqual(place)
     expect(await page.title()).toBe('(2) nodbell')
-    await Promise.all([mine, later].map(withdraw))
+    await Promise.all([earlier, mine].map(withdraw))
+    await expect.poll(() => page.title()).toBe('nodbell')
   })
 
   test('a button that has just appeared takes no tap', async () => {
@@ -51,7 +52,8 @@ describe.skipIf(missing('chromium'))('the inbox', () => {
 
   test('of two identical requests, an answer reaches only its own', async () => {
     const [first, second] = [await ask('echo twin'), await ask('echo twin')]
-    await app.tap('Allow', page.locator(`[data-event="${second.draft.id}"]`))
+    await page.locator(`[data-brief][data-event="${second.draft.id}"]`).click()
+    await app.tap('Allow', page.locator(`.card[data-event="${second.draft.id}"]`))
     expect(await deliver(machine, second)).toEqual({ kind: 'allow' })
     await app.press('echo twin', 'Deny')
     expect(await deliver(machine, first)).toEqual({ kind: 'deny' })
@@ -76,32 +78,46 @@ describe.skipIf(missing('chromium'))('the inbox', () => {
     await page.reload()
     await page.getByText('Offline', { exact: true }).waitFor()
     await app.press('echo offline', 'Allow')
-    await page.getByText('Your answer was not sent.').waitFor()
-    expect(await app.card('echo offline').getAttribute('data-status')).toBe('waiting')
+    await app.card('echo offline').getByText('Not confirmed').waitFor()
     await account.relay.restart()
     await app.press('echo offline', 'Allow')
     expect(await deliver(machine, event)).toEqual({ kind: 'allow' })
     await app.card('echo offline').getByText('Delivered').waitFor()
   })
 
-  test('a conversation shows its prompt, its place and whether it works, waits or is done', async () => {
+  test('a deleted conversation goes from every tab and device, and takes no other with it', async () => {
     const own = { conversation: 'docs', context: { project: 'docs', branch: 'theme', tmux: 'main:2' } }
-    const row = page.getByRole('navigation').getByRole('link', { name: 'Restyle the docs' })
     await tell({ kind: 'working', prompt: 'Restyle the docs' }, own)
-    await expect.poll(() => row.textContent()).toMatch(/Working.*theme.*main:2/)
-    const event = await ask('npm run docs', own)
-    await row.getByText('Waiting').waitFor()
-    await withdraw(event)
-    await tell({ kind: 'finished', message: 'Restyled.', running: [] }, { ...own, urgency: 'normal' })
-    await row.getByText('Done').waitFor()
-    await app.card('Restyled.').waitFor()
+    await tell({ kind: 'working', prompt: 'Keep me' }, { conversation: 'kept' })
+    const tab = await account.browser.open(account.relay.origin)
+    const rowIn = (where, name) => where.getByRole('navigation').getByRole('link', { name })
+    await rowIn(tab, 'Restyle the docs').waitFor()
+    await rowIn(page, 'Restyle the docs').click()
+    await page.getByRole('main').getByText('main:2').waitFor()
 
-    await row.click()
-    await app.card('npm run docs').getByText('Answered in the terminal').waitFor()
     await app.button('Delete conversation').click()
+    await ask('npm run docs', own)
+    await page.getByRole('dialog').getByText('Something in it still waits').waitFor()
     await app.button('Delete').click()
-    await row.waitFor({ state: 'detached' })
+    for (const where of [page, tab]) await rowIn(where, 'Restyle the docs').waitFor({ state: 'detached' })
+    expect(await rowIn(tab, 'Keep me').count()).toBe(1)
     expect((await inbox(tablet)).filter(({ preview }) => preview.context.project === 'docs')).toEqual([])
+    await tab.close()
+  })
+
+  test('a tab that was frozen while another caught up shows the same when it thaws', async () => {
+    const closing = await ask('echo before the freeze', { conversation: 'frozen' })
+    await app.card('echo before the freeze').waitFor()
+    const tab = await account.browser.open(account.relay.origin)
+    const cdp = await account.browser.context.newCDPSession(page)
+    await cdp.send('Page.setWebLifecycleState', { state: 'frozen' })
+    await withdraw(closing)
+    await tell({ kind: 'working', prompt: 'Asked during the freeze' }, { conversation: 'thawed' })
+    await tab.getByRole('link', { name: 'Asked during the freeze' }).waitFor()
+    await tab.close()
+    await cdp.send('Page.setWebLifecycleState', { state: 'active' })
+    await page.getByRole('link', { name: 'Asked during the freeze' }).waitFor()
+    expect(await page.title()).toBe('nodbell')
   })
 
   test('history that was missed is filled in page by page, and can be searched and deleted', async () => {
@@ -111,7 +127,7 @@ describe.skipIf(missing('chromium'))('the inbox', () => {
       Array.from({ length: 2 * limits.pageEvents + 5 }, (_, n) => tell({ kind: 'message', text: `Straw ${n}` })),
     )
     await page.goto(account.relay.origin)
-    await page.getByRole('heading', { name: 'Needs you' }).waitFor()
+    await app.button('Add a device').waitFor()
     await expect.poll(() => page.keyboard.press('/').then(() => page.url())).toContain('#/search')
     await page.getByRole('searchbox').fill('straw')
     await page.getByText('105 results').waitFor()
@@ -131,12 +147,29 @@ describe.skipIf(missing('chromium'))('the inbox', () => {
     expect(await app.button('Download and search').count()).toBe(0)
   })
 
-  test('a request is answered with the keyboard alone', async () => {
-    await page.getByRole('link', { name: 'Inbox' }).press('Enter')
+  test('a request on Home is answered with the keyboard alone', async () => {
+    await page.keyboard.press('Escape')
+    await page.keyboard.press('Escape')
     const event = await ask('echo keys')
     await app.button('Allow').click({ trial: true })
     for (const key of ['j', 'Tab', 'Tab', 'Tab', 'Enter']) await page.keyboard.press(key)
     expect(await deliver(machine, event)).toEqual({ kind: 'allow' })
+  })
+
+  test('the keyboard goes down the list, into the conversation beside it, and back', async () => {
+    await tell({ kind: 'working', prompt: 'Second in the list' }, { conversation: 'second' })
+    const event = await ask('echo beside', { conversation: 'second' })
+    const row = page.getByRole('navigation').getByRole('link', { name: 'Second in the list' })
+    await row.getByText('Needs you').waitFor()
+    for (const key of ['h', 'j', 'Enter']) await page.keyboard.press(key)
+    await page.getByRole('heading', { name: 'Second in the list' }).waitFor()
+    await app.button('Allow').click({ trial: true })
+    expect((await row.boundingBox()).x).toBeLessThan((await app.card('echo beside').boundingBox()).x)
+    expect(await seriousFindings(page)).toEqual([])
+    for (const key of ['l', 'Tab', 'Tab', 'Enter']) await page.keyboard.press(key)
+    expect(await deliver(machine, event)).toEqual({ kind: 'deny' })
+    await page.keyboard.press('h')
+    expect(await row.evaluate((link) => link === document.activeElement)).toBe(true)
   })
 
   test('a request whose machine is out of reach says so, and keeps its buttons', async () => {
@@ -153,20 +186,6 @@ describe.skipIf(missing('chromium'))('the inbox', () => {
     await page.unrouteAll({ behavior: 'ignoreErrors' })
     await app.press('echo asleep', 'Allow')
     expect(await deliver(machine, event)).toEqual({ kind: 'allow' })
-  })
-
-  test('cards that have closed never keep a waiting request off the top', async () => {
-    const closing = await Promise.all(Array.from({ length: 20 }, () => ask('echo crowd')))
-    await expect.poll(() => app.card('echo crowd').count()).toBeGreaterThan(15)
-    await page.clock.install()
-    const event = await ask('echo buried')
-    await Promise.all(closing.map(withdraw))
-    await app.card('echo buried').waitFor()
-    await expect.poll(() => page.title()).toBe('(1) nodbell')
-    await expect
-      .poll(() => page.clock.fastForward(30_000).then(() => page.getByRole('article').first().innerText()))
-      .toContain('echo buried')
-    await withdraw(event)
   })
 
   test('back from the background, it does not say that all is clear until the relay has', async () => {
@@ -197,9 +216,28 @@ describe.skipIf(missing('chromium'))('the inbox', () => {
     await page.getByText('All clear').waitFor()
   })
 
+  test('behind a proxy with a cookie login, it sends the cookie, and offers the login page once that has expired', async () => {
+    const { context } = account.browser
+    const { origin } = account.relay
+    await context.route('**/api/**', async (route) => {
+      const isLoggedIn = await route.request().headerValue('cookie')
+      await (isLoggedIn ? route.continue() : route.fulfill({ status: 302, headers: { location: '/login' } }))
+    })
+    await context.route('**/?login=*', async (route) => {
+      await context.addCookies([{ name: 'proxy', value: 'in', url: origin }])
+      await route.continue()
+    })
+    await page.reload()
+    await app.button('Log in').click()
+    await page.getByText('All clear').waitFor()
+    expect(new URL(page.url()).search).toBe('')
+    expect(await page.locator('link[rel="manifest"]').getAttribute('crossorigin')).toBe('use-credentials')
+    await context.unrouteAll({ behavior: 'ignoreErrors' })
+  })
+
   test("a removed machine's request can no longer be answered", async () => {
     await ask('echo orphan')
-    await app.card('echo orphan').waitFor()
+    await app.button('Allow', app.card('echo orphan')).waitFor()
     await tablet.append({ op: 'remove', member: machine.self.id })
     await app.card('echo orphan').getByText('Its machine was removed').waitFor()
     expect(await app.button('Allow').count()).toBe(0)

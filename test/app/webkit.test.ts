@@ -115,6 +115,8 @@ describe.skipIf(missing('chromium'))("under WebKit's rules", () => {
     await sendReceipt(machine, closing.draft.id, { state: 'withdrawn', reason: 'terminal' })
     await expect.poll(() => page.evaluate('self.tries')).toBeGreaterThan(0)
     expect(await page.evaluate('self.tray')).toHaveLength(2)
-    await expect.poll(() => page.clock.runFor(4 * SECOND).then(() => page.evaluate('self.tray'))).toEqual([waiting.draft.id])
+    await expect
+      .poll(() => page.clock.runFor(4 * SECOND).then(() => page.evaluate('self.tray')))
+      .toEqual([waiting.draft.id])
   })
 })

@@ -65,9 +65,9 @@ export interface Cursor {
   /** The ids of the newest page, newest first. */
   page: string[]
   deletions: number
-  statusCursor?: number
+  statusCursor: number
   links: { id: string; machine: string }[]
-  linksTag?: string
+  linksTag: string
 }
 
 /** A stretch of history in which events may be missing here: from just before an event, down to the time `floor`. */

@@ -1,4 +1,4 @@
-import { type ErrorCode, errors, NodbellError, type Preferences, withDetail } from '#protocol'
+import { type ErrorCode, errors, NodbellError, type Preferences } from '#protocol'
 
 export type Language = Preferences['language']
 
@@ -31,10 +31,8 @@ export function lookUp(table: Record<string, string>, key: string | undefined): 
   return key !== undefined && Object.hasOwn(table, key) ? table[key] : undefined
 }
 
+/** A coded error is told in the app's own words alone. Its detail may be text that the relay chose. */
 export function explain(error: unknown): string {
-  if (error instanceof NodbellError) {
-    // A browser's own words for a network failure add nothing.
-    return withDetail(errorText(error.code), error.code === 'unreachable' ? {} : error.facts)
-  }
+  if (error instanceof NodbellError) return errorText(error.code)
   return error instanceof Error ? error.message : String(error)
 }

@@ -12,7 +12,7 @@ type Inbox = OutputOf<typeof api.readInbox>
 /** `overtaken` means that another tab or the worker stored a response first, and this one may be the older of the two. */
 export type Progress = 'stored' | 'nothing' | 'overtaken'
 
-const START: Cursor = { turn: 0, listed: {}, page: [], deletions: 0, links: [] }
+const START: Cursor = { turn: 0, listed: {}, page: [], deletions: 0, statusCursor: 0, links: [], linksTag: '' }
 
 /** Asks the relay what has changed, and stores it whole or not at all. With `wait`, the relay holds the call for news. */
 export async function catchUp(device: Device, wait: boolean, signal?: AbortSignal): Promise<Progress> {

@@ -1,5 +1,6 @@
-import { api, decode, encode } from '#protocol'
+import { api, decode, encode, hasCode } from '#protocol'
 import type { Device } from '../device/device.ts'
+import { explain } from '../language/language.ts'
 import { t } from './words.ts'
 
 /**
@@ -21,7 +22,12 @@ export async function subscribe(
     : await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: decode(vapidKey) })
   const { endpoint = '', keys: { p256dh = '', auth = '' } = {} } = subscription.toJSON()
   // Edge on Android has no push service, and hands out an address under this name.
-  if (new URL(endpoint).hostname.endsWith('.invalid')) throw new Error(t.subscription.noService)
+  const { hostname } = new URL(endpoint)
+  if (hostname.endsWith('.invalid')) throw new Error(t.subscription.noService)
   // Some browsers pad these.
-  await device.call(api.subscribe, { endpoint, p256dh: encode(decode(p256dh)), auth: encode(decode(auth)) })
+  await device
+    .call(api.subscribe, { endpoint, p256dh: encode(decode(p256dh)), auth: encode(decode(auth)) })
+    .catch((error) => {
+      throw hasCode(error, 'push_host_refused') ? new Error(`${explain(error)} (${hostname})`) : error
+    })
 }
