@@ -173,7 +173,7 @@ describe.skipIf(missing('chromium'))('cards', () => {
     const { card, shows } = await open(bodies.escalated)
     await shows('Why it asks: It would publish a package')
     expect(await card.locator('.why').innerText()).toContain('**All green**')
-    expect(await card.locator('.subject').innerText()).not.toContain('All green')
+    expect(await card.locator('.lines').innerText()).toBe('npm publish')
     const first = await card.getByRole('timer').innerText()
     expect(first).toMatch(/gives up in (2 min|1 min \d+ s)/)
     await expect.poll(() => card.getByRole('timer').innerText(), { timeout: 5000 }).not.toBe(first)

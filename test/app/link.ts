@@ -57,6 +57,7 @@ export async function playLink(machine: Connection, id = randomId()): Promise<Pl
   const conversations = new Map<string, PlayedConversation>()
   const watches = new Map<string, { by: Received; seq: number }>()
   const received: Received[] = []
+  const unlessStopped = (error: unknown): unknown => stopping.signal.aborted || Promise.reject(error)
 
   const sendItem = (
     make: (roster: Awaited<ReturnType<Connection['roster']>>) => Promise<BatchItem>,
@@ -96,9 +97,9 @@ export async function playLink(machine: Connection, id = randomId()): Promise<Pl
       const { device, instruction } = await openInstruction(machine.self, roster, id, envelope)
       const one = { ...instruction, device } as Received
       const { ticket, counter } = one
-      void replyTo(one).then(
-        (reply) => reply && report(one, { type: 'receipt', instruction: one.id, ticket, counter, ...reply }),
-      )
+      void replyTo(one)
+        .then((reply) => reply && report(one, { type: 'receipt', instruction: one.id, ticket, counter, ...reply }))
+        .catch(unlessStopped)
     }
     return messages.map((message) => message.id)
   }
@@ -160,6 +161,6 @@ export async function playLink(machine: Connection, id = randomId()): Promise<Pl
   let read = await poll([], false)
   const polling = (async () => {
     for (;;) read = await poll(read, true)
-  })().catch((error) => stopping.signal.aborted || Promise.reject(error))
+  })().catch(unlessStopped)
   return link
 }

@@ -1,6 +1,5 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
 import {
-  api,
   checkPasskey,
   describeFile,
   downloadFile,
@@ -12,6 +11,9 @@ import {
 } from '#protocol'
 import { commandBody, send } from '../rigs/members.ts'
 import { missing } from '../rigs/programs.ts'
+import { startPushService } from '../rigs/push-service.ts'
+import { quickPush } from '../rigs/quick-push.ts'
+import { until } from '../rigs/until.ts'
 import { startAccount } from './account.ts'
 import { seriousFindings } from './axe.ts'
 import { bodies } from './bodies.ts'
@@ -20,12 +22,16 @@ import { playLink, refused, taken } from './link.ts'
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=='
 
 describe.skipIf(missing('chromium'))('remote control', () => {
-  let account, app, machine, link, page
+  let service, account, app, machine, link, page
   beforeAll(async () => {
-    account = await startAccount({ screen: 'small-phone' })
+    service = await startPushService()
+    account = await startAccount(
+      { screen: 'small-phone', push: quickPush(service) },
+      { env: { NODBELL_PUSH_HOSTS: service.origin } },
+    )
     ;({ app, machine } = account)
     page = app.page
-    link = await playLink(machine)
+    link = await playLink(machine, machine.self.id)
   })
   afterEach(() => {
     link.on = {}
@@ -34,6 +40,7 @@ describe.skipIf(missing('chromium'))('remote control', () => {
   afterAll(async () => {
     await link?.stop()
     await account?.stop()
+    await service?.stop()
   })
 
   const shows = (text) => page.getByRole('main').getByText(text).first().waitFor()
@@ -141,8 +148,11 @@ describe.skipIf(missing('chromium'))('remote control', () => {
   describe('a message', () => {
     test('is sending, then queued, then taken, and then gives way to its prompt', async () => {
       const conversation = await open('Saying')
-      const { promise, resolve } = Promise.withResolvers()
-      link.on.say = () => promise
+      let resolve
+      link.on.say = () =>
+        new Promise((given) => {
+          resolve = given
+        })
       await say('そして "docs"')
       await shows('Sending…')
       expect(await box().inputValue()).toBe('')
@@ -196,7 +206,6 @@ describe.skipIf(missing('chromium'))('remote control', () => {
       await conversation.update({ state: 'ended', can: [] })
       await shows('This conversation is over')
       expect(await box().inputValue()).toBe('Keep me')
-      await machine.call(api.closeLink, { id: other.id })
     })
 
     test.each([
@@ -356,7 +365,14 @@ describe.skipIf(missing('chromium'))('remote control', () => {
 
     test('an upload shows its progress, and cancelling it keeps the message and frees the relay', async () => {
       await open('Cancelling')
-      await attach({ name: 'huge.bin', mimeType: 'application/octet-stream', buffer: Buffer.alloc(25 * MiB + 1) })
+      await box().evaluate(
+        (area, size) => {
+          const clipboardData = new DataTransfer()
+          clipboardData.items.add(new File([new Uint8Array(size)], 'huge.bin'))
+          area.dispatchEvent(new ClipboardEvent('paste', { clipboardData }))
+        },
+        25 * MiB + 1,
+      )
       await shows('25 MiB at most')
       await attach({ name: 'dump.bin', mimeType: 'application/octet-stream', buffer: Buffer.alloc(MiB) })
       const isSecondPiece = (request) => request.method() === 'PUT' && request.postDataJSON().index === 1
@@ -370,6 +386,38 @@ describe.skipIf(missing('chromium'))('remote control', () => {
       await app.button('Remove dump.bin').waitFor()
       expect(await box().inputValue()).toBe('Read this')
     })
+  })
+
+  test("a notification's reply is a message, and one that is refused waits in the conversation", async () => {
+    const conversation = await link.converse('Replying', { saysAs: 'note' })
+    await app.go()
+    await app.turnOnNotifications()
+    await app.putAway()
+    const { id } = (await notice('Replying', bodies.finished)).draft
+    const shown = (tag) =>
+      until(tag, async () => (await account.browser.notifications(page)).find((one) => one.tag === tag))
+    expect((await shown(id)).actions).toEqual([{ action: 'reply', title: 'Reply' }])
+    // No notification area on Linux that a test can drive has a reply box, so the worker is given the event itself.
+    const reply = (text) =>
+      account.browser.context
+        .serviceWorkers()
+        .at(-1)
+        .evaluate(
+          ([tag, reply]) => {
+            const click = { action: 'reply', reply, notification: { tag, close() {} }, waitUntil() {} }
+            dispatchEvent(Object.assign(new Event('notificationclick'), click))
+          },
+          [id, text],
+        )
+    await reply('Now the docs')
+    expect(await link.next('say')).toMatchObject({ conversation: conversation.id, order: { text: 'Now the docs' } })
+    link.on.say = () => refused('agent_refused')
+    await reply('And the tests')
+    expect((await shown(`unsent ${id}`)).title).toBe('Your message was not delivered')
+    await page.reload()
+    await app.go(conversation.route)
+    await page.locator('[data-message="taken"]', { hasText: 'Now the docs' }).waitFor()
+    await page.locator('[data-message="refused"]', { hasText: 'And the tests' }).waitFor()
   })
 
   describe('a new conversation', () => {

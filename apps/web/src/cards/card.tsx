@@ -81,8 +81,8 @@ export function Card({ event, tool }: CardProps): JSX.Element {
       onKeyDown={submitOnEnter}
     >
       <CardHead event={event} subject={body?.subject} tool={tool} />
-      <Why why={body?.why} />
       <div class="subject">
+        <Why why={body?.why} />
         <Flags flags={preview.flags} />
         {body && <Warnings body={body} />}
         {isWaiting && isLong(opened) && <SkipButton to={footer} />}

@@ -54,7 +54,8 @@ function Line({ event, status }: { event: StoredEvent; status: Over }): JSX.Elem
     status === 'notice'
       ? preview.kind !== 'attention' && t.outcome.unanswered
       : (receipt?.state === status && lookUp(t.reasons, receipt.reason)) || outcomeText(event, status, nameOf).title
-  const [before, after] = decision && answer ? t.outcome.line(verbOf(event), nameOf(answer.device)) : ['', ending]
+  const [before, after] =
+    decision && answer ? t.outcome.line(verbOf(event), nameOf(answer.device)) : ['', ending && `· ${ending}`]
   const text = (decision?.kind === 'allow' && decision.command) || preview.text
   const isCode = ['command', 'file', 'tool', 'oversized'].includes(preview.kind)
   const short = preview.kind === 'file' ? text.replace(/^[^,]*\//, '') : text.replace(isCode ? '' : /^#+ /, '')

@@ -108,7 +108,7 @@ const ja: typeof en = {
       default: '編集やコマンドの前に確認する',
       plan: 'プランの作成だけを行い、何も変更しない',
     },
-    savedIn: (path) => `保存先：${path}`,
+    savedIn: (path) => `保存先 ${path}`,
     forNow: 'この会話の間だけ',
   },
 }

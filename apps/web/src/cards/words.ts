@@ -250,8 +250,8 @@ const ja: typeof en = {
     blocked: '自動モードがブロックしました。',
     asks: '確認の理由：',
     incomplete: '全体を表示できないため、許可はターミナルでのみ行えます。',
-    givesUp: (span) => `あと${span}でエージェントは待機をやめます`,
-    overdue: 'エージェントはすでに待機をやめた可能性があります',
+    givesUp: (span) => `あと${span}で時間切れ`,
+    overdue: '時間切れの可能性があります',
   },
   omissions: {
     arguments: 'エージェントから引数の一部が伝えられていません。',

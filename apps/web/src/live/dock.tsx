@@ -1,7 +1,7 @@
 import '../styles/live.css'
 import type { JSX } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
-import { CommandName, isLive, type Status, type Usage } from '#protocol'
+import { CommandName, isLive, type Status } from '#protocol'
 import { lookUp } from '../language/language.ts'
 import { type Conversation, keyOf } from '../store/conversations.ts'
 import { addToDraft, messageDraft, setMessageDraft } from '../store/messages.ts'
@@ -10,7 +10,6 @@ import { Problem, useAction } from '../ui/action.tsx'
 import { ConfirmButton } from '../ui/confirm.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { go, replace } from '../ui/routes.ts'
-import { Prose } from '../ui/visible.tsx'
 import { ContinueButton } from './continue-button.tsx'
 import { Elapsed } from './elapsed.tsx'
 import { ask, can, type Target, useTarget } from './instruct.ts'
@@ -18,7 +17,7 @@ import { MessageBox } from './message-box.tsx'
 import { t } from './words.ts'
 
 /** All that steers a conversation, at the bottom of the screen. It offers only what the status says can be done. */
-export function Dock({ conversation, usage }: { conversation: Conversation; usage?: Usage }): JSX.Element | null {
+export function Dock({ conversation }: { conversation: Conversation }): JSX.Element | null {
   const { key, status, state } = conversation
   const { screen } = useSession().route.value
   const target = useTarget(conversation)
@@ -29,7 +28,7 @@ export function Dock({ conversation, usage }: { conversation: Conversation; usag
   if (!status) return null
 
   const offers = (ability: string): boolean => !!target && can(conversation, ability)
-  const commands = CommandName.options.filter(offers)
+  const commands = screen === 'changes' ? [] : CommandName.options.filter(offers)
   const { turn } = status
   const note = noteOn(status, target)
   const resume = (): Promise<void> => resuming.run(() => ask(target, { kind: 'resume' }))
@@ -53,10 +52,7 @@ export function Dock({ conversation, usage }: { conversation: Conversation; usag
       )}
       {note && <small class="dock-note">{note}</small>}
       <div class="dock-tools">
-        <small>
-          {state === 'working' && <Elapsed since={status.since} />}
-          <Prose text={usageText(usage)} />
-        </small>
+        <small>{state === 'working' && <Elapsed since={status.since} />}</small>
         {offers('files') && screen !== 'changes' && (
           <button type="button" class="quiet" onClick={() => go(`#/changes/${key}`)}>
             {t.changes.title}
@@ -97,16 +93,6 @@ function noteOn({ state, restrictions, can, saysAs }: Status, target: Target | u
   if (!target) return t.offlineDraft
   const isNote = can.includes('say') && saysAs === 'note'
   return [...restrictions.map((name) => lookUp(t.restrictions, name)), isNote && t.asNote].filter(Boolean).join(' ')
-}
-
-function usageText({ model, mode, contextTokens, contextWindow, costUsd }: Usage = {}): string {
-  const context =
-    contextTokens !== undefined &&
-    t.context(
-      contextWindow ? `${Math.round((100 * contextTokens) / contextWindow)}%` : `${Math.round(contextTokens / 1000)}k`,
-    )
-  const cost = costUsd !== undefined && `$${costUsd.toFixed(2)}`
-  return [model, lookUp(t.modes, mode) ?? mode, context, cost].filter(Boolean).join(' · ')
 }
 
 /** When a clear gives the terminal to a new conversation while this one is open, the screen and the draft follow it. */

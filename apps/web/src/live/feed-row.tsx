@@ -23,6 +23,8 @@ interface RowProps<Kind = FeedEntry['kind']> {
   opensFiles: boolean
   /** This prompt is a message from this device. */
   isOwn: boolean
+  /** The entry before it is from another agent, so a subagent is named. */
+  isNewSpeaker: boolean
 }
 
 /** One entry of the transcript. All of it is untrusted: it stays text, and loads nothing. */
@@ -30,7 +32,7 @@ export function FeedRow(props: RowProps): JSX.Element {
   const { entry } = props
   return (
     <div class="feed-row" data-kind={entry.kind} data-subagent={!!entry.subagent}>
-      <Fact icon="agent" label={cardWords.context.subagent} text={entry.subagent} />
+      {props.isNewSpeaker && <Fact icon="agent" label={cardWords.context.subagent} text={entry.subagent} />}
       {entry.kind === 'tool' && <ToolLine {...props} entry={entry} />}
       {(entry.kind === 'prompt' || entry.kind === 'text') && <Words {...props} entry={entry} />}
       {entry.kind === 'note' && (
@@ -50,7 +52,7 @@ function Words({ entry, target, opensFiles, isOwn }: RowProps<'prompt' | 'text'>
   return (
     <>
       {entry.kind === 'prompt' ? (
-        <p class="bubble">
+        <p class="prompt">
           <Prose text={text} />
         </p>
       ) : (

@@ -16,6 +16,7 @@ import { can, refusalText, useTarget } from './instruct.ts'
 import { Older } from './older.tsx'
 import { SentMessage } from './sent-message.tsx'
 import { TurnEnd } from './turn-end.tsx'
+import { UsageLine } from './usage.tsx'
 import { useFeed, useVisible } from './use-feed.ts'
 import { t } from './words.ts'
 
@@ -69,7 +70,14 @@ export function useLive(conversation: Conversation, events: StoredEvent[]): Live
     ...entries.map((entry, index) => ({
       key: `entry ${entry.id}`,
       at: times[index] ?? 0,
-      node: <FeedRow {...shared} entry={entry} isOwn={echoes.has(entry.id)} />,
+      node: (
+        <FeedRow
+          {...shared}
+          entry={entry}
+          isOwn={echoes.has(entry.id)}
+          isNewSpeaker={entry.subagent !== entries[index - 1]?.subagent}
+        />
+      ),
     })),
     ...unechoed
       .filter(({ state, after }) => state === 'taken' && after >= since)
@@ -97,9 +105,10 @@ export function useLive(conversation: Conversation, events: StoredEvent[]): Live
             {feed.lost.state === 'refused' ? refusalText(feed.lost.reason) : t.feedLost}
           </p>
         )}
+        <UsageLine usage={usage} />
       </>
     ),
-    dock: <Dock conversation={conversation} usage={usage} />,
+    dock: <Dock conversation={conversation} />,
   }
 }
 

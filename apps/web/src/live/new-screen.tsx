@@ -29,10 +29,25 @@ const KEY = 'new conversation'
 const task = (): Task => saved(KEY) ?? {}
 const change = (changes: Task): void => save(KEY, { ...task(), ...changes })
 
+/** Until the user has chosen a machine, this many are asked whether they allow new conversations. */
+const MOST_ASKED = 4
+
+async function firstWilling(targets: Target[]): Promise<string | undefined> {
+  if (targets.length < 2) return undefined
+  const asked = targets.slice(0, MOST_ASKED).map(async (target) => {
+    const { folders } = await ask(target, { kind: 'folders' })
+    return folders.length > 0 ? target.link : Promise.reject()
+  })
+  return Promise.any(asked).catch(() => undefined)
+}
+
 export function NewScreen(): JSX.Element {
   const { device, store } = useSession()
   const links = store.links.value
-  const link = links.find(({ id }) => id === task().link) ?? links[0]
+  const targetOf = ({ id, machine }: (typeof links)[number]): Target => ({ device, machine, link: id })
+  const chosen = links.find(({ id }) => id === task().link)
+  const willing = useResult(() => firstWilling(chosen ? [] : links.map(targetOf)), [links.length > 0])
+  const link = chosen ?? links.find(({ id }) => id === willing.result) ?? links[0]
   // Several hosts may share one machine's pairing, and each has a link of its own.
   const labelOf = (machine: string, id: string): string => {
     const siblings = links.filter((other) => other.machine === machine).map((other) => other.id)
@@ -49,7 +64,7 @@ export function NewScreen(): JSX.Element {
             onChange={(id) => change({ link: id })}
           />
         )}
-        <StartForm target={link && { device, machine: link.machine, link: link.id }} />
+        <StartForm target={link && targetOf(link)} />
       </div>
     </Page>
   )
@@ -72,7 +87,7 @@ function StartForm({ target }: { target: Target | undefined }): JSX.Element {
     const last = task().unconfirmed
     const attempt = { id: randomId(), order: JSON.stringify([target.link, order]) }
     const { id } = last?.order === attempt.order ? last : attempt
-    change({ unconfirmed: { ...attempt, id } })
+    change({ link: target.link, unconfirmed: { ...attempt, id } })
     const outcome = await instruct({ ...target, passkey: offer?.passkey }, order, { id, onQueued: () => {} })
     if (outcome.state === 'taken' || outcome.state === 'refused') change({ unconfirmed: undefined })
     const { conversation } = resultOf(outcome)

@@ -24,7 +24,7 @@ export function SentMessage({ message, conversation, target }: SentMessageProps)
   }
   return (
     <div class="feed-row" data-kind="prompt" data-message={state}>
-      <p class="bubble">
+      <p class="prompt">
         <Prose text={text} />
         {files.map(({ id, name }) => (
           <small key={id}>

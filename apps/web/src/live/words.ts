@@ -22,7 +22,7 @@ const en = {
   noReceipt: 'Not confirmed: the machine has not answered. Check the connection, and try again.',
   stillQueued: 'The machine has it, and has not done it yet. A dialog in the terminal may be holding it up.',
   feedLost: 'The live view is interrupted. It reconnects by itself.',
-  asNote: 'Just now a message reaches the agent as a note from a hook, and not as your own words.',
+  asNote: 'For now, the agent gets a message as a note from a hook, not as your own words.',
   context: (used: string): string => `${used} context`,
   modes: {
     default: 'Asks first',
@@ -183,7 +183,7 @@ const ja: typeof en = {
     notShown: 'アプリで表示できるのは画像と 1 MiB までのテキストだけです。ダウンロードして開いてください。',
   },
   changes: {
-    title: '変更',
+    title: '変更点',
     refresh: '再読み込み',
     files: (count) => `${count.toLocaleString('ja')}個のファイルを変更`,
     none: '最後のコミット以降、変更はありません。',

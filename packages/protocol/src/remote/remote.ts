@@ -178,11 +178,12 @@ type Listener = (report: Report) => void
 /** Returns the function that adds a listener for the machine's reports. The channel is polled only while it has one. */
 function openChannel(device: Connection, machine: string, channel: string): (listener: Listener) => () => void {
   const listeners = new Set<Listener>()
-  let isPolling = false
+  let polling: AbortController | undefined
+  let idle: ReturnType<typeof setTimeout> | undefined
   let read: string[] = []
 
-  async function readReports(): Promise<void> {
-    const { messages } = await device.call(api.readReports, { id: channel, read })
+  async function readReports(signal: AbortSignal): Promise<void> {
+    const { messages } = await device.call(api.readReports, { id: channel, read }, signal)
     read = messages.map(({ id }) => id)
     for (const { envelope } of messages) {
       const report = await device
@@ -195,14 +196,21 @@ function openChannel(device: Connection, machine: string, channel: string): (lis
   }
 
   async function poll(): Promise<void> {
-    isPolling = true
-    while (listeners.size > 0) await retry(async () => listeners.size > 0 && readReports()).catch(() => pause(SECOND))
-    isPolling = false
+    while (listeners.size > 0) {
+      polling = new AbortController()
+      const { signal } = polling
+      await retry(() => readReports(signal), signal).catch(() => pause(SECOND, signal).catch(() => {}))
+    }
+    polling = undefined
   }
 
   return (listener) => {
     listeners.add(listener)
-    if (!isPolling) void poll()
-    return () => void listeners.delete(listener)
+    clearTimeout(idle)
+    if (!polling) void poll()
+    return () => {
+      // A browser has only six connections to a relay that speaks HTTP/1, so a poll that nobody needs must not keep one.
+      if (listeners.delete(listener) && listeners.size === 0) idle = setTimeout(() => polling?.abort(), SECOND)
+    }
   }
 }
