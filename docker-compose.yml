@@ -12,6 +12,8 @@ x-service: &service
 services:
   relay:
     <<: *service
+    # With NODBELL_IMAGE in .env, that image is pulled, and nothing is built.
+    image: ${NODBELL_IMAGE:-}
     build: .
     read_only: true
     cap_drop: [ALL]

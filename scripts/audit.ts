@@ -14,6 +14,7 @@ interface Vulnerability {
 
 const { stdout, stderr } = spawnSync('npm', ['audit', '--json', '--include=dev'], { encoding: 'utf8' })
 const report: { vulnerabilities?: Record<string, Vulnerability>; message?: string } = JSON.parse(stdout || '{}')
+if (!report.vulnerabilities && !report.message) throw new Error(`npm audit failed: ${stderr}`)
 const shipped = new Set((await shippedLibraries()).map(({ name, version }) => `${name}@${version}`))
 const { packages } = JSON.parse(readFileSync('package-lock.json', 'utf8'))
 
@@ -25,7 +26,6 @@ const advisories = Object.values(report.vulnerabilities ?? {})
     ),
   )
 
-if (!report.vulnerabilities)
-  console.warn(`Not audited, because the registry did not answer: ${report.message ?? stderr}`)
+if (!report.vulnerabilities) console.warn(`Not audited, because the registry did not answer: ${report.message}`)
 else console.log(advisories.join('\n') || `No advisories for the ${shipped.size} libraries that ship.`)
 process.exitCode = advisories.length > 0 ? 1 : 0

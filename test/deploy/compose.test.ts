@@ -35,6 +35,13 @@ describe.skipIf(missing('docker-compose'))('the compose file', () => {
     expect(existsSync(services.caddy.volumes[0].source.replace(project, repository))).toBe(true)
   })
 
+  test('builds the relay unless it is given a published image', async () => {
+    const domain = 'NODBELL_DOMAIN=bell.example.com\n'
+    expect((await compose(domain)).services.relay).not.toHaveProperty('image')
+    const { relay } = (await compose(`${domain}NODBELL_IMAGE=registry.example/nodbell:1\n`)).services
+    expect(relay.image).toBe('registry.example/nodbell:1')
+  })
+
   test('says what to set when there is no domain', async () => {
     expect((await compose('')).stderr).toContain('NODBELL_DOMAIN=bell.example.com')
   })

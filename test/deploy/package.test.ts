@@ -2,6 +2,7 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { codeIn, read } from '../docs/pages.ts'
 import { testSandbox } from '../hook/desk.ts'
 import { freePort } from '../rigs/listen.ts'
 import { relayAt } from '../rigs/members.ts'
@@ -9,7 +10,7 @@ import { prepareDataDir } from '../rigs/relay.ts'
 import { createSandbox } from '../rigs/sandbox.ts'
 import { buildImage, execForm } from './image.ts'
 import { doMainJob, withClient } from './main-job.ts'
-import { copySource, npmEnv, shell } from './source.ts'
+import { copySource, npmOfVersion, shell } from './source.ts'
 
 const INSTALL_MS = 600_000
 let site, image
@@ -19,9 +20,13 @@ beforeAll(async () => {
   const repository = join(site.dir, 'nodbell')
   await copySource(repository, '.gitignore')
   const commit = 'git init -q && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm all'
-  const fromGit = shell(site, `${commit} && cd .. && npm install --global git+file://${repository} && rm -rf nodbell`, {
+  const install = codeIn(read('docs/getting-started.md').match(/^8\. .*/m)[0])[0].replace(
+    'GIT_URL',
+    `file://${repository}`,
+  )
+  const fromGit = shell(site, `${commit} && cd .. && ${install} && rm -rf nodbell`, {
     cwd: repository,
-    env: npmEnv(site),
+    env: await npmOfVersion(site, '12'),
   })
   ;[{ image }] = await Promise.all([buildImage(site), fromGit])
 }, INSTALL_MS)
@@ -82,9 +87,12 @@ describe('the image, which holds the package from npm pack,', () => {
   })
 })
 
-test('the package installed from a git URL does the main job', async () => {
+test('the package that npm 12 installed from a git URL does the main job, and knows its source', async () => {
   const sandbox = await testSandbox()
   const bin = (name) => join(site.dir, 'prefix/bin', name)
   const { relay, invite } = await serve(sandbox, [bin('nodbell-relay')])
   await doMainJob(withClient(sandbox, bin('nodbell')), relay, invite)
+  const upgrade = await sandbox.run(bin('nodbell'), ['upgrade'])
+  expect(upgrade).toMatchObject({ code: 1, stdout: `Upgrading from git+file://${join(site.dir, 'nodbell')}\n` })
+  expect((await sandbox.run(bin('nodbell'), ['--version'])).code).toBe(0)
 })

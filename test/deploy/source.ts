@@ -30,6 +30,17 @@ export function npmEnv(sandbox: Sandbox): Record<string, string | undefined> {
   }
 }
 
+/** The newest of each major version that the manual names. */
+export const NPM_VERSIONS = ['10', '11', '12']
+
+/** As `npmEnv`, with that version of npm and the commands that it installs first on the PATH. */
+export async function npmOfVersion(sandbox: Sandbox, version: string): Promise<Record<string, string | undefined>> {
+  const [env, folder] = [npmEnv(sandbox), join(sandbox.dir, `npm-${version}`)]
+  await shell(sandbox, `npm install --prefix ${folder} npm@${version}`, { env })
+  // npm 12 warns at every start on Node 20, and works.
+  return { ...env, PATH: `${folder}/node_modules/.bin:${env.npm_config_prefix}/bin:${env.PATH}` }
+}
+
 /** Runs a line of shell, and resolves to what it printed. Throws if it fails. */
 export async function shell(sandbox: Sandbox, line: string, options?: RunOptions): Promise<string> {
   const { code, stdout, stderr } = await sandbox.run('sh', ['-ec', line], options)

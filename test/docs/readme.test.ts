@@ -1,8 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { admit, findNewcomer, sendAnswer } from '#protocol'
-import { copySource, npmEnv, shell } from '../deploy/source.ts'
+import { copySource, npmOfVersion, shell } from '../deploy/source.ts'
 import { testSandbox } from '../hook/desk.ts'
 import { freePort } from '../rigs/listen.ts'
 import { CODE, waitForCard } from '../rigs/machine.ts'
@@ -14,7 +14,7 @@ test('the Japanese pages give the same commands as the English ones', () => {
   expect(shellLines('docs/getting-started.ja.md')).toEqual(shellLines('docs/getting-started.md'))
 })
 
-test("the README's commands take a fresh clone to the first ring and the first answer", {
+test("the README's commands take a fresh clone to the first ring and the first answer, on npm 12", {
   timeout: 400_000,
 }, async () => {
   const [start, runTests, install, pair, send, run, ask, ...others] = shellLines('README.md')
@@ -26,8 +26,7 @@ test("the README's commands take a fresh clone to the first ring and the first a
   await copySource(sandbox.project, '.gitignore')
   await shell(sandbox, 'git init -q')
   const port = String(await freePort())
-  const npm = npmEnv(sandbox)
-  const env = { ...npm, PORT: port, PATH: `${npm.npm_config_prefix}/bin:${npm.PATH}` }
+  const env = { ...(await npmOfVersion(sandbox, '12')), PORT: port }
   const type = (line, input) => sandbox.start('sh', ['-c', line.replace('8787', port)], { env, input })
 
   const relay = type(`exec ${start}`)
@@ -36,6 +35,8 @@ test("the README's commands take a fresh clone to the first ring and the first a
   expect(existsSync(join(sandbox.project, 'test/rigs/agents/node_modules'))).toBe(false)
   const phone = await firstDevice(relayAt(`http://localhost:${port}`), invite)
 
+  // The agent's machine has a clone of its own, in which nothing has been built.
+  rmSync(join(sandbox.project, 'dist/nodbell.cjs'))
   await shell(sandbox, install, { env })
   const pairing = type(pair, 'y\n')
   await admit(phone, await findNewcomer(phone, await pairing.waitFor(CODE), 'machine'))
