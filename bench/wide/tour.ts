@@ -44,7 +44,7 @@ export async function tour(site: Site, account: Account, size: Size, pushOrigin:
 
   const { id, thread } = await lifeOfRequest(phone, machine)
   await pushSettings(phone, pushOrigin)
-  const need = await send(machine, { request: false, conversation: thread }, { supersedes: true })
+  const need = await send(machine, { request: false, conversation: thread }, {})
   await phone.call(api.dismissEvent, { id: need.draft.id })
   await phone.call(api.deleteEvent, { id })
   await phone.call(api.deleteThread, { id: need.preview.thread })

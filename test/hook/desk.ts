@@ -23,7 +23,10 @@ export function useServices(): Services {
 
 export async function testSandbox(): Promise<Sandbox> {
   const sandbox = await createSandbox()
-  onTestFinished(sandbox.stop)
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === 'fail') console.log((await sandbox.nodbell(['log'])).stdout)
+    await sandbox.stop()
+  })
   return sandbox
 }
 

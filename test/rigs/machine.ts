@@ -1,4 +1,7 @@
 // The built client in a sandbox, paired with a device that lives in memory.
+import { existsSync, readFileSync, readlinkSync } from 'node:fs'
+import { hostname } from 'node:os'
+import { basename, join } from 'node:path'
 import {
   admit,
   api,
@@ -9,7 +12,9 @@ import {
   type Incoming,
   openBody,
   openReceipt,
+  openStatus,
   type Receipt,
+  type Status,
 } from '#protocol'
 import type { App } from './app.ts'
 import { inbox } from './members.ts'
@@ -49,10 +54,56 @@ export async function pairInApp(sandbox: Sandbox, app: Pick<App, 'addMachine'>, 
   if (code !== 0) throw new Error(`nodbell pair failed: ${stderr}`)
 }
 
-/** Calls the hook as an interactive agent would, with this process standing in for the agent. */
-export function startHook(sandbox: Sandbox, input: Payload, env: RunOptions['env'] = {}): LiveProcess {
+/**
+ * Calls the hook as an interactive agent would, with this process standing in for the agent. Where the hooks are
+ * installed, that is through the launcher, which starts no Node.
+ */
+export function startHook(sandbox: Sandbox, input: Payload | string, env: RunOptions['env'] = {}): LiveProcess {
   const agent = { CLAUDE_CODE_SESSION_ATTENDED: '1', CLAUDE_PID: String(process.pid) }
-  return sandbox.startNodbell(['hook'], { input: JSON.stringify(input), env: { ...agent, ...env } })
+  const options = { input: typeof input === 'string' ? input : JSON.stringify(input), env: { ...agent, ...env } }
+  const launcher = join(sandbox.nodbellHome, 'bin/nodbell')
+  return existsSync(launcher) ? sandbox.start(launcher, ['hook'], options) : sandbox.startNodbell(['hook'], options)
+}
+
+/** The process of the sandbox's link, if one runs. */
+export function linkOf(sandbox: Sandbox, host: string = hostname()): number | undefined {
+  const folder = join(sandbox.nodbellHome, 'links', host)
+  try {
+    const pid = Number(
+      readFileSync(join(folder, basename(readlinkSync(join(folder, 'socket')), '.sock'), 'pid'), 'utf8'),
+    )
+    return readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes('--serve') ? pid : undefined
+  } catch {
+    return undefined
+  }
+}
+
+export type KnownStatus = Status & { machine: string; isOnline: boolean }
+
+/** The newest status of each conversation, as the device gets them, and whether its link is online. */
+export async function statuses(device: Connection): Promise<KnownStatus[]> {
+  const found = await device.call(api.readInbox, { known: {}, seq: 0, deletions: 0, wait: false })
+  const roster = await device.sync(found.head)
+  const opened = found.statuses.flatMap(({ status, ...record }) =>
+    status ? [openStatus(device.self, roster, { ...record, status })] : [],
+  )
+  return (await Promise.all(opened)).map(({ machine, status }) => ({
+    ...status,
+    machine: machine.id,
+    isOnline: found.links.some(({ id }) => id === status.link),
+  }))
+}
+
+/** Waits until a conversation has a status like this. */
+export function waitForStatus(device: Connection, wanted: (status: KnownStatus) => unknown): Promise<KnownStatus> {
+  let seen: KnownStatus[] = []
+  return until(
+    () => `a status with ${wanted}, among:\n${seen.map((status) => JSON.stringify(status)).join('\n')}`,
+    async () => {
+      seen = await statuses(device)
+      return seen.find(wanted)
+    },
+  )
 }
 
 export type Card = Incoming & { record: EventRecord; body: Body; receipt: Receipt | undefined }

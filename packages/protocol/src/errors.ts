@@ -88,6 +88,8 @@ export type ErrorCode = keyof typeof errors
 export interface ErrorFacts {
   /** A particular that the message cannot know, such as a field, a host or a system error. Never a user's content. */
   detail?: string | undefined
+  /** The relay chose the detail, so a machine must not pass it on to a terminal or a model. */
+  isRelaysWord?: boolean
 }
 
 export class NodbellError extends Error {
@@ -101,6 +103,11 @@ export class NodbellError extends Error {
   }
 }
 
+/** The error for a code from outside. One that this version does not know means that it is too old. */
+export function codedError(code: string, facts?: ErrorFacts): NodbellError {
+  return Object.hasOwn(errors, code) ? new NodbellError(code as ErrorCode, facts) : new NodbellError('client_too_old')
+}
+
 export function withDetail(message: string, { detail }: ErrorFacts): string {
   return detail ? `${message} (${detail})` : message
 }
@@ -109,7 +116,7 @@ export function hasCode(error: unknown, ...codes: ErrorCode[]): error is Nodbell
   return error instanceof NodbellError && codes.includes(error.code)
 }
 
-/** Whether the same call may succeed later with nothing changed on this side. */
+/** Whether the same call may succeed later with nothing changed on this side. A proxy's own page counts as an outage. */
 export function isTransient(error: unknown): boolean {
-  return hasCode(error, 'unreachable', 'unavailable', 'rate_limited', 'disk_full', 'internal')
+  return hasCode(error, 'unreachable', 'not_a_relay', 'unavailable', 'rate_limited', 'disk_full', 'internal')
 }

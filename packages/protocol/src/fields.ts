@@ -32,3 +32,6 @@ export type Head = v.InferOutput<typeof Head>
 
 export const Role = v.picklist(['machine', 'device'])
 export type Role = v.InferOutput<typeof Role>
+
+/** A short text from the relay that may be printed. It cannot begin a line of its own. */
+export const Line = v.pipe(v.string(), v.maxLength(300), v.regex(/^\P{Cc}*$/u))

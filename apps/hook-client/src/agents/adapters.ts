@@ -1,8 +1,14 @@
+import type { Conversation } from '../link/conversation.ts'
+import type { Link } from '../link/link.ts'
 import type { Adapter } from './agent.ts'
+import { claude } from './claude/adapter.ts'
+import { codex } from './codex/adapter.ts'
+import { gemini } from './gemini/adapter.ts'
 
 /** By the name that `hook --agent` takes. */
-export const adapters: Record<string, () => Promise<{ read: Adapter }>> = {
-  claude: () => import('./claude/adapter.ts'),
-  codex: () => import('./codex/adapter.ts'),
-  gemini: () => import('./gemini/adapter.ts'),
+export const adapters: ReadonlyMap<string, Adapter> = new Map(Object.entries({ claude, codex, gemini }))
+
+/** Gives a conversation the controls of its agent. */
+export function attach(conversation: Conversation, link: Link): void {
+  adapters.get(conversation.origin.adapter)?.attach?.(conversation, link)
 }

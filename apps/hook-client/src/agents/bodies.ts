@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { type Body, hasHidden, type RiskFlag } from '#protocol'
+import { type Body, hasHidden, type Omission, type RiskFlag } from '#protocol'
 
 type Extra = Record<string, unknown>
 
@@ -28,10 +28,31 @@ export type FileChange = { content: string } | { replace: string; by: string; ev
 export async function fileBody(path: string, root: string, change: FileChange, extra: Extra = {}): Promise<Body> {
   const { exists, text } = currentFile(path)
   const action = 'content' in change ? (exists ? 'overwrite' : 'create') : 'edit'
-  const diff = await unifiedDiff(
-    ...('content' in change ? ([text ?? '', change.content] as const) : edited(text, change)),
-  )
-  return { subject: { kind: 'file', action, path, diff }, extra, flags: await fileFlags(path, root) }
+  const { before, after, incomplete }: Sides =
+    'content' in change
+      ? {
+          before: text ?? '',
+          after: change.content,
+          incomplete: exists && text === undefined ? 'old_content' : undefined,
+        }
+      : edited(text, change)
+  const diff = await unifiedDiff(before, after)
+  return { subject: { kind: 'file', action, path, diff }, extra, flags: await fileFlags(path, root), incomplete }
+}
+
+/** JSON has rounded a whole number that is this large, so the card would show another than the agent was given. */
+export function withExactNumbers(body: Body): Body {
+  const isRounded = (value: unknown): boolean =>
+    typeof value === 'number'
+      ? Math.abs(value) > Number.MAX_SAFE_INTEGER
+      : typeof value === 'object' && value !== null && Object.values(value).some(isRounded)
+  const { subject, extra } = body
+  const values = [
+    extra,
+    'arguments' in subject && subject.arguments,
+    'fields' in subject && subject.fields.map((field) => field.default),
+  ]
+  return isRounded(values) ? { ...body, incomplete: 'number' } : body
 }
 
 /** For a tool that has no card of its own. */
@@ -68,12 +89,30 @@ function currentFile(path: string): { exists: boolean; text?: string } {
   }
 }
 
-function edited(
-  text: string | undefined,
-  { replace, by, everywhere }: Exclude<FileChange, { content: string }>,
-): [string, string] {
-  if (!replace || !text?.includes(replace)) return [replace && `${replace}\n`, by && `${by}\n`]
-  return [text, everywhere ? text.replaceAll(replace, () => by) : text.replace(replace, () => by)]
+interface Sides {
+  before: string
+  after: string
+  incomplete?: Omission | undefined
+}
+
+function edited(file: string | undefined, change: Exclude<FileChange, { content: string }>): Sides {
+  // An agent matches and replaces with every line ending taken as a line feed.
+  const [text, replace, by] = [file ?? '', change.replace, change.by].map((each) => each.replaceAll('\r\n', '\n')) as [
+    string,
+    string,
+    string,
+  ]
+  if (replace && text.includes(replace)) {
+    return {
+      before: text,
+      after: change.everywhere ? text.replaceAll(replace, () => by) : text.replace(replace, () => by),
+    }
+  }
+  return {
+    before: replace && `${replace}\n`,
+    after: by && `${by}\n`,
+    incomplete: change.everywhere ? 'places' : undefined,
+  }
 }
 
 export async function unifiedDiff(before: string, after: string): Promise<string> {

@@ -1,17 +1,18 @@
 import { spawnSync } from 'node:child_process'
 import which from 'which'
+import { limits, SECOND } from '#protocol'
 import type { Checkup } from './finding.ts'
 
 export const scopes = ['user', 'project', 'local'] as const
 export type Scope = (typeof scopes)[number]
 
 /** Seconds. Longer than any request waits, so that the hook's own deadline comes first. */
-export const A_DAY = 86_400
+export const LONGEST_WAIT = limits.requestMs / SECOND + 600
 
 /** One of our hooks in an agent's settings, which all have the shape `hooks.EVENT[].hooks[]`. */
 export interface HookEntry {
   event: string
-  matcher?: string
+  matcher?: string | undefined
   /** What follows `nodbell`. */
   args: string[]
   /** The entry's further keys, in the agent's own terms, such as `timeout`. */
@@ -50,6 +51,3 @@ export function findAgent(program: string, elsewhere: string[] = []): FoundAgent
   const { stdout } = spawnSync(path, ['--version'], { encoding: 'utf8', timeout: 15_000 })
   return { path, version: stdout?.match(/\d+\.\d+\.\d+/)?.[0] }
 }
-
-export const isAtLeast = (version: string, least: string): boolean =>
-  version.localeCompare(least, 'en', { numeric: true }) >= 0

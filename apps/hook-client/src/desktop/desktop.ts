@@ -8,10 +8,13 @@ export interface Desktop {
   ask(draft: Draft, signal: AbortSignal): Promise<Decision | undefined>
 }
 
-/** Undefined on a headless machine. Reads the environment and nothing else. */
-export async function findDesktop(): Promise<Desktop | undefined> {
-  const screen = screenOf(process.platform, process.env)
-  return screen && (await import('./screens.ts')).desktopOn(screen)
+/** The desktop of a caller with these variables. Undefined where it has none, as over SSH. */
+export async function findDesktop(callers: NodeJS.ProcessEnv): Promise<Desktop | undefined> {
+  const screen = screenOf(process.platform, callers)
+  // Other kinds of bus address name a program to run.
+  const bus = /^(unix:[^;]*|disabled:)$/.exec(callers.DBUS_SESSION_BUS_ADDRESS ?? '')?.[0]
+  const env = { ...process.env, ...callers, DBUS_SESSION_BUS_ADDRESS: bus }
+  return screen && (await import('./screens.ts')).desktopOn(screen, env)
 }
 
 export type ScreenName = 'linux' | 'macos' | 'wsl'

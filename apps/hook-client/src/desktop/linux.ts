@@ -10,30 +10,31 @@ const SOUND = 'message-new-instant'
 const DESKTOPS_WITH_SOUND = /gnome|kde|cinnamon|xfce|mate|pantheon/i
 
 export const linux: Screen = {
-  async show(banner, signal) {
-    const isShown = await showPlain(banner, signal)
-    if (isShown) playSound()
+  async show(banner, signal, env) {
+    const isShown = await showPlain(banner, signal, env)
+    if (isShown) playSound(env)
     return isShown
   },
 
-  async offer(banner, buttons, signal) {
+  async offer(banner, buttons, signal, env) {
     if (signal.aborted) return undefined
     // A daemon that restarts counts its notifications anew, so a button's name must tell this one from all others.
     const named = new Map(buttons.map((button) => [randomId(), button]))
     const actions = [...named].map(([name, { label }]) => `--action=${name}=${label}`)
-    playSound()
+    playSound(env)
     // Interrupted while it waits, notify-send closes its notification.
     const pressed = await launch('notify-send', ['--wait', ...actions, ...argumentsFor(banner)], signal, {
+      env,
       stopWith: 'SIGINT',
     })
     // Before libnotify 0.7.10, it knows neither option.
-    if (pressed === undefined) await showPlain(banner, signal)
+    if (pressed === undefined) await showPlain(banner, signal, env)
     return named.get(pressed?.trim() ?? '')
   },
 }
 
-async function showPlain(banner: Banner, signal: AbortSignal): Promise<boolean> {
-  return (await launch('notify-send', argumentsFor(banner), signal)) !== undefined
+async function showPlain(banner: Banner, signal: AbortSignal, env: NodeJS.ProcessEnv): Promise<boolean> {
+  return (await launch('notify-send', argumentsFor(banner), signal, { env })) !== undefined
 }
 
 function argumentsFor({ title, text, weight }: Banner): string[] {
@@ -51,10 +52,10 @@ function argumentsFor({ title, text, weight }: Banner): string[] {
 }
 
 /** For daemons such as dunst and mako, which are mute. With no player there is no sound, and no complaint. */
-function playSound(): void {
-  if (DESKTOPS_WITH_SOUND.test(process.env.XDG_CURRENT_DESKTOP ?? '')) return
+function playSound(env: NodeJS.ProcessEnv): void {
+  if (DESKTOPS_WITH_SOUND.test(env.XDG_CURRENT_DESKTOP ?? '')) return
   const players = `canberra-gtk-play -i ${SOUND} || paplay /usr/share/sounds/freedesktop/stereo/${SOUND}.oga`
-  spawn(players, { shell: true, detached: true, stdio: 'ignore' })
+  spawn(players, { env, shell: true, detached: true, stdio: 'ignore' })
     .on('error', () => {})
     .unref()
 }

@@ -19,10 +19,10 @@ const SCRIPT = [
 
 /** A toast sounds by default. Its text travels in the environment, because PowerShell takes arguments as more source. */
 export const wsl: Screen = {
-  async show({ title, text }, signal) {
+  async show({ title, text }, signal, callers) {
     const texts = { NODBELL_TOAST_TITLE: title, NODBELL_TOAST_TEXT: text }
     const env = {
-      ...process.env,
+      ...callers,
       ...texts,
       WSLENV: Object.keys(texts).join(':'),
       PATH: [process.env.PATH, POWERSHELL_DIR].filter(Boolean).join(':'),

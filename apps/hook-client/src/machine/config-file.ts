@@ -5,7 +5,7 @@ import { readText, rewriteFile } from '../system/files.ts'
 import { localized } from '../system/language.ts'
 import { withSettingsLock } from '../system/lock.ts'
 import { Problem } from '../system/problem.ts'
-import { type Config, configFile, defaults } from './config.ts'
+import { type Config, configFile, defaults, failSafe } from './config.ts'
 
 const words = localized(
   {
@@ -13,7 +13,8 @@ const words = localized(
       'deny-after': 'Deny a request that nobody has answered after this long',
       'wait-unattended': 'Let "claude -p" wait for the phone',
       typing: 'How long a key press holds back a ring',
-      replies: 'Offer a reply when a turn finishes',
+      replies: 'Let a device write to your agents, and give them commands',
+      feed: 'Let a device read your conversations, and see their changes and files',
       desktop: "Also notify on this machine's desktop",
     },
     badJson: (path: string, line: number) =>
@@ -26,7 +27,8 @@ const words = localized(
       'deny-after': 'この時間が過ぎても回答のないリクエストを拒否する',
       'wait-unattended': '「claude -p」でもスマートフォンの回答を待つ',
       typing: 'キー入力の後、通知を保留する時間',
-      replies: 'ターンの終了時に返信を受け付ける',
+      replies: 'デバイスからエージェントへのメッセージとコマンドを受け付ける',
+      feed: 'デバイスから会話、変更、ファイルを読めるようにする',
       desktop: 'このマシンのデスクトップにも通知する',
     },
     badJson: (path, line) =>
@@ -63,7 +65,7 @@ const toggle: Setting<boolean> = {
 export const settings: { [Name in keyof Config]: Setting<Config[Name]> & { help: string } } = {
   'deny-after': {
     help: words.help['deny-after'],
-    takes: 'off, 1s to 8h',
+    takes: 'off, 1s to 24h',
     parse: (text) =>
       /^(off|false|null)$/.test(text) ? undefined : within(parseDuration(text), 1000, limits.requestMs),
     format: (value) => (value === undefined ? 'off' : formatDuration(value)),
@@ -76,6 +78,7 @@ export const settings: { [Name in keyof Config]: Setting<Config[Name]> & { help:
     format: formatDuration,
   },
   replies: { ...toggle, help: words.help.replies },
+  feed: { ...toggle, help: words.help.feed },
   desktop: { ...toggle, help: words.help.desktop },
 }
 
@@ -83,18 +86,33 @@ function refuse(problem: unknown): never {
   throw problem
 }
 
-/** Comments and trailing commas are fine. Unless `onFault` throws, a setting that cannot be read keeps its default. */
+/**
+ * Comments and trailing commas are fine. Unless `onFault` throws, a setting that cannot be read keeps its default, or
+ * is off if it gives a device a say. A broken file or an unknown name might have meant to turn any of those off.
+ */
 export function readConfig(onFault: (problem: unknown) => void = refuse): Config {
-  const written = Object.entries(parseFile(readText(configFile()) ?? '', onFault))
-  const read = written.flatMap(([typed, value]) => {
-    try {
-      return [[settingNamed(typed), parseValue(settingNamed(typed), String(value))]]
-    } catch (error) {
-      onFault(new Problem(`${configFile()}: ${(error as Error).message}`))
-      return []
+  const read: Record<string, unknown> = {}
+  const doubted = new Set<string>()
+  function fault(problem: unknown, names: string[] = Object.keys(failSafe)): void {
+    onFault(problem)
+    for (const name of names) doubted.add(name)
+  }
+  try {
+    for (const [typed, value] of Object.entries(parseFile(readText(configFile()) ?? '', fault))) {
+      const name = normalName(typed)
+      try {
+        read[name] = parseValue(settingNamed(typed), String(value))
+      } catch (error) {
+        fault(
+          new Problem(`${configFile()}: ${(error as Error).message}`),
+          Object.hasOwn(settings, name) ? [name] : undefined,
+        )
+      }
     }
-  })
-  return { ...defaults, ...Object.fromEntries(read) }
+  } catch (error) {
+    fault(error)
+  }
+  return { ...defaults, ...read, ...Object.fromEntries(Object.entries(failSafe).filter(([name]) => doubted.has(name))) }
 }
 
 /** Changes one setting and leaves the rest of the file as it is. Without a value, the setting returns to its default. */

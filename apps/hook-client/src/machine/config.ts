@@ -11,6 +11,7 @@ export interface Config {
   /** Milliseconds for which a key press means that the user is at the terminal. */
   typing: number
   replies: boolean
+  feed: boolean
   desktop: boolean
 }
 
@@ -19,8 +20,12 @@ export const defaults: Config = {
   'wait-unattended': false,
   typing: limits.typingMs,
   replies: true,
+  feed: true,
   desktop: true,
 }
+
+/** The settings that give a device a say on this machine, as they count when the file does not tell for certain. */
+export const failSafe = { replies: false, feed: false } satisfies Partial<Config>
 
 export const configFile = (): string => join(configDir(), 'config.json')
 

@@ -1,7 +1,8 @@
 import type { Agent, AgentOptions, ClientRequest, IncomingMessage, RequestOptions } from 'node:http'
 import type { Duplex } from 'node:stream'
 import * as v from 'valibot'
-import type { Relay, Transport } from '#protocol'
+import { NodbellError, type Relay, type Transport } from '#protocol'
+import { after } from '../system/signals.ts'
 import { words } from './words.ts'
 
 /** What `pair` remembers, because an agent may start the hook with another environment than the user's shell has. */
@@ -15,8 +16,8 @@ export type Network = v.InferOutput<typeof Network>
 
 /** Room for the longest roster, and a bound on what a relay can make us hold. */
 const RESPONSE_BYTES = 32 * 1024 * 1024
-/** As Node's own agent has them. */
-const POOLING = { keepAlive: true, scheduling: 'lifo', timeout: 5000 } as const
+/** The link's poll takes the idle connections in turn, so a call always finds one that is open and needs no handshake. */
+const POOLING = { keepAlive: true, scheduling: 'fifo', timeout: 50_000, maxFreeSockets: 2 } as const
 /** The proxy library tries a proxy's addresses one after the other, and gives each this long. */
 const PROXY_ATTEMPT_MS = 3000
 
@@ -116,4 +117,9 @@ async function directAgent(Kind: new (options: AgentOptions) => Agent, isSecure:
     return undefined
   }
   return agent
+}
+
+/** Ends a call as `unreachable` after a time. */
+export function noResponse(ms: number): AbortSignal {
+  return after(ms, new NodbellError('unreachable', { detail: words.noResponse(Math.round(ms / 100) / 10) }))
 }

@@ -24,13 +24,15 @@ const Pairing = v.object({
   /** The host that paired. Any other that uses this identity gives its own name on its cards. */
   host: v.optional(v.string()),
   passkey: v.optional(PasskeyPolicy),
+  /** What the machine's user has agreed to let devices do. It is absent until they have been asked, as in a pairing of 0.1.0. */
+  allows: v.optional(v.array(v.string())),
 })
 /** All that makes a host this machine. It is in one private file, or in the variable NODBELL_SECRET. */
 export type Pairing = v.InferOutput<typeof Pairing>
 
 const SECRET_PREFIX = 'nodbell-secret-'
 
-const pairingFile = (): string => join(dataDir(), 'machine.json')
+export const pairingFile = (): string => join(dataDir(), 'machine.json')
 export const usesSecret = (): boolean => !!process.env.NODBELL_SECRET?.trim()
 
 /** Undefined when the machine is not paired. A pairing that cannot be read throws, so that nothing replaces it. */

@@ -1,4 +1,5 @@
 import { localized } from '../system/language.ts'
+import { Problem } from '../system/problem.ts'
 
 export const words = localized(
   {
@@ -10,6 +11,7 @@ export const words = localized(
     pairingChanged:
       'Another nodbell command changed the pairing meanwhile, so this one did not. Check "nodbell status", and try again.',
     needsHttps: 'a program is downloaded only over https://',
+    noResponse: (seconds: number) => `no response in ${seconds} s`,
     badSecret: 'NODBELL_SECRET is not a whole secret. Set it to all of what "nodbell export" prints.',
     secretIsSet: 'NODBELL_SECRET is set, and this cannot change it. Unset it, make the change, and export it again.',
   },
@@ -23,8 +25,11 @@ export const words = localized(
     pairingChanged:
       '別の nodbell コマンドが先にペアリングを変更したため、中止しました。「nodbell status」を確認して、やり直してください。',
     needsHttps: 'プログラムのダウンロードには https:// が必要です',
+    noResponse: (seconds) => `${seconds} 秒以内に応答なし`,
     badSecret: 'NODBELL_SECRET が完全ではありません。「nodbell export」の出力全体を設定してください。',
     secretIsSet:
       'NODBELL_SECRET が設定されているため変更できません。変数を解除して変更し、もう一度エクスポートしてください。',
   },
 )
+
+export const notPaired = (): Problem => new Problem(words.notPaired)

@@ -29,6 +29,11 @@ export async function withLock<T>(path: string, work: () => T | Promise<T>): Pro
   throw new Problem(words.locked(path))
 }
 
+/** Whether a living process holds the lock for `path`. */
+export async function isLocked(path: string): Promise<boolean> {
+  return (await import('proper-lockfile')).check(path, { realpath: false, stale: STALE_MS })
+}
+
 /** One lock for every edit of a file that commands read, change and write back: settings, and the pairing. */
 export function withSettingsLock<T>(work: () => T | Promise<T>): Promise<T> {
   return withLock(join(stateDir(), 'settings'), work)

@@ -14,8 +14,11 @@ export const configDir = (): string => directory('XDG_CONFIG_HOME', '.config')
 /** What must be kept: the pairing, the roster and the installed client. */
 export const dataDir = (): string => directory('XDG_DATA_HOME', '.local/share')
 
+/** The state folder that the user's settings name. It may not exist, or be read-only. */
+export const ownStateDir = (): string => directory('XDG_STATE_HOME', '.local/state')
+
 /** Where the client writes as it runs: the log, the session, the queue. It exists, and can be written to. */
-export const stateDir = (): string => writable(directory('XDG_STATE_HOME', '.local/state'))
+export const stateDir = (): string => writable(ownStateDir())
 
 /** The directory, made if need be. On a read-only home, a private one among the temporary files takes its place. */
 export function writable(preferred: string): string {

@@ -1,4 +1,4 @@
-import { errorsInJapanese, NodbellError, withDetail } from '#protocol'
+import { errors, errorsInJapanese, NodbellError, withDetail } from '#protocol'
 import { isJapanese } from './language.ts'
 import { words } from './words.ts'
 
@@ -10,8 +10,12 @@ export class UsageProblem extends Problem {}
 
 /** What to tell the user about anything that was thrown. */
 export function describe(error: unknown): string {
-  if (error instanceof NodbellError && isJapanese()) return withDetail(errorsInJapanese[error.code], error.facts)
-  if (error instanceof Problem || error instanceof NodbellError) return error.message
+  if (error instanceof NodbellError) {
+    const message = isJapanese() ? errorsInJapanese[error.code] : errors[error.code][1]
+    // What a command prints may be read by an agent, so none of it is in the relay's own words.
+    return error.facts.isRelaysWord ? message : withDetail(message, error.facts)
+  }
+  if (error instanceof Problem) return error.message
   if (error instanceof Error && 'path' in error) return words.fileFailed(error.message)
   return words.unexpected(error instanceof Error ? error.message : String(error))
 }

@@ -30,14 +30,34 @@ export function terminalOf(pid: number): string | undefined {
   return path && /^\/dev\/(pts\/|tty\w)/.test(path) ? path : undefined
 }
 
+/** The fields of /proc/PID/stat that follow the name, or the first six of them from ps. */
+function statOf(pid: number): string[] | undefined {
+  return ifThere(() =>
+    hasProc
+      ? (readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1) as string).split(' ')
+      : ps('-o', 'state=,ppid=,pgid=,sess=,tty=,tpgid=', '-p', `${pid}`).split(/ +/),
+  )
+}
+
+/** Tells a process from a later one with the same id, where /proc has its start time. Undefined once it has ended. */
+export function identityOf(pid: number): string | undefined {
+  if (!hasProc) return pid > 0 && ifThere(() => process.kill(pid, 0)) ? String(pid) : undefined
+  const fields = statOf(pid)
+  return fields && fields[0] !== 'Z' ? `${pid} ${fields[19]}` : undefined
+}
+
+export const isAlive = (pid: number): boolean => identityOf(pid) !== undefined
+
+/** Its parent, that one's parent, and so on. */
+export function ancestorsOf(pid: number): number[] {
+  const parent = Number(statOf(pid)?.[1])
+  return parent > 1 ? [parent, ...ancestorsOf(parent)] : []
+}
+
 /** The process's group, and the group that its terminal's keys go to. */
 export function groupsOf(pid: number): { group: string; foreground: string } | undefined {
-  return ifThere(() => {
-    const fields = hasProc
-      ? (readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1) as string).split(' ')
-      : ps('-o', 'state=,ppid=,pgid=,sess=,tty=,tpgid=', '-p', `${pid}`).split(/ +/)
-    return { group: fields[2] as string, foreground: fields[5] as string }
-  })
+  const fields = statOf(pid)
+  return fields && { group: fields[2] as string, foreground: fields[5] as string }
 }
 
 /** Only /proc tells. */

@@ -18,23 +18,3 @@ export function onTermination(reason: unknown): AbortSignal {
   }
   return controller.signal
 }
-
-/** Rejects with the signal's reason, whenever that comes. The process lives until then. */
-export function aborted(signal: AbortSignal): Promise<never> {
-  return new Promise((_, reject) => {
-    signal.throwIfAborted()
-    const alive = setInterval(() => {}, 2 ** 30)
-    signal.addEventListener('abort', () => {
-      clearInterval(alive)
-      reject(signal.reason)
-    })
-  })
-}
-
-export function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0)
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM'
-  }
-}

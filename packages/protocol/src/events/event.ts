@@ -45,11 +45,10 @@ export interface Incoming {
 }
 
 /** Does the work that no change of the roster undoes. Throws `too_large` for a body past the limit. */
-export async function prepareEvent(self: Self, draft: Draft): Promise<Outgoing> {
+export async function prepareEvent(self: Self, draft: Draft, contentKey: Bytes = newSecretKey()): Promise<Outgoing> {
   const { request, urgency, at, late, body } = draft
   const bytes = paddedJson(body, 512)
   if (bytes.length > limits.bodyBytes) throw new NodbellError('too_large')
-  const contentKey = newSecretKey()
   const [hash, sealedBody, thread] = await Promise.all([
     hashOf(bytes),
     encrypt(contentKey, bytes),

@@ -1,8 +1,11 @@
+import { codedError } from '../errors.ts'
 import { limits } from '../limits.ts'
 import { api } from '../relay/api.ts'
 import type { Connection } from '../relay/connection.ts'
+import type { BatchItem } from '../relay/records.ts'
 import type { Assertion } from '../roster/changes.ts'
 import { headOf, type Roster } from '../roster/roster.ts'
+import type { Self } from '../roster/self.ts'
 import { sealAnswer } from './answer.ts'
 import type { Decision } from './decision.ts'
 import { type Incoming, type Outgoing, sealEvent } from './event.ts'
@@ -12,28 +15,18 @@ import { type Receipt, sealReceipt } from './receipt.ts'
 export interface Timing {
   holdMs?: number
   expiresInMs?: number
-  /** This event makes the thread's earlier notices moot. */
-  supersedes?: boolean
 }
 
-/** One round trip, unless the roster has changed. Resolves to the roster that the event was sealed to. */
-export function sendEvent(
-  machine: Connection,
-  event: Outgoing,
-  timing: Timing = {},
-  signal?: AbortSignal,
-): Promise<Roster> {
+/** An event as a link puts it in a batch. */
+export async function eventItem(self: Self, roster: Roster, event: Outgoing, timing: Timing = {}): Promise<BatchItem> {
   const { id, request, urgency } = event.draft
-  const { holdMs = 0, expiresInMs = limits.requestMs, supersedes = false } = timing
-  const routing = { id, request, urgency, thread: event.preview.thread, holdMs, expiresInMs, supersedes }
-  return machine.atHead(async (roster) => {
-    await machine.call(
-      api.putEvent,
-      { ...routing, head: headOf(roster), ...(await sealEvent(machine.self, roster, event)) },
-      signal,
-    )
-    return roster
-  }, signal)
+  const { holdMs = 0, expiresInMs = limits.requestMs } = timing
+  const routing = { id, request, urgency, thread: event.preview.thread, holdMs, expiresInMs }
+  return { type: 'event', ...routing, ...(await sealEvent(self, roster, event)) }
+}
+
+export async function receiptItem(self: Self, roster: Roster, id: string, receipt: Receipt): Promise<BatchItem> {
+  return { type: 'receipt', id, state: receipt.state, receipt: await sealReceipt(self, roster, id, receipt) }
 }
 
 export async function sendAnswer(
@@ -48,14 +41,18 @@ export async function sendAnswer(
   })
 }
 
-export async function sendReceipt(
-  machine: Connection,
-  id: string,
-  ending: Omit<Receipt, 'at'>,
-  signal?: AbortSignal,
-): Promise<void> {
-  await machine.atHead(async (roster) => {
-    const receipt = await sealReceipt(machine.self, roster, id, { ...ending, at: Date.now() })
-    await machine.call(api.putReceipt, { id, head: headOf(roster), state: ending.state, receipt }, signal)
-  }, signal)
+/** Sends one item as a link whose id is the machine's own. Resolves to the roster that it was sealed to. */
+export function sendItem(machine: Connection, make: (roster: Roster) => Promise<BatchItem>): Promise<Roster> {
+  return machine.atHead(async (roster) => {
+    const batch = { id: machine.self.id, head: headOf(roster), items: [await make(roster)] }
+    const [code] = (await machine.call(api.sendBatch, batch)).results
+    if (code) throw codedError(code)
+    return roster
+  })
 }
+
+export const sendEvent = (machine: Connection, event: Outgoing, timing?: Timing): Promise<Roster> =>
+  sendItem(machine, (roster) => eventItem(machine.self, roster, event, timing))
+
+export const sendReceipt = (machine: Connection, id: string, ending: Omit<Receipt, 'at'>): Promise<Roster> =>
+  sendItem(machine, (roster) => receiptItem(machine.self, roster, id, { ...ending, at: Date.now() }))

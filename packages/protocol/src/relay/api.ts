@@ -1,7 +1,7 @@
 import * as v from 'valibot'
 import { Urgency } from '../events/preview.ts'
 import { ReceiptState } from '../events/receipt.ts'
-import { count, encoded, Head, Id, PublicKey, type Role, Time, VERSION } from '../fields.ts'
+import { count, encoded, Head, Id, Line, PublicKey, type Role, Time, VERSION } from '../fields.ts'
 import { limits } from '../limits.ts'
 import { Entry } from '../roster/changes.ts'
 import { box, Sealed, SealedCopy, WrappedKeys } from '../sealing/boxes.ts'
@@ -56,13 +56,7 @@ const index = count(limits.fileBytes / limits.filePieceBytes - 1)
 /** Every route of the relay, below `API_ROOT`. The relay and both kinds of member are built from this one table. */
 export const api = {
   /** `app` is the origin that the web app is meant to be opened at, where the relay knows one. */
-  about: route(
-    'anyone',
-    'GET',
-    '/about',
-    {},
-    { version: v.string(), vapidKey: PublicKey, now: Time, app: v.optional(v.string()) },
-  ),
+  about: route('anyone', 'GET', '/about', {}, { version: Line, vapidKey: PublicKey, now: Time, app: v.optional(Line) }),
 
   /**
    * Spends an invite on a roster's first entry. An account that the relay has lost comes back the same way, with its

@@ -1,7 +1,7 @@
 import * as v from 'valibot'
 import { Urgency } from '../events/preview.ts'
 import { ReceiptState } from '../events/receipt.ts'
-import { count, Id, Time } from '../fields.ts'
+import { count, Id, Line, Time } from '../fields.ts'
 import { limits } from '../limits.ts'
 import { Entry } from '../roster/changes.ts'
 import { box, Sealed, SealedCopy, WrappedKey, WrappedKeys } from '../sealing/boxes.ts'
@@ -122,7 +122,7 @@ export const Delivery = v.object({
    */
   outcome: v.picklist(['pending', 'accepted', 'refused', 'gone', 'unsubscribed', 'muted', 'dropped', 'expired']),
   /** The last answer of the push service, such as "403 BadJwtToken". */
-  reason: v.optional(v.string()),
+  reason: v.optional(Line),
   /** What has kept it back so far, or did. `typing` is a hold by the machine, and `in_use` one by an open app. */
   cause: v.optional(v.picklist(['machine_muted', 'conversation_muted', 'quiet_hours', 'snooze', 'typing', 'in_use'])),
   /** Absent for a test, and for news of the account. */

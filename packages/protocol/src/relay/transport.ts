@@ -1,5 +1,5 @@
 import * as v from 'valibot'
-import { type ErrorCode, errors, isTransient, NodbellError } from '../errors.ts'
+import { codedError, isTransient, NodbellError } from '../errors.ts'
 import { limits } from '../limits.ts'
 import { API_ROOT, Failure, type Route } from './api.ts'
 
@@ -68,8 +68,12 @@ function failureOf({ status, body }: { status: number; body: string }): NodbellE
     return new NodbellError(code, { detail: `HTTP ${status}` })
   }
   const { code, detail } = failure.output.error
-  const facts = { detail: detail?.slice(0, 300) }
-  return Object.hasOwn(errors, code) ? new NodbellError(code as ErrorCode, facts) : new NodbellError('client_too_old')
+  return codedError(code, { detail: detail?.slice(0, 300), isRelaysWord: true })
+}
+
+/** The pause after this many failures. It doubles each time, and is spread out so that clients do not all return at once. */
+export function backoffMs(failures: number, firstMs = 100, longestMs = 5000): number {
+  return Math.min(firstMs * 2 ** failures, longestMs) * (0.75 + Math.random() / 4)
 }
 
 /** Repeats a call through failures that pass, with a growing pause of up to five seconds, until the signal ends it. */
@@ -78,14 +82,13 @@ export async function retry<T>(
   signal?: AbortSignal,
   onFailure?: (error: NodbellError) => void,
 ): Promise<T> {
-  for (let pauseMs = 100; ; pauseMs = Math.min(pauseMs * 2, 5000)) {
+  for (let failures = 0; ; failures++) {
     try {
       return await attempt()
     } catch (error) {
       if (!isTransient(error)) throw error
       onFailure?.(error as NodbellError)
-      // Spread out, so that a restarted relay does not meet all of its clients at once.
-      await pause(pauseMs * (0.5 + Math.random() / 2), signal)
+      await pause(backoffMs(failures), signal)
     }
   }
 }

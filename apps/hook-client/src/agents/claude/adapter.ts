@@ -1,13 +1,20 @@
 import * as v from 'valibot'
-import type { Adapter, Occasion, Origin } from '../agent.ts'
+import type { Origin } from '../../link/agent.ts'
+import type { Environment } from '../../link/environment.ts'
+import type { Adapter, Occasion } from '../agent.ts'
 import { parseInput, unknownEvent } from '../parse.ts'
+import { denialOf } from '../verdict.ts'
+import { attach } from './controls.ts'
+import { formDenial, readElicitation } from './form.ts'
+import { withoutNoteLead } from './inbox.ts'
 import { HookInput, originOf } from './input.ts'
-import { backgroundSessions } from './sessions.ts'
-import { dialogWatcher } from './sighting.ts'
+import { readNotification } from './notification.ts'
+import { readPermissionRequest } from './permission.ts'
 import { finalError } from './transcript.ts'
 
+export const claude: Adapter = { read, attach, denial: (json, reason) => denialOf(json, reason) ?? formDenial(json) }
+
 const text = v.optional(v.string(), '')
-const Notification = v.object({ notification_type: text, title: v.optional(v.string()), message: text })
 const Failure = v.object({ error: v.optional(v.string(), 'unknown'), last_assistant_message: text })
 const Task = v.object({ type: text, status: text, description: text, command: text })
 const Stop = v.object({
@@ -15,107 +22,55 @@ const Stop = v.object({
   background_tasks: v.optional(v.array(Task), []),
 })
 
-export const read: Adapter = async (json, env) => {
+async function read(json: unknown, env: Environment, parent: number): Promise<Occasion | undefined> {
   const input = parseInput(HookInput, json)
-  const origin = originOf(input, env)
-
+  const origin = originOf(input, env, parent)
   switch (input.hook_event_name) {
+    case 'SessionStart':
+      return { origin, type: 'opened' }
     case 'PermissionRequest':
-      return (await import('./permission.ts')).readPermissionRequest(json, input, origin, env)
+      return readPermissionRequest(json, input, origin)
     case 'Elicitation':
-      return (await import('./form.ts')).readElicitation(json, origin, env)
+      return readElicitation(json, origin)
     case 'Notification':
-      return readNotification(parseInput(Notification, json), origin, env)
+      return readNotification(json, origin)
+    case 'UserPromptSubmit': {
+      // The agent also prompts itself, when a background task ends.
+      const { prompt } = parseInput(v.object({ prompt: text }), json)
+      const isOwn = prompt.startsWith('<task-notification>')
+      return { origin, type: 'prompted', prompt: isOwn ? undefined : withoutNoteLead(prompt) }
+    }
     case 'Stop':
       return readStop(parseInput(Stop, json), origin)
-    case 'UserPromptSubmit': {
-      // The agent also prompts itself, when a background task ends or a hook wakes it.
-      const { prompt } = parseInput(v.object({ prompt: text }), json)
-      return { origin, type: 'working', prompt: prompt.startsWith('<task-notification>') ? undefined : prompt }
-    }
-    // Under -p this hook is killed as it starts, so there SessionEnd reports the failure.
     case 'StopFailure': {
       const { error, last_assistant_message } = parseInput(Failure, json)
-      return origin.attended === false ? undefined : failed(origin, error, last_assistant_message)
-    }
-    case 'SessionEnd': {
-      const error = origin.attended === false && finalError(input.transcript_path)
-      return error ? failed(origin, error.reason, error.message) : { origin, type: 'ended' }
+      return { origin, type: 'failed', reason: error, message: last_assistant_message }
     }
     case 'Interrupt':
-      return { origin, type: 'ended' }
+      return { origin, type: 'interrupted', atTerminal: parseInput(v.object({ via: text }), json).via === 'terminal' }
+    case 'SessionEnd': {
+      // Under -p the hook for a failure is killed as it starts, so the end of the run reports it.
+      const failure = origin.attended === false ? finalError(input.transcript_path) : undefined
+      return {
+        origin,
+        type: 'closed',
+        abruptly: parseInput(v.object({ reason: text }), json).reason === 'other',
+        failure,
+      }
+    }
     default:
       throw unknownEvent(input.hook_event_name)
   }
 }
 
-function readNotification(
-  { notification_type, title, message }: v.InferOutput<typeof Notification>,
-  origin: Origin,
-  env: NodeJS.ProcessEnv,
-): Occasion | undefined {
-  switch (notification_type) {
-    case 'permission_prompt':
-    case 'elicitation_dialog':
-    case 'elicitation_url_dialog':
-      return dialog(origin, message, env)
-    case 'agent_needs_input': {
-      // The session that lists the background ones sends this, so a prompt is put down to the one that shows it.
-      const { pid, sessionId } =
-        backgroundSessions(env).find(
-          ({ name, status }) => status === 'waiting' && message.startsWith(`${name} needs `),
-        ) ?? {}
-      if (pid && sessionId) return dialog({ ...origin, pid, conversation: sessionId }, message, env)
-      return {
-        origin,
-        type: 'notice',
-        urgency: 'high',
-        body: { subject: { kind: 'attention', message: [title, message].filter(Boolean).join(': ') } },
-      }
-    }
-    // The first repeats Stop, and the others follow from something that the user has just done.
-    case 'idle_prompt':
-    case 'auth_success':
-    case 'elicitation_response':
-    case 'elicitation_complete':
-      return undefined
-    default:
-      return {
-        origin,
-        type: 'notice',
-        urgency: 'normal',
-        body: { subject: { kind: 'message', title, text: message || notification_type, markdown: true } },
-      }
-  }
-}
-
-function dialog(origin: Origin, message: string, env: NodeJS.ProcessEnv): Occasion {
-  const look = dialogWatcher(origin.pid, env, 'shown')
-  return { origin, type: 'prompt', body: { subject: { kind: 'attention', message } }, look }
-}
-
-function readStop(
-  { last_assistant_message, background_tasks }: v.InferOutput<typeof Stop>,
-  origin: Origin,
-): Occasion | undefined {
+function readStop({ last_assistant_message, background_tasks }: v.InferOutput<typeof Stop>, origin: Origin): Occasion {
   const tasks = background_tasks.filter(({ status }) => status === 'running')
-  // A subagent's end starts another turn, whose Stop rings. A shell may be a server that never ends.
-  if (tasks.some(({ type }) => type === 'subagent')) return undefined
   return {
     origin,
-    type: 'finished',
+    type: 'stopped',
     message: last_assistant_message,
-    running: tasks.map(({ command, description }) => command || description),
-    // An asyncRewake hook wakes the agent by exiting 2. Under -p, waiting for that would block the run.
-    reply: origin.attended
-      ? (reply) => ({
-          stderr: `The user sent this follow-up from their phone, through nodbell:\n\n${reply}`,
-          exitCode: 2,
-        })
-      : undefined,
+    // A shell may be a server that never ends, so it is only named. The other two begin another turn.
+    running: tasks.filter(({ type }) => type !== 'subagent').map(({ command, description }) => command || description),
+    waitsFor: (['subagent', 'monitor'] as const).find((kind) => tasks.some(({ type }) => type === kind)),
   }
-}
-
-function failed(origin: Origin, reason: string, message: string): Occasion {
-  return { origin, type: 'notice', urgency: 'normal', body: { subject: { kind: 'failed', reason, message } } }
 }

@@ -1,10 +1,18 @@
 import * as v from 'valibot'
-import { type Field, FieldValue } from '#protocol'
-import type { Occasion, Origin } from '../agent.ts'
-import { dialogWatcher } from './sighting.ts'
+import { type Body, type Field, FieldValue } from '#protocol'
+import type { Origin } from '../../link/agent.ts'
+import type { Occasion, Output } from '../agent.ts'
+import { withExactNumbers } from '../bodies.ts'
+import { dialogWatcher } from './watchers.ts'
 
-const text = v.optional(v.string())
-const number = v.optional(v.number())
+/** Some servers write null for what they leave out. */
+const absent = <Value>(schema: v.GenericSchema<Value>): v.GenericSchema<Value | null | undefined, Value | undefined> =>
+  v.pipe(
+    v.nullish(schema),
+    v.transform((value) => value ?? undefined),
+  )
+const text = v.optional(absent(v.string()))
+const number = v.optional(absent(v.number()))
 const Titled = v.optional(v.array(v.object({ const: v.string(), title: text })))
 const choices = {
   enum: v.optional(v.array(v.string())),
@@ -20,7 +28,7 @@ const Property = v.object({
   title: text,
   description: text,
   format: text,
-  default: v.optional(FieldValue),
+  default: v.optional(absent(FieldValue)),
   ...choices,
   items: v.optional(Choices),
   ...v.entriesFromList(['minimum', 'maximum', 'minLength', 'maxLength', 'minItems', 'maxItems'], number),
@@ -30,32 +38,45 @@ const Elicitation = v.object({
   mcp_server_name: v.string(),
   message: v.string(),
   mode: v.optional(v.literal('form')),
-  requested_schema: v.object({
-    properties: v.record(v.string(), Property),
-    required: v.optional(v.array(v.string()), []),
-  }),
+  requested_schema: v.unknown(),
 })
 
-/** Undefined for what is no plain form, such as a link to open. The terminal shows that, and its Notification rings. */
-export function readElicitation(json: unknown, origin: Origin, env: NodeJS.ProcessEnv): Occasion | undefined {
+const Schema = v.object({
+  properties: v.record(v.string(), Property),
+  required: v.nullish(v.array(v.string()), []),
+})
+
+const outputOf = (result: object): Output => ({
+  stdout: JSON.stringify({ hookSpecificOutput: { hookEventName: 'Elicitation', ...result } }),
+})
+
+export function formDenial(json: unknown): Output | undefined {
+  return v.is(Elicitation, json) ? outputOf({ action: 'decline' }) : undefined
+}
+
+/** Undefined for what is no form, such as a link to open. The terminal shows that, and its Notification rings. */
+export function readElicitation(json: unknown, origin: Origin): Occasion | undefined {
   const parsed = v.safeParse(Elicitation, json)
   if (!parsed.success) return undefined
-  const { mcp_server_name: server, message, requested_schema: schema } = parsed.output
-  const fields = Object.entries(schema.properties).map(([name, property]) =>
-    fieldOf(name, property, schema.required.includes(name)),
-  )
-  const dialog = dialogWatcher(origin.pid, env, 'to come')
+  const { mcp_server_name: server, message, requested_schema } = parsed.output
+  const dialog = dialogWatcher(origin, 'to come')
+  const schema = v.safeParse(Schema, requested_schema)
+  if (!schema.success) {
+    const body: Body = { subject: { kind: 'form', server, message, fields: [] }, incomplete: 'fields' }
+    return { origin, type: 'prompt', body, look: dialog }
+  }
+  const { properties, required } = schema.output
+  const fields = Object.entries(properties).map(([name, property]) => fieldOf(name, property, required.includes(name)))
   return {
     origin,
     type: 'request',
-    body: { subject: { kind: 'form', server, message, fields } },
+    body: withExactNumbers({ subject: { kind: 'form', server, message, fields } }),
     hidesPrompt: true,
     look: (prompt) => (prompt === 'showing' ? dialog() : 'unknown'),
     output(decision) {
-      const filled =
-        decision.kind === 'fill' && fields.map(({ name }, index) => [name, decision.values[index] ?? undefined])
-      const result = filled ? { action: 'accept', content: Object.fromEntries(filled) } : { action: 'decline' }
-      return { stdout: JSON.stringify({ hookSpecificOutput: { hookEventName: 'Elicitation', ...result } }) }
+      if (decision.kind !== 'fill') return outputOf({ action: 'decline' })
+      const filled = fields.map(({ name }, index) => [name, decision.values[index] ?? undefined])
+      return outputOf({ action: 'accept', content: Object.fromEntries(filled) })
     },
   }
 }

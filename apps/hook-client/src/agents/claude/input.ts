@@ -1,5 +1,5 @@
 import * as v from 'valibot'
-import type { Origin } from '../agent.ts'
+import type { Origin } from '../../link/agent.ts'
 import { sessionOf } from './sessions.ts'
 
 const text = v.optional(v.string())
@@ -15,17 +15,17 @@ export const HookInput = v.object({
 })
 export type HookInput = v.InferOutput<typeof HookInput>
 
-export function originOf(input: HookInput, env: NodeJS.ProcessEnv): Origin {
-  const pid = Number(env.CLAUDE_PID) || process.ppid
+export function originOf(input: HookInput, env: NodeJS.ProcessEnv, parent: number): Origin {
+  const pid = Number(env.CLAUDE_PID) || parent
   return {
+    adapter: 'claude',
     agent: 'Claude Code',
     conversation: input.session_id,
     root: env.CLAUDE_PROJECT_DIR || input.cwd,
-    subagent: input.agent_id && (input.agent_type || input.agent_id),
     pid,
     attended: isAttended(pid, env),
-    // The hooks for all other notices are installed as ones that an interactive agent does not wait for.
-    blocking: input.hook_event_name === 'SessionEnd',
+    transcript: input.transcript_path,
+    env,
   }
 }
 

@@ -1,13 +1,15 @@
 import * as v from 'valibot'
-import { type Decision, JsonObject } from '#protocol'
+import { cut, type Decision, JsonObject } from '#protocol'
+import type { Origin } from '../../link/agent.ts'
 import { readText } from '../../system/files.ts'
-import type { Occasion, Origin, Sighting } from '../agent.ts'
+import type { Occasion } from '../agent.ts'
 import { parseInput } from '../parse.ts'
 import { denial, permissionOutput } from '../verdict.ts'
 import type { HookInput } from './input.ts'
 import { type Offer, offersOf } from './rules.ts'
-import { callWatcher, dialogWatcher } from './sighting.ts'
 import { toolBody } from './tools.ts'
+import { subagentTask } from './transcript.ts'
+import { callWatcher, dialogWatcher } from './watchers.ts'
 
 const PermissionRequest = v.object({
   tool_name: v.string(),
@@ -16,18 +18,18 @@ const PermissionRequest = v.object({
 })
 type PermissionRequest = v.InferOutput<typeof PermissionRequest>
 
+const SAID_BYTES = 2000
+
 /** What the terminal offers with a plan. */
 const ACCEPT_EDITS = { type: 'setMode', mode: 'acceptEdits', destination: 'session' }
 
-export async function readPermissionRequest(
-  json: unknown,
-  hook: HookInput,
-  origin: Origin,
-  env: NodeJS.ProcessEnv,
-): Promise<Occasion> {
+export async function readPermissionRequest(json: unknown, hook: HookInput, origin: Origin): Promise<Occasion> {
   const asked = parseInput(PermissionRequest, json)
   const call = callWatcher(hook, asked.tool_name, asked.tool_input)
-  const dialog = dialogWatcher(origin.pid, env, 'to come')
+  const dialog = dialogWatcher(origin, 'to come')
+  const { entry, said } = await call.found()
+  const subagent = hook.agent_id && (subagentTask(hook) ?? (hook.agent_type || hook.agent_id))
+  const why = { said: said && cut(said, SAID_BYTES), task: subagent && cut(subagent, SAID_BYTES) }
   // A subagent nearly always runs in the background, and then its dialog shows only once the hook has exited.
   const hidesPrompt = hook.agent_id !== undefined
 
@@ -39,7 +41,7 @@ export async function readPermissionRequest(
     const isPlan = tool === 'ExitPlanMode'
     const offers = offersOf(
       isPlan && permission_suggestions.length === 0 ? [ACCEPT_EDITS] : permission_suggestions,
-      env,
+      origin.env,
     )
     const body = await toolBody(tool, input, hook.cwd, origin.root)
     const planNow = (): unknown =>
@@ -47,17 +49,21 @@ export async function readPermissionRequest(
     return {
       origin,
       type: 'request',
+      subagent,
       body: {
         ...body,
+        why,
+        entry,
         rules: offers.map(({ rule }) => rule),
         takes: body.subject.kind === 'command' ? ['edit', 'reason', 'stop'] : ['reason', 'stop'],
       },
       hidesPrompt,
-      look(prompt): Sighting {
-        const sighting = call()
-        if (sighting === 'ended' || (prompt === 'showing' && dialog() === 'ended')) return 'ended'
+      look(prompt) {
+        const seen = call.look()
+        if (seen === 'ended' || seen === 'answered') return seen
+        if (prompt === 'showing' && dialog() === 'ended') return 'ended'
         // The agent goes by the file, and not by the text that it showed us.
-        return planNow() === input.plan ? sighting : 'changed'
+        return planNow() === input.plan ? seen : 'changed'
       },
       again: () => requestFor({ ...asked, tool_input: { ...input, plan: planNow() } }),
       output: (decision) => permissionOutput(verdict(decision, tool, input, offers)),

@@ -1,7 +1,8 @@
 // The recipes in Claude Code's terms: when each is called, what it is given, and how it allows.
 import * as v from 'valibot'
 import { type Body, JsonObject } from '#protocol'
-import type { Origin, Output } from '../agent.ts'
+import type { Origin } from '../../link/agent.ts'
+import type { Output } from '../agent.ts'
 import { parseInput } from '../parse.ts'
 import type { HookEntry } from '../setup.ts'
 import { HookInput, originOf } from './input.ts'
@@ -39,11 +40,16 @@ export function recipeEntries(
 interface Scene {
   origin: Origin
   directory: string
+  subagent: string | undefined
 }
 
 export function readScene(json: unknown): Scene {
   const input = parseInput(HookInput, json)
-  return { origin: originOf(input, process.env), directory: input.cwd }
+  return {
+    origin: originOf(input, process.env, process.ppid),
+    directory: input.cwd,
+    subagent: input.agent_id && (input.agent_type || input.agent_id),
+  }
 }
 
 const Command = v.object({ command: v.string() })

@@ -6,7 +6,14 @@ import * as v from 'valibot'
 import { list } from '../../system/files.ts'
 
 const text = v.optional(v.string())
-const Session = v.object({ pid: v.optional(v.number()), sessionId: text, kind: text, name: text, status: text })
+const Session = v.object({
+  pid: v.optional(v.number()),
+  sessionId: text,
+  kind: text,
+  name: text,
+  nameSource: text,
+  status: text,
+})
 export type Session = v.InferOutput<typeof Session>
 
 export const claudeHome = (env: NodeJS.ProcessEnv): string => env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude')

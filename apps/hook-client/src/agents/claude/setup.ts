@@ -1,23 +1,28 @@
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { A_DAY, type AgentSetup, findAgent, isAtLeast } from '../setup.ts'
+import { isAtLeast } from '../../system/versions.ts'
+import { type AgentSetup, findAgent, LONGEST_WAIT } from '../setup.ts'
 import { claudeHome } from './sessions.ts'
+
+/** Seconds. Enough to find that the link is hung, and to start another. */
+const NOTICE = 15
 
 /**
  * `since` is the first version known to have the event: an older one greets it with a dialog at every start.
  * `ifSure` leaves it out when the version is unknown.
  */
 const events = [
-  { event: 'PermissionRequest', options: { timeout: A_DAY } },
-  { event: 'Elicitation', options: { timeout: A_DAY }, since: '2.1.76' },
-  // It leaves the terminal free and can wake the agent with a reply, and `claude -p` still waits for it.
-  { event: 'Stop', options: { asyncRewake: true, timeout: A_DAY } },
+  { event: 'PermissionRequest', options: { timeout: LONGEST_WAIT } },
+  { event: 'Elicitation', options: { timeout: LONGEST_WAIT }, since: '2.1.76' },
+  // The agent waits for these, which takes some milliseconds and keeps them in order.
+  { event: 'UserPromptSubmit', options: { timeout: NOTICE } },
+  { event: 'Stop', options: { timeout: NOTICE } },
+  { event: 'StopFailure', options: { timeout: NOTICE }, since: '2.1.78' },
+  { event: 'Interrupt', options: { timeout: NOTICE }, since: '2.1.358', ifSure: true },
+  { event: 'SessionEnd', options: { timeout: NOTICE } },
+  // The first of them may have to start the link, which nobody should wait for.
+  { event: 'SessionStart', matcher: 'startup|resume|clear|fork', options: { async: true } },
   { event: 'Notification', options: { async: true } },
-  { event: 'StopFailure', options: { async: true }, since: '2.1.78' },
-  { event: 'UserPromptSubmit', options: { async: true } },
-  { event: 'Interrupt', options: { async: true }, since: '2.1.358', ifSure: true },
-  // `claude -p` kills an async one, and /exit an asyncRewake one. The hook itself steps out of a person's way.
-  { event: 'SessionEnd', options: { timeout: 10 } },
 ]
 
 export const claude: AgentSetup = {
@@ -35,5 +40,5 @@ export const claude: AgentSetup = {
   entries: (version) =>
     events
       .filter(({ since = '0', ifSure }) => (version ? isAtLeast(version, since) : !ifSure))
-      .map(({ event, options }) => ({ event, args: ['hook'], options })),
+      .map(({ event, matcher, options }) => ({ event, matcher, args: ['hook'], options })),
 }

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import * as v from 'valibot'
 import type { Body } from '#protocol'
-import { commandBody, fileBody, otherToolBody } from '../bodies.ts'
+import { commandBody, fileBody, otherToolBody, withExactNumbers } from '../bodies.ts'
 
 const text = v.optional(v.string())
 const Bash = v.object({ command: v.string(), description: text })
@@ -21,9 +21,13 @@ const Questions = v.object({
 
 /** The card for a tool call. Every argument ends up on it: in the subject, or else among the extras. */
 export async function toolBody(tool: string, input: Record<string, unknown>, cwd: string, root: string): Promise<Body> {
-  /** What the schema leaves over. A switch that is off says nothing. */
+  return withExactNumbers(await bodyFor(tool, input, cwd, root))
+}
+
+async function bodyFor(tool: string, input: Record<string, unknown>, cwd: string, root: string): Promise<Body> {
+  /** What the schema leaves over. */
   const rest = ({ entries }: { entries: object }): Record<string, unknown> =>
-    Object.fromEntries(Object.entries(input).filter(([key, value]) => !Object.hasOwn(entries, key) && value !== false))
+    Object.fromEntries(Object.entries(input).filter(([key]) => !Object.hasOwn(entries, key)))
 
   // A monitor runs its command in a shell too, so it needs the same warnings.
   if ((tool === 'Bash' || tool === 'Monitor') && v.is(Bash, input)) {
@@ -45,7 +49,9 @@ export async function toolBody(tool: string, input: Record<string, unknown>, cwd
       multiple: multiSelect,
       freeText: true,
     }))
-    return { subject: { kind: 'questions', questions }, extra: rest(Questions) }
+    const isAmbiguous = new Set(questions.map(({ question }) => question)).size < questions.length
+    const incomplete = isAmbiguous ? 'same_questions' : undefined
+    return { subject: { kind: 'questions', questions }, extra: rest(Questions), incomplete }
   }
   return otherToolBody(tool, input, cwd, root)
 }

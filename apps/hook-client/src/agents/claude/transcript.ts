@@ -1,5 +1,9 @@
+import { join } from 'node:path'
 import * as v from 'valibot'
+import { readText } from '../../system/files.ts'
+import { ifThere } from '../../system/processes.ts'
 import { followRows } from '../transcript.ts'
+import type { HookInput } from './input.ts'
 
 const text = v.optional(v.string())
 const Block = v.object({
@@ -8,6 +12,7 @@ const Block = v.object({
   name: text,
   input: v.optional(v.unknown()),
   tool_use_id: text,
+  content: v.fallback(v.string(), ''),
   text,
 })
 const Row = v.object({
@@ -20,6 +25,22 @@ const Row = v.object({
 export type Row = v.InferOutput<typeof Row>
 
 export const follow = (path: string | undefined, back: number): (() => Row[]) => followRows(Row, path, back)
+
+/** A subagent's files have this name, less their ending. */
+function subagentFiles({ transcript_path = '', agent_id }: HookInput): string {
+  return join(transcript_path.replace(/\.jsonl$/, ''), 'subagents', `agent-${agent_id}`)
+}
+
+/** The transcript of the agent or subagent that called the hook. */
+export function transcriptOf(hook: HookInput): string | undefined {
+  return hook.transcript_path && hook.agent_id ? `${subagentFiles(hook)}.jsonl` : hook.transcript_path
+}
+
+/** The few words in which the agent described the subagent's task. */
+export function subagentTask(hook: HookInput): string | undefined {
+  const Meta = v.pipe(v.string(), v.parseJson(), v.object({ description: v.string() }))
+  return ifThere(() => v.parse(Meta, readText(`${subagentFiles(hook)}.meta.json`)).description) || undefined
+}
 
 /** The API error that the conversation ended on, if it did. */
 export function finalError(path: string | undefined): { reason: string; message: string } | undefined {

@@ -1,6 +1,7 @@
 import * as v from 'valibot'
+import type { Origin } from '../../link/agent.ts'
+import type { Environment } from '../../link/environment.ts'
 import { commandLineOf, directoryOf, processesNamed, terminalOf } from '../../system/processes.ts'
-import type { Origin } from '../agent.ts'
 
 const text = v.optional(v.string())
 
@@ -22,20 +23,21 @@ const UNATTENDED = ['exec', 'e', 'review']
 const subcommandIn = (words: string[] = []): string | undefined =>
   words.find((word) => word === SERVER || UNATTENDED.includes(word))
 
-export function originOf(input: HookInput, pid: number, root = input.cwd): Origin {
+export function originOf(input: HookInput, env: Environment, pid: number, root = input.cwd): Origin {
   const words = commandLineOf(pid)
   const subcommand = subcommandIn(words)
   const terminals = subcommand === SERVER ? terminalsFor(root) : undefined
   return {
+    adapter: 'codex',
     agent: 'Codex CLI',
     conversation: input.session_id,
     root,
-    subagent: input.agent_id && (input.agent_type || input.agent_id),
     pid,
     terminals,
     // With no terminal, the server's client may be an editor or a script.
     attended: terminals ? terminals.length > 0 || undefined : words !== undefined && subcommand === undefined,
-    blocking: true,
+    transcript: input.transcript_path ?? undefined,
+    env,
   }
 }
 

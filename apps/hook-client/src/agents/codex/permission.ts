@@ -1,5 +1,6 @@
 import * as v from 'valibot'
 import { type Body, type Decision, JsonObject } from '#protocol'
+import type { Environment } from '../../link/environment.ts'
 import type { Occasion } from '../agent.ts'
 import { commandBody, otherToolBody } from '../bodies.ts'
 import { parseInput } from '../parse.ts'
@@ -13,11 +14,17 @@ type PermissionRequest = v.InferOutput<typeof PermissionRequest>
 
 const Command = v.object({ command: v.string(), description: v.nullish(v.string()) })
 
-export async function readPermissionRequest(json: unknown, hook: HookInput, pid: number): Promise<Occasion> {
+export async function readPermissionRequest(
+  json: unknown,
+  hook: HookInput,
+  env: Environment,
+  pid: number,
+): Promise<Occasion> {
   const asked = parseInput(PermissionRequest, json)
   const { root = hook.cwd, call, look } = findCall(hook, asked.tool_input, (made) => isCallFor(asked, made))
   return {
-    origin: originOf(hook, pid, root),
+    origin: originOf(hook, env, pid, root),
+    subagent: hook.agent_id && (hook.agent_type || hook.agent_id),
     type: 'request',
     // Codex ignores an answer that edits the call, adds a rule or stops the turn, and asks in the terminal instead.
     body: { ...(await bodyFor(asked, call, hook.cwd, root)), takes: ['reason'] },

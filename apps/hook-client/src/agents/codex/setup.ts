@@ -1,7 +1,7 @@
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { localized } from '../../system/language.ts'
-import { A_DAY, type AgentSetup, findAgent } from '../setup.ts'
+import { type AgentSetup, findAgent, LONGEST_WAIT } from '../setup.ts'
 
 const words = localized(
   { trust: 'Codex runs no hook until you trust it. Start Codex, and trust the hooks when it asks, or in /hooks.' },
@@ -13,7 +13,7 @@ const words = localized(
 
 /** Codex trusts each entry by its hash, so any change here has every user asked again. */
 const events = [
-  { event: 'PermissionRequest', options: { timeout: A_DAY, statusMessage: 'Asking through nodbell' } },
+  { event: 'PermissionRequest', options: { timeout: LONGEST_WAIT, statusMessage: 'Asking through nodbell' } },
   { event: 'PreToolUse', matcher: '^request_user_input$', options: { timeout: 10 } },
   { event: 'UserPromptSubmit', options: { timeout: 10 } },
   { event: 'Stop', options: { timeout: 10 } },

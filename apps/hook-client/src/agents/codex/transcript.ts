@@ -1,6 +1,6 @@
 import * as v from 'valibot'
 import { JsonObject } from '#protocol'
-import type { Sighting } from '../agent.ts'
+import type { PromptState } from '../../link/core/request.ts'
 import { firstRows, followRows, reachFor } from '../transcript.ts'
 import type { HookInput } from './origin.ts'
 
@@ -28,7 +28,7 @@ export interface CallInTranscript {
   /** The call, if just one that is open fits. */
   call: ModelCall | undefined
   /** Whether the call has ended. A command that is allowed counts as open until its first output. */
-  look(): Sighting
+  look(): PromptState
 }
 
 export function findCall(hook: HookInput, input: unknown, fits: (call: ModelCall) => boolean): CallInTranscript {

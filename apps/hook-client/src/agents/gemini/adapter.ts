@@ -1,8 +1,11 @@
 import { basename } from 'node:path'
 import * as v from 'valibot'
+import type { Origin } from '../../link/agent.ts'
+import type { Environment } from '../../link/environment.ts'
 import { commandLineOf, terminalOf } from '../../system/processes.ts'
-import type { Adapter, Origin } from '../agent.ts'
+import type { Adapter, Occasion } from '../agent.ts'
 import { parseInput, unknownEvent } from '../parse.ts'
+import { Notification, readPrompt } from './prompt.ts'
 import { finalError } from './transcript.ts'
 
 const text = v.optional(v.string(), '')
@@ -16,38 +19,40 @@ const HookInput = v.object({
 /** What Gemini CLI sends in place of an empty message. */
 const NO_MESSAGE = '[no response text]'
 
-export const read: Adapter = async (json, _env, pid = process.ppid) => {
+export const gemini: Adapter = { read }
+
+async function read(json: unknown, env: Environment, pid: number): Promise<Occasion> {
   const { hook_event_name: event, session_id, cwd, transcript_path: transcript } = parseInput(HookInput, json)
   const origin: Origin = {
+    adapter: 'gemini',
     agent: 'Gemini CLI',
     // The session's id can change in the middle of a turn, and the transcript's name does not.
     conversation: basename(transcript, '.jsonl') || session_id,
     root: cwd,
     pid,
     attended: isAttended(pid),
-    blocking: true,
+    transcript: transcript || undefined,
+    env,
   }
 
   switch (event) {
     case 'Notification': {
-      const { Notification, readPrompt } = await import('./prompt.ts')
       const notification = parseInput(Notification, json)
       if (notification.notification_type === 'ToolPermission') return readPrompt(notification, transcript, origin)
       const subject = { kind: 'message', text: notification.message || notification.notification_type } as const
       return { origin, type: 'notice', urgency: 'normal', body: { subject } }
     }
     case 'BeforeAgent':
-      return { origin, type: 'working', prompt: parseInput(v.object({ prompt: text }), json).prompt }
+      return { origin, type: 'prompted', prompt: parseInput(v.object({ prompt: text }), json).prompt }
     case 'AfterAgent': {
       const response = parseInput(v.object({ prompt_response: text }), json).prompt_response
       const error = finalError(transcript)
       if (error === undefined)
-        return { origin, type: 'finished', message: response === NO_MESSAGE ? '' : response, running: [] }
-      const subject = { kind: 'failed', reason: 'unknown', message: error } as const
-      return { origin, type: 'notice', urgency: 'normal', body: { subject } }
+        return { origin, type: 'stopped', message: response === NO_MESSAGE ? '' : response, running: [] }
+      return { origin, type: 'failed', reason: 'unknown', message: error }
     }
     case 'SessionEnd':
-      return { origin, type: 'ended' }
+      return { origin, type: 'closed', abruptly: false }
     default:
       throw unknownEvent(event)
   }

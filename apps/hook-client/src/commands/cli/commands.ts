@@ -18,5 +18,6 @@ export const commands: Record<string, () => Promise<{ command: Command }>> = {
   run: () => import('../scripts/run.ts'),
   bridge: () => import('../bridge/command.ts'),
   export: () => import('../pairing/export.ts'),
-  hook: () => import('../../hook/command.ts'),
+  hook: () => import('../link/hook.ts'),
+  link: () => import('../link/link.ts'),
 }

@@ -1,11 +1,12 @@
 // What has to work before any hook can: Node, the installed client, its settings and the shell.
+
 import { spawnSync } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { version } from '../../../../../package.json'
 import { type Finding, fault, ok, warning } from '../../agents/finding.ts'
-import { isAtLeast } from '../../agents/setup.ts'
 import { loadConfig } from '../../machine/config.ts'
+import { isAtLeast } from '../../system/versions.ts'
 import { launcherFile, usualLauncherFile } from '../install/command-line.ts'
 import { installedHooks } from '../install/install.ts'
 import { words } from './words.ts'

@@ -2,9 +2,8 @@
 import { existsSync } from 'node:fs'
 import { api } from '#protocol'
 import { attempt, type Finding, fault, ok, warning } from '../../agents/finding.ts'
-import { noResponse } from '../../events/notify.ts'
 import { type Machine, requireMachine } from '../../machine/machine.ts'
-import { isLoopback, proxyFor } from '../../machine/network.ts'
+import { isLoopback, noResponse, proxyFor } from '../../machine/network.ts'
 import { deviceHealth, memberName } from '../status/devices.ts'
 import { words } from './words.ts'
 

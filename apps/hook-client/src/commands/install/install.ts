@@ -1,8 +1,11 @@
 import { existsSync } from 'node:fs'
 import type { AgentSetup, Scope } from '../../agents/setup.ts'
 import { setups } from '../../agents/setups.ts'
+import { agreeTo, needsConsent } from '../../machine/consent.ts'
+import { readPairing, usesSecret } from '../../machine/pairing-file.ts'
 import { type Dialogue, openDialogue } from '../../system/confirm.ts'
 import { withSettingsLock } from '../../system/lock.ts'
+import { ifThere } from '../../system/processes.ts'
 import { say } from '../../system/terminal.ts'
 import { defineCommand } from '../cli/command.ts'
 import { launcherFile, ownerOf, toHook, usualLauncherFile } from './command-line.ts'
@@ -56,6 +59,20 @@ export async function installHooks({ scope = 'user', agents, dialogue }: Install
     if (changed && setup.nextStep) say(setup.nextStep)
   }
   await withSettingsLock(offerCommand)
+  await askConsent(dialogue)
+}
+
+/** Asks once whether the devices of a pairing of 0.1.0 may do more than answer. */
+async function askConsent(given: Dialogue | undefined): Promise<void> {
+  const pairing = ifThere(readPairing)
+  if (!pairing || pairing.allows) return
+  if (!process.stdin.isTTY || usesSecret()) return say(words.howToAgree)
+  const dialogue = given ?? openDialogue()
+  try {
+    await agreeTo((await dialogue.confirm(words.askConsent)) ? needsConsent : [])
+  } finally {
+    if (!given) dialogue.close()
+  }
 }
 
 /** Brings what is installed up to this version, and adds nothing to an agent or a scope that had no hooks. */

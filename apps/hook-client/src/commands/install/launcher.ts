@@ -11,6 +11,7 @@ import { clientFile, isSingleExecutable } from '../../system/self.ts'
 import { say } from '../../system/terminal.ts'
 import { LIST_HEEDED_SIGNALS } from '../scripts/inheritance.ts'
 import { installedClient, isInUsualPlace, launcherFile, quote, usualClient, usualLauncherFile } from './command-line.ts'
+import { THIN_HOOK } from './thin-hook.ts'
 import { words } from './words.ts'
 
 /** Where version managers and package managers keep Node, as the shell's globs. */
@@ -38,7 +39,12 @@ export function launcherScript(client: string, node: string | undefined, env: No
 # Starts nodbell for the agents' hooks. "nodbell install" writes this file anew.
 ${remembered.join('')}client=${quote(client)}
 ${LIST_HEEDED_SIGNALS}
+start() {
 ${node ? startOnNode(node) : '[ -x "$client" ] && exec "$client" "$@"'}
+return 1
+}
+${THIN_HOOK}
+start "$@"
 case "$*" in
   'recipe run guard'* | 'recipe run protect'*) code=2 ;;
   hook* | 'recipe run '*) exit 0 ;;

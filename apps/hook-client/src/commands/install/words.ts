@@ -25,6 +25,10 @@ export const words = localized(
     howToCall: (line: string) => `To run "nodbell" from anywhere, add this line to your shell's profile:\n  ${line}`,
     usualPlaceTaken: (launcher: string, client: string) =>
       `A project's hooks start ${launcher}, which belongs to another installation (${client}). Use --scope local, or install from that one.`,
+    askConsent:
+      "Let your devices read this machine's conversations, changes and files, and write to its agents as you, at any time?",
+    howToAgree:
+      'Your devices can answer and stop the agents here. To let them also read conversations and write as you, run "nodbell config set feed on" and "nodbell config set replies on".',
     cannotStart:
       'The installed client, or a Node of 20.19 or later to run it, is missing. Install Node and run "nodbell install" again.',
     removed: (agent: string, file: string) => `Removed nodbell from the settings of ${agent} in ${file}`,
@@ -69,6 +73,10 @@ export const words = localized(
       `どこからでも「nodbell」を実行できるようにするには、シェルのプロファイルに次の行を追加してください:\n  ${line}`,
     usualPlaceTaken: (launcher, client) =>
       `プロジェクトのフックが起動する ${launcher} は、別のインストール（${client}）のものです。--scope local を使うか、そちらからインストールしてください。`,
+    askConsent:
+      'デバイスから、このマシンの会話、変更、ファイルを読み、いつでもあなたとしてエージェントに書き込めるようにしますか?',
+    howToAgree:
+      'デバイスからは、エージェントへの回答と停止ができます。会話の閲覧と書き込みも許可するには、「nodbell config set feed on」と「nodbell config set replies on」を実行してください。',
     cannotStart:
       'インストール済みのクライアント、または Node 20.19 以降が見つかりません。Node を用意して「nodbell install」をやり直してください。',
     removed: (agent, file) => `${agent} の設定から nodbell を取り除きました: ${file}`,

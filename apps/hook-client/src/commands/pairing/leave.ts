@@ -1,6 +1,6 @@
 import { hasCode } from '#protocol'
-import { noResponse } from '../../events/notify.ts'
 import type { Machine } from '../../machine/machine.ts'
+import { noResponse } from '../../machine/network.ts'
 import { deleteStore } from '../../machine/store.ts'
 import { describe } from '../../system/problem.ts'
 import { warn } from '../../system/terminal.ts'

@@ -16,10 +16,10 @@ import {
   type Relay,
   startPairing,
 } from '#protocol'
-import { draftEvent } from '../../events/draft.ts'
-import { noResponse, sendNotice } from '../../events/notify.ts'
-import { loadMachine, type Machine, requireMachine } from '../../machine/machine.ts'
-import { type Network, proxyFor, relayAt } from '../../machine/network.ts'
+import { draftNotice } from '../../link/draft.ts'
+import { sendNotice } from '../../link/scripts.ts'
+import { loadMachine, type Machine } from '../../machine/machine.ts'
+import { type Network, noResponse, proxyFor, relayAt } from '../../machine/network.ts'
 import { type Pairing, refuseWithSecret, replacePairing } from '../../machine/pairing-file.ts'
 import { fileStore } from '../../machine/store.ts'
 import { type Dialogue, openDialogue } from '../../system/confirm.ts'
@@ -63,7 +63,7 @@ export const command = defineCommand({
       if (keeps) await keep(former.pairing, origin, network)
       else await remember(await join(relayAt(origin, network), name, account, dialogue), origin, network, former)
       if (!noInstall) await installHooks({ dialogue })
-      if (!keeps) await greet(await requireMachine())
+      if (!keeps) await greet()
       return 0
     } finally {
       dialogue.close()
@@ -115,6 +115,7 @@ async function remember(
     firstEntry,
     head: headOf(roster),
     host: hostname(),
+    allows: ['feed', 'replies'],
   }
   await fileStore(pairing).saveRoster(roster, entries)
   await replacePairing(former?.pairing, pairing).catch(async (error) => {
@@ -122,17 +123,15 @@ async function remember(
     throw error
   })
   say(words.paired(account))
+  say(words.allows)
   if (former?.pairing.passkey) say(words.passkeyOff)
   if (former) await leave(former)
 }
 
-async function greet(machine: Machine): Promise<void> {
+async function greet(): Promise<void> {
   const subject = { kind: 'message', title: words.greetingTitle, text: words.greeting } as const
-  const sent = await sendNotice(
-    machine,
-    draftEvent({ machine }, { conversation: 'nodbell' }, 'notice', 'normal', { subject }),
-  )
-  if (sent.status === 'accepted') say(words.greeted)
+  const queued = await sendNotice(draftNotice({ conversation: 'nodbell', context: {} }, 'normal', { subject }))
+  if (!queued) say(words.greeted)
 }
 
 function readCertificates(path: string): string {

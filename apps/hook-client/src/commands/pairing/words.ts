@@ -27,6 +27,8 @@ export const words = localized(
     compare: (check: string) => `\n  Check: ${check}\n\nDoes the app show the same 12 characters?`,
     mismatch: 'Not paired: someone else may have taken the code. Run "nodbell pair" again for a new one.',
     paired: (account: string) => `Paired with account ${account}.`,
+    allows:
+      'Your devices can now answer, read, write to and stop the agents on this machine, and see their changes and files. To allow less, run "nodbell config set feed off" or "nodbell config set replies off".',
     passkeyOff: 'The passkey check belonged to the old pairing. Turn it on again with "nodbell config set passkey".',
     greetingTitle: 'Paired',
     greeting: 'This machine will ring here when an agent needs you.',
@@ -68,6 +70,8 @@ export const words = localized(
     mismatch:
       'ペアリングを中止しました。コードを誰かに使われた可能性があります。「nodbell pair」をやり直してください。',
     paired: (account) => `アカウント ${account} とペアリングしました。`,
+    allows:
+      'デバイスから、このマシンのエージェントへの回答、会話の閲覧、メッセージの送信、停止、変更とファイルの確認ができます。制限するには「nodbell config set feed off」または「nodbell config set replies off」を実行してください。',
     passkeyOff:
       'パスキーの確認は以前のペアリングの設定です。「nodbell config set passkey」でもう一度オンにしてください。',
     greetingTitle: 'ペアリング完了',

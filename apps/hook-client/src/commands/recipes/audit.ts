@@ -10,8 +10,8 @@ const ROTATE_BYTES = 10 * 1024 * 1024
 export const auditFile = (): string => join(stateDir(), 'audit.jsonl')
 
 export const run: RunRecipe = async (json) => {
-  const { origin, directory } = readScene(json)
-  const { conversation, subagent } = origin
+  const { origin, directory, subagent } = readScene(json)
+  const { conversation } = origin
   const activity = readActivity(json)
   if (!activity) return {}
   const line = JSON.stringify({ at: new Date().toISOString(), ...activity, directory, conversation, subagent })

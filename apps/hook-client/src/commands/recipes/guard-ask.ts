@@ -1,8 +1,8 @@
 import type { Output } from '../../agents/agent.ts'
 import { allowed, blocked, readCard, readScene } from '../../agents/claude/recipes.ts'
-import { askAndSettle } from '../../events/ask.ts'
-import { draftEvent } from '../../events/draft.ts'
-import { loadReach } from '../../events/reach.ts'
+import { askUser, requireUser, scriptSource } from '../../link/scripts.ts'
+import { loadConfig } from '../../machine/config.ts'
+import { log } from '../../system/log.ts'
 import { describe } from '../../system/problem.ts'
 import { ASK_MS } from './recipe.ts'
 import { words } from './words.ts'
@@ -13,18 +13,19 @@ const PATIENCE_MS = 10_000
 /** Blocks, with this reason, on anything but the user's own allow. */
 export async function askToRun(json: unknown, reason: string): Promise<Output> {
   try {
-    const reach = await loadReach()
-    const body = await readCard(json)
-    const draft = draftEvent(reach, readScene(json).origin, 'request', 'high', { ...body, takes: ['reason'] })
-    const decision = await askAndSettle(
-      reach,
-      draft,
-      Math.min(reach.config['deny-after'] ?? ASK_MS, ASK_MS),
-      PATIENCE_MS,
+    await requireUser()
+    const { origin, subagent } = readScene(json)
+    const source = await scriptSource(origin.conversation, origin.root)
+    const decision = await askUser(
+      { ...source, context: { ...source.context, agent: origin.agent, subagent } },
+      { ...(await readCard(json)), takes: ['reason'] },
+      { timeoutMs: Math.min((await loadConfig())['deny-after'] ?? ASK_MS, ASK_MS), patienceMs: PATIENCE_MS },
     )
     if (decision?.kind === 'allow') return allowed(words.userAllowed)
     return blocked(`${reason} ${decision?.kind === 'deny' ? words.userDenied(decision.reason) : words.nobodyAnswered}`)
   } catch (error) {
-    return blocked(`${reason} ${words.couldNotAsk(describe(error))}`)
+    // The model reads this, and a cause may hold what the relay or its certificate says.
+    log(describe(error))
+    return blocked(`${reason} ${words.couldNotAsk}`)
   }
 }

@@ -9,7 +9,7 @@ import { words } from './words.ts'
 /** A recipe as the agent calls it. Resolves to the exit code. */
 export async function runRecipe(name: RecipeName, choices: Choices): Promise<number> {
   try {
-    const { json } = await hearAgent()
+    const json = await hearAgent()
     return tellAgent(await (await recipes[name].load()).run(json, choices))
   } catch (error) {
     return tellAgent(failure(name, describe(error)))

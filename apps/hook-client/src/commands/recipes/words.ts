@@ -58,7 +58,7 @@ export const words = localized(
     userAllowed: 'The user allowed this through nodbell.',
     userDenied: (reason: string | undefined) => `The user was asked, and denied it${reason ? `: ${reason}` : '.'}`,
     nobodyAnswered: 'The user was asked, but the request timed out with no answer.',
-    couldNotAsk: (cause: string) => `The user could not be asked: ${cause}`,
+    couldNotAsk: 'The user could not be asked. They can see the cause with "nodbell log".',
     protected: (path: string, reason: string) =>
       `nodbell protect blocked the edit of ${path}: ${reason}. Do not work around this; ask the user if it is needed.`,
     isEnvFile: 'it holds secrets',
@@ -126,7 +126,7 @@ export const words = localized(
     userAllowed: 'ユーザーが nodbell で許可しました。',
     userDenied: (reason) => `ユーザーに確認したところ、拒否されました${reason ? `: ${reason}` : '。'}`,
     nobodyAnswered: 'ユーザーに確認しましたが、回答がないまま時間切れになりました。',
-    couldNotAsk: (cause) => `ユーザーに確認できませんでした: ${cause}`,
+    couldNotAsk: 'ユーザーに確認できませんでした。原因は、ユーザーが「nodbell log」で確認できます。',
     protected: (path, reason) =>
       `nodbell protect が ${path} の編集をブロックしました。${reason}。回避しようとせず、必要な場合はユーザーに相談してください。`,
     isEnvFile: '秘密情報を含むファイルです',

@@ -1,15 +1,16 @@
-import { type Decision, isOneTap, limits, type Subject } from '#protocol'
-import { askAndSettle } from '../../events/ask.ts'
-import { draftEvent } from '../../events/draft.ts'
-import { loadReach, notPaired } from '../../events/reach.ts'
+import { type Decision, HOUR, isOneTap, limits, type Subject } from '#protocol'
+import { askUser, requireUser } from '../../link/scripts.ts'
+import { notPaired } from '../../machine/words.ts'
 import { parseDuration } from '../../system/duration.ts'
 import { UsageProblem } from '../../system/problem.ts'
 import { say, warn } from '../../system/terminal.ts'
 import { defineCommand } from '../cli/command.ts'
-import { scriptSource } from './message.ts'
+import { sourceOf } from './message.ts'
 import { words } from './words.ts'
 
 const exitCodes = { answered: 0, no: 1, timedOut: 2, failed: 3 }
+
+const DEFAULT_MS = 8 * HOUR
 
 /** Long enough for a relay to restart under a waiting question. */
 const PATIENCE_MS = 60_000
@@ -28,14 +29,13 @@ export const command = defineCommand({
   },
   async run({ option = [], multiple = false, text = false, timeout }, operands) {
     const subject = subjectOf(operands.join(' '), option, multiple, text)
-    const timeoutMs = timeout === undefined ? limits.requestMs : parseDuration(timeout)
+    const timeoutMs = timeout === undefined ? DEFAULT_MS : parseDuration(timeout)
     if (timeoutMs === 0 || timeoutMs > limits.requestMs) throw new UsageProblem(words.ask.badTimeout)
 
-    const reach = await loadReach()
-    const draft = draftEvent(reach, scriptSource('ask'), 'request', 'high', { subject })
+    const hasPhone = await requireUser()
     // The desktop alone could only say no to this.
-    if (!reach.machine && !isOneTap(draft.body, draft.root)) throw notPaired()
-    return report(subject, await askAndSettle(reach, draft, timeoutMs, PATIENCE_MS))
+    if (!hasPhone && !isOneTap({ subject }, undefined)) throw notPaired()
+    return report(subject, await askUser(await sourceOf('ask'), { subject }, { timeoutMs, patienceMs: PATIENCE_MS }))
   },
 })
 

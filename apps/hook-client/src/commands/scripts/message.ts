@@ -1,8 +1,8 @@
-import type { Draft, SubjectOf, Urgency } from '#protocol'
-import { draftEvent, type Source } from '../../events/draft.ts'
-import { notify } from '../../events/notify.ts'
-import type { Reach } from '../../events/reach.ts'
+import type { SubjectOf, Urgency } from '#protocol'
+import { draftNotice, type Source } from '../../link/draft.ts'
+import { scriptSource, sendNotice } from '../../link/scripts.ts'
 import { describe } from '../../system/problem.ts'
+import { ifThere } from '../../system/processes.ts'
 import { warn } from '../../system/terminal.ts'
 import { words } from './words.ts'
 
@@ -21,23 +21,16 @@ export function parsePriority(typed: string): number | undefined {
 export const commaSeparated = (text: string): string[] => text.split(',').flatMap((part) => part.trim() || [])
 
 /** What one command sends from one directory is a conversation. */
-export function scriptSource(command: string): Source {
-  try {
-    return { conversation: `${command} ${process.cwd()}`, root: process.cwd() }
-  } catch {
-    // A script may have deleted the directory that it stands in.
-    return { conversation: command }
-  }
-}
-
-export function draftMessage(reach: Reach, source: Source, message: Message): Draft {
-  return draftEvent(reach, source, 'notice', urgencyOf(message), { subject: { kind: 'message', ...message } })
+export function sourceOf(command: string): Promise<Source> {
+  // A script may have deleted the directory that it stands in.
+  const root = ifThere(() => process.cwd())
+  return scriptSource(root ? `${command} ${root}` : command, root)
 }
 
 /** Says so if it was only queued. Throws unless it was accepted, queued or, with no pairing, shown on the desktop. */
-export async function deliver(reach: Reach, draft: Draft, patienceMs?: number): Promise<void> {
-  const sent = await notify(reach, draft, { patienceMs })
-  if (sent.status === 'queued') warn(words.queued(describe(sent.cause)))
+export async function deliver(source: Source, message: Message): Promise<void> {
+  const queued = await sendNotice(draftNotice(source, urgencyOf(message), { subject: { kind: 'message', ...message } }))
+  if (queued) warn(words.queued(describe(queued)))
 }
 
 function urgencyOf({ priority = DEFAULT_PRIORITY }: Message): Urgency {

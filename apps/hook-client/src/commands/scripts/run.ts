@@ -1,11 +1,11 @@
 import { cut, maskSecrets } from '#protocol'
-import { loadReach, notPaired, type Reach } from '../../events/reach.ts'
+import { requireUser } from '../../link/scripts.ts'
 import { describe, UsageProblem } from '../../system/problem.ts'
 import { warn } from '../../system/terminal.ts'
 import { defineCommand } from '../cli/command.ts'
 import { endLike, type Outcome, runChild } from './child.ts'
 import { takeInheritance } from './inheritance.ts'
-import { deliver, draftMessage, type Message, scriptSource } from './message.ts'
+import { deliver, type Message, sourceOf } from './message.ts'
 import { words } from './words.ts'
 
 const MOST_LINES = 200
@@ -25,30 +25,20 @@ export const command = defineCommand({
     if (!program) throw new UsageProblem(words.run.empty)
     if (!/^\d+$/.test(lines) || Number(lines) > MOST_LINES) throw new UsageProblem(words.run.badLines(MOST_LINES))
     const inheritance = takeInheritance()
-    const source = scriptSource('run')
+    const source = await sourceOf('run')
     // A warning that nobody reads any more must not change the exit code.
     process.stderr.on('error', () => {})
 
-    const reach = await findReach()
+    // The warning that nothing will ring comes at the start of a long command, and not at its end.
+    const canRing = await requireUser().then(() => true, cannotRing)
     const outcome = await runChild([program, ...args], Number(lines), inheritance)
-    if (reach && !outcome.byKeyboard) {
+    if (canRing && !outcome.byKeyboard) {
       const message = messageOf([program, ...args], title, outcome)
-      await deliver(reach, draftMessage(reach, source, message)).catch(cannotRing)
+      await deliver(source, message).catch(cannotRing)
     }
     return endLike(outcome)
   },
 })
-
-/** Warns at the start of a long command, not at its end, that nothing will ring. */
-async function findReach(): Promise<Reach | undefined> {
-  try {
-    const reach = await loadReach()
-    if (!reach.machine && !reach.desktop) throw notPaired()
-    return reach
-  } catch (error) {
-    return cannotRing(error)
-  }
-}
 
 function cannotRing(error: unknown): undefined {
   warn(words.run.cannotRing(describe(error)))

@@ -1,14 +1,11 @@
 import { isatty } from 'node:tty'
 import { limits } from '#protocol'
-import { loadReach } from '../../events/reach.ts'
+import { requireUser } from '../../link/scripts.ts'
 import { readInput } from '../../system/input.ts'
 import { UsageProblem } from '../../system/problem.ts'
 import { defineCommand } from '../cli/command.ts'
-import { commaSeparated, deliver, draftMessage, parsePriority, scriptSource } from './message.ts'
+import { commaSeparated, deliver, parsePriority, sourceOf } from './message.ts'
 import { words } from './words.ts'
-
-/** Longer than a hook's: after a script's last message, there may be no next run to send the queue. */
-const PATIENCE_MS = 5000
 
 export const command = defineCommand({
   operands: '[MESSAGE...]',
@@ -34,8 +31,8 @@ export const command = defineCommand({
     const text = message ?? (await textOf(operands))
     if (!text.trim() && !title?.trim()) throw new UsageProblem(words.send.empty)
     const labels = [...tags, ...tag].flatMap(commaSeparated)
-    const reach = await loadReach()
-    const draft = draftMessage(reach, scriptSource('send'), {
+    await requireUser()
+    await deliver(await sourceOf('send'), {
       title: title || undefined,
       text,
       priority,
@@ -43,7 +40,6 @@ export const command = defineCommand({
       click: click || undefined,
       markdown: markdown ?? md,
     })
-    await deliver(reach, draft, PATIENCE_MS)
     return 0
   },
 })

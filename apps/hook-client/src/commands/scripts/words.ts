@@ -2,7 +2,8 @@ import { localized } from '../../system/language.ts'
 
 export const words = localized(
   {
-    queued: (cause: string) => `Not sent yet: the message is queued, and goes out with the next one. ${cause}`,
+    queued: (cause: string) =>
+      `Not sent yet: the message is queued, and goes out once the relay is back, if this host still runs. ${cause}`,
     send: {
       summary: 'Send a message to your devices',
       details:
@@ -27,11 +28,11 @@ export const words = localized(
       option: 'An answer to pick; repeat it for each',
       multiple: 'Let several options be picked',
       text: 'Let the answer be typed',
-      timeout: 'How long to wait, such as 90s or 10m (default and most: 8h)',
+      timeout: 'How long to wait, such as 90s or 10m (default: 8h; most: 24h)',
       empty: 'There is no question. Give it as an argument.',
       multipleOfNone: '--multiple needs options to pick from. Add --option for each.',
       badOption: 'An option is blank, or has a line break. Give each as one line.',
-      badTimeout: 'The time-out must be more than zero, and 8h at most.',
+      badTimeout: 'The time-out must be more than zero, and 24h at most.',
       timedOut: 'Nobody answered in time.',
       declined: 'The question was declined.',
     },
@@ -57,7 +58,8 @@ export const words = localized(
     },
   },
   {
-    queued: (cause) => `まだ送信されていません。メッセージをキューに入れました。次回の送信時に届きます。${cause}`,
+    queued: (cause) =>
+      `まだ送信されていません。メッセージをキューに入れました。このホストが動いていれば、リレーの復旧後に届きます。${cause}`,
     send: {
       summary: 'デバイスにメッセージを送る',
       details:
@@ -82,11 +84,11 @@ export const words = localized(
       option: '選択肢 (選択肢ごとに繰り返し指定)',
       multiple: '複数の選択肢を選べるようにする',
       text: '回答を自由に入力できるようにする',
-      timeout: '待つ時間。90s、10m など (既定値・上限とも 8h)',
+      timeout: '待つ時間。90s、10m など (既定値 8h、上限 24h)',
       empty: '質問がありません。引数で指定してください。',
       multipleOfNone: '--multiple には選択肢が必要です。--option で指定してください。',
       badOption: '空の選択肢か、改行を含む選択肢があります。それぞれ 1 行で指定してください。',
-      badTimeout: '待つ時間は、0 より長く 8h 以内で指定してください。',
+      badTimeout: '待つ時間は、0 より長く 24h 以内で指定してください。',
       timedOut: '時間内に回答がありませんでした。',
       declined: '回答が拒否されました。',
     },

@@ -1,6 +1,7 @@
 import { api, call, headOf, type Roster } from '#protocol'
 import { type Config, loadConfig } from '../../machine/config.ts'
 import { formatValue, normalName, settingNamed, settings, writeSetting } from '../../machine/config-file.ts'
+import { agreeTo, type Consent, hasAgreed, needsConsent } from '../../machine/consent.ts'
 import { type Machine, nameOf, requireMachine } from '../../machine/machine.ts'
 import { relayAt } from '../../machine/network.ts'
 import { readPairing, replacePairing } from '../../machine/pairing-file.ts'
@@ -43,6 +44,8 @@ export const command = defineCommand({
     const name = special ? normalName(typedName) : settingNamed(typedName)
     if (action !== 'get')
       await (special ? special.set(await requireMachine(), value) : writeSetting(settingNamed(name), value))
+    const consent = needsConsent.filter((what) => what === name)
+    if (action === 'set' && consent.length > 0 && (await loadConfig())[name as Consent]) await agreeTo(consent)
     const now = (await currentValues())[name]
     say(action === 'get' ? now : `${name}: ${now}`)
     return 0
@@ -53,8 +56,10 @@ async function currentValues(): Promise<Record<string, string>> {
   const config = await loadConfig()
   const pairing = readPairing()
   const names = Object.keys(settings) as (keyof Config)[]
+  const unagreed = needsConsent.filter((name) => pairing && config[name] && !hasAgreed(pairing, name))
   return {
     ...Object.fromEntries(names.map((name) => [name, formatValue(name, config[name])])),
+    ...Object.fromEntries(unagreed.map((name) => [name, words.notAgreed(name)])),
     passkey: pairing?.passkey?.level ?? 'off',
     relay: pairing?.relay ?? '',
   }

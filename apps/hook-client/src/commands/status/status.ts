@@ -1,13 +1,14 @@
-import { flushQuietly, noResponse } from '../../events/notify.ts'
-import { queuedFiles } from '../../events/queue.ts'
-import { notPaired } from '../../events/reach.ts'
+import { queuedFiles } from '../../link/queue.ts'
 import { loadMachine, type Machine } from '../../machine/machine.ts'
+import { noResponse } from '../../machine/network.ts'
+import { notPaired } from '../../machine/words.ts'
 import { columns } from '../../system/columns.ts'
 import { describe } from '../../system/problem.ts'
 import { say } from '../../system/terminal.ts'
 import { defineCommand } from '../cli/command.ts'
 import { installedHooks } from '../install/install.ts'
 import { deviceHealth, memberName } from './devices.ts'
+import { linkRows } from './link.ts'
 import { words } from './words.ts'
 
 type Row = [label: string, text: string]
@@ -25,7 +26,7 @@ export const command = defineCommand({
       ? await pairingRows(machine)
       : { rows: [[words.machine, notPaired().message] as Row], ok: false }
     if (!installed.some(([label]) => label === words.hooks)) installed.push([words.hooks, words.noHooks])
-    say(columns([...rows, ...installed]))
+    say(columns([...rows, ...(await linkRows(machine?.self.id)), ...installed]))
     return ok ? 0 : 1
   },
 })
@@ -34,8 +35,7 @@ async function pairingRows(machine: Machine): Promise<{ rows: Row[]; ok: boolean
   const signal = noResponse(5000)
   const devices = await deviceHealth(machine, signal).catch((error) => describe(error))
   const ok = typeof devices !== 'string'
-  if (ok) await flushQuietly(machine, signal)
-  const queued = queuedFiles(machine).length
+  const queued = queuedFiles(machine.self.id).length
   const rows: Row[] = [
     [words.machine, await memberName(machine, machine.self.id)],
     [words.account, machine.self.account],

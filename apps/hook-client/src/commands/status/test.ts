@@ -1,7 +1,7 @@
-import { api, type Delivery, pause, prepareEvent, sendEvent } from '#protocol'
+import { api, type Delivery, pause } from '#protocol'
 import { screenOf } from '../../desktop/desktop.ts'
-import { draftEvent } from '../../events/draft.ts'
-import { noResponse } from '../../events/notify.ts'
+import { draftNotice } from '../../link/draft.ts'
+import { sendNotice } from '../../link/scripts.ts'
 import { requireMachine } from '../../machine/machine.ts'
 import { parseDuration } from '../../system/duration.ts'
 import { say } from '../../system/terminal.ts'
@@ -19,8 +19,9 @@ export const command = defineCommand({
     const deadline = performance.now() + parseDuration(timeout)
     const machine = await requireMachine()
     const subject = { kind: 'message', title: words.testTitle, text: words.testText } as const
-    const draft = draftEvent({ machine }, { conversation: 'nodbell' }, 'notice', 'normal', { subject })
-    await sendEvent(machine, await prepareEvent(machine.self, draft), {}, noResponse(10_000))
+    const draft = draftNotice({ conversation: 'nodbell', context: {} }, 'normal', { subject })
+    const queued = await sendNotice(draft, 10_000)
+    if (queued) throw queued
     if (screenOf(process.platform, process.env) === 'macos') say(words.allowScriptEditor)
     say(words.testSent)
 

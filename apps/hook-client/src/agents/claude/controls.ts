@@ -1,0 +1,25 @@
+// What can be seen of a conversation, and done to it, with the hooks alone.
+import type { Conversation } from '../../link/conversation.ts'
+import type { Activity } from '../../link/core/conversation.ts'
+import { hasInbox, sendNote } from './inbox.ts'
+import { type Session, sessionOf } from './sessions.ts'
+
+/** `shell` means that only background commands run. `waiting` says nothing of the turn, since a subagent may be asking. */
+const ACTIVITIES: Record<string, Activity> = { busy: 'busy', idle: 'idle', shell: 'idle' }
+
+export function attach(conversation: Conversation): void {
+  let session: Session = {}
+  conversation.setControls('hooks', {
+    activity() {
+      const found = sessionOf(conversation.origin.pid, conversation.origin.env)
+      // The file is the process's, which may have gone on to another conversation.
+      const isOwn = found.sessionId === conversation.origin.conversation
+      if (isOwn) session = found
+      return (isOwn && ACTIVITIES[found.status ?? '']) || 'unknown'
+    },
+    title: () => (session.name && session.nameSource === 'user' ? session.name : undefined),
+    get note() {
+      return hasInbox(conversation) ? (text: string) => sendNote(conversation, text) : undefined
+    },
+  })
+}

@@ -1,0 +1,100 @@
+// What the link does with a hook's call: the adapter says what it means, and the conversation acts on that.
+import { hash } from 'node:crypto'
+import { type Body, isLive, limits, NodbellError, SECOND } from '#protocol'
+import { restrictionOn } from '../link/abilities.ts'
+import { steadyNow } from '../link/clock.ts'
+import type { Conversation } from '../link/conversation.ts'
+import type { Link } from '../link/link.ts'
+import { bodyOf, type Routes, WrongLink } from '../link/server.ts'
+import { log } from '../system/log.ts'
+import { describe, Problem } from '../system/problem.ts'
+import { identityOf } from '../system/processes.ts'
+import { adapters } from './adapters.ts'
+import type { Occasion, Output } from './agent.ts'
+import { parseHookInput } from './exchange.ts'
+import { decodeCall, type HookCall } from './hook-call.ts'
+import { words } from './words.ts'
+
+/** How long a run with no terminal waits for its last notice. A thin hook waits two seconds before it calls again. */
+const LAST_NOTICE_MS = 2.5 * SECOND
+
+/** The last line of the reply is the exit code's digit, and then what the hook prints: for 1, on standard error. */
+export function hookRoutes(link: Link): Routes {
+  return {
+    async '/hook'(call) {
+      try {
+        const hook = decodeCall(bodyOf(call))
+        if (hook.env.NODBELL_SECRET !== (process.env.NODBELL_SECRET || undefined)) throw new WrongLink()
+        const since = Math.min(hook.since ?? Infinity, steadyNow())
+        call.begin(String(since))
+        const { stdout = '', stderr } = await handleHook(link, { ...hook, since }, call.signal)
+        return stderr ? `1${stderr}` : `0${stdout}`
+      } catch (error) {
+        if (error instanceof WrongLink) throw error
+        // An agent reads a hook's exit code and output as instructions, so a hook fails in silence.
+        log(describe(error))
+        return '0'
+      }
+    },
+  }
+}
+
+export async function handleHook(link: Link, call: HookCall & { since: number }, signal: AbortSignal): Promise<Output> {
+  const { agent, pid, parent, env, input } = call
+  const adapter = adapters.get(agent)
+  if (!adapter) throw new Problem(words.unknownAgent(agent))
+  if (Buffer.byteLength(input) > limits.hookInputBytes) throw new NodbellError('too_large')
+  const occasion = await adapter.read(parseHookInput(input), { ...env, NODBELL_SECRET: undefined }, parent)
+  if (!occasion) return {}
+  const { origin } = occasion
+  const isUnattended = origin.attended === false
+  const isAsking = occasion.type === 'request' && (!isUnattended || link.settings.config()['wait-unattended'])
+  // A run that a conversation started itself is a part of that conversation's work, and rings only to be answered.
+  if (isUnattended && !isAsking && link.conversations.isOffspring(origin.pid)) return {}
+
+  const conversation = await link.conversations.at(origin)
+  const key = hash('sha256', `${pid} ${identityOf(pid)} ${input}`)
+  if (occasion.type !== 'closed' && !isLive(conversation.state.phase)) conversation.report({ type: 'opened' })
+  if (isAsking) return ask(link, conversation, occasion, { ...call, key }, signal)
+
+  if (occasion.type === 'request') {
+    conversation.report({ type: 'notice', body: explained(link, conversation, occasion.body), urgency: 'normal' }, key)
+  } else if (occasion.type !== 'prompt') conversation.report(occasion, key)
+  else if (link.isShared) conversation.show(occasion, key)
+  // Nobody would stay to close a card, so it only rings.
+  else if (!occasion.isRepeat) conversation.report({ type: 'notice', body: occasion.body, urgency: 'normal' }, key)
+
+  // Nobody would stay to see whether the turn goes on, either.
+  if (!link.isShared && occasion.type === 'stopped') conversation.report({ type: 'closed', abruptly: false })
+  const isLast = isUnattended && occasion.type === 'closed'
+  return isLast || !link.isShared ? waitUntilSent(link, call.since, isLast) : {}
+}
+
+async function ask(
+  link: Link,
+  conversation: Conversation,
+  request: Occasion & { type: 'request' },
+  { key, since, pid, env }: HookCall & { key: string; since: number },
+  signal: AbortSignal,
+): Promise<Output> {
+  link.listen()
+  const { told, question } = await conversation.ask(
+    { ...request, body: explained(link, conversation, request.body) },
+    { key, since, pid, env, signal },
+    { attended: request.origin.attended, denyAfterMs: link.settings.config()['deny-after'] },
+  )
+  if (told.type === 'decided') return question.output(told.decision)
+  return told.type === 'timed_out' ? question.output({ kind: 'deny', reason: words.timedOut }) : {}
+}
+
+/** Why the agent asks is a part of its transcript, and so leaves the machine only where the feed may. */
+function explained({ settings }: Link, { state }: Conversation, { why, ...body }: Body): Body {
+  const [said, task] = [why?.said, why?.task ?? state.lastPrompt]
+  return restrictionOn('feed', settings) || !(said || task) ? body : { ...body, why: { said, task } }
+}
+
+/** A container or a CI job may end with the run, and take the link with it. */
+async function waitUntilSent(link: Link, since: number, isEnd: boolean): Promise<Output> {
+  const isSent = await link.outbox.drain(Math.max(0, since + LAST_NOTICE_MS - steadyNow()))
+  return isSent || !isEnd ? {} : { stderr: `nodbell: ${words.onlyQueued}`, exitCode: 1 }
+}

@@ -1,0 +1,51 @@
+// What a device may do to a conversation. The status offers by these rules, and instructions are refused by them.
+import { type Ability, isLive, type RefusalReason, type Restriction } from '#protocol'
+import { type Consent, hasAgreed } from '../machine/consent.ts'
+import type { Controls } from './agent.ts'
+import type { Conversation } from './core/conversation.ts'
+import type { Settings } from './settings.ts'
+
+/** Why the machine's settings withhold the feed, or full replies, if they do. */
+export function restrictionOn(what: Consent, settings: Settings): Restriction | undefined {
+  if (!settings.config()[what]) return `${what}_off`
+  return hasAgreed(settings.pairing(), what) ? undefined : 'not_agreed'
+}
+
+/** How a message would reach the agent now. Until the machine's user has agreed to more, it is only a follow-up. */
+export function voiceOf(state: Conversation, controls: Controls, settings: Settings): 'say' | 'note' | RefusalReason {
+  const restriction = restrictionOn('replies', settings)
+  if (restriction === 'not_agreed' && state.turn?.end === 'finished' && state.phase === 'idle' && controls.note)
+    return 'note'
+  if (restriction) return restriction
+  if (!isLive(state.phase)) return 'unsupported'
+  return controls.say ? 'say' : controls.note ? 'note' : 'unsupported'
+}
+
+/** Undefined when the conversation has that ability now. */
+export function whyNot(
+  ability: Ability,
+  state: Conversation,
+  controls: Controls,
+  settings: Settings,
+): RefusalReason | undefined {
+  const unless = (isSupported: unknown): RefusalReason | undefined => (isSupported ? undefined : 'unsupported')
+  switch (ability) {
+    case 'say': {
+      const voice = voiceOf(state, controls, settings)
+      return voice === 'say' || voice === 'note' ? undefined : voice
+    }
+    case 'stop':
+      return unless(controls.stop) ?? (state.phase === 'working' ? undefined : 'too_late')
+    case 'compact':
+    case 'clear':
+    case 'plan':
+      return restrictionOn('replies', settings) ?? unless(isLive(state.phase) && controls.commands?.[ability])
+    case 'watch':
+    case 'files':
+      return restrictionOn('feed', settings) ?? 'unsupported'
+    case 'resume':
+      return 'unsupported'
+  }
+}
+
+export const abilities: Ability[] = ['watch', 'say', 'stop', 'compact', 'clear', 'plan', 'files', 'resume']

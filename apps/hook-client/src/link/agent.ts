@@ -1,0 +1,77 @@
+// What the link needs from an agent's adapter, in no agent's terms.
+import type { Body, CommandName } from '#protocol'
+import type { Activity } from './core/conversation.ts'
+import type { PromptState } from './core/request.ts'
+import type { Source } from './draft.ts'
+import type { Environment } from './environment.ts'
+
+/** Where a conversation runs. It is plain JSON, and is kept for a link that starts again. */
+export interface Origin {
+  /** The adapter, by the name that `hook --agent` takes. */
+  adapter: string
+  /** The agent's name, as the app shows it. */
+  agent: string
+  /** The agent's own id for the conversation. */
+  conversation: string
+  /** The project's directory. */
+  root: string
+  /** The agent's process. Its standard input is the terminal, and its end is the end of the conversation. */
+  pid: number
+  /** Where `pid` is a server that several terminals share: the processes whose terminals may show the conversation. */
+  terminals?: number[] | undefined
+  /** Whether a person runs it. Undefined when the agent does not say. */
+  attended: boolean | undefined
+  /** The file of its transcript. */
+  transcript?: string | undefined
+  /** What its latest hook was started with. */
+  env: Environment
+}
+
+/** A prompt of the agent's. */
+export interface Prompt {
+  body: Body
+  /** The task of the subagent that asks, if it is not the main agent. */
+  subagent?: string | undefined
+  /** Where it comes from, if that is not its conversation's agent. */
+  source?: Source
+  /** Is called several times a second, so it must be cheap. While this prompt is `hidden`, any dialog is another's. */
+  look(prompt: 'showing' | 'hidden'): PromptState
+}
+
+/** A prompt that the link can answer. */
+export interface Question extends Prompt {
+  /** Whether the terminal's own prompt stays hidden for as long as the caller waits. */
+  hidesPrompt: boolean
+  /** The question as it is now, once it has `changed`. */
+  again?(): Promise<this>
+}
+
+/** A prompt that only the terminal can answer. It rings unless a request has rung for it. */
+export interface TerminalPrompt extends Prompt {
+  /** No request can have rung for it, and it takes the place of the conversation's prompt before it. */
+  isNew?: boolean
+  /** For a hook that has no link to ask: another hook is waiting on this same prompt. */
+  isRepeat?: boolean
+}
+
+/**
+ * What an adapter can tell of a conversation and do to it. Each part is there only while it works, and the app offers
+ * only those. A part may be a getter. One that acts rejects with a `Refusal` when the agent does not take it.
+ */
+export interface Controls {
+  /** Is called every second, so it must be cheap. */
+  activity?(): Activity
+  /** The name that the user gave the conversation. It must be cheap too. */
+  title?(): string | undefined
+  /** When a person last typed, by the wall clock. It is given the terminal's access time, which other input moves too. */
+  lastKey?(terminal: number | undefined): number | undefined
+  /** Shows a dialog for a hidden prompt until the signal ends it. Resolves to whether the person asked for the prompt. */
+  offerPrompt?(signal: AbortSignal): Promise<boolean>
+  /** Gives the agent words as the user's own. Resolves once it has taken them. */
+  say?: ((text: string) => Promise<void>) | undefined
+  /** As `say`, where the words can only arrive as a hook's note. */
+  note?: ((text: string) => Promise<void>) | undefined
+  /** Ends the turn, and its running command. */
+  stop?(): Promise<void>
+  commands?: Partial<Record<CommandName, () => Promise<void>>>
+}

@@ -1,0 +1,55 @@
+// A caller's side of the socket, for callers that are Node already.
+import { lstatSync } from 'node:fs'
+import { join } from 'node:path'
+import { isSafe, type Place } from './place.ts'
+import { SILENCE_MS } from './wire.ts'
+
+export interface Calling {
+  signal?: AbortSignal | undefined
+  /** Is given the first line of a reply that may take a while. */
+  onBegin?(line: string): void
+}
+
+/** A socket's address holds about a hundred bytes, so it is reached from inside its folder. Binding and connecting are done at once. */
+export function fromInside<T>({ folder }: Place, use: () => T): T {
+  let before = '/'
+  try {
+    before = process.cwd()
+  } catch {
+    // The caller's own directory has been deleted.
+  }
+  process.chdir(folder)
+  try {
+    return use()
+  } finally {
+    process.chdir(before)
+  }
+}
+
+export function hasSocket(place: Place): boolean {
+  return isSafe(place) && lstatSync(join(place.folder, place.socket), { throwIfNoEntry: false })?.isSocket() === true
+}
+
+/** Resolves to the last line of the link's reply, or to undefined if there is no link, or it died, hung or refused the call. */
+export function callLink(place: Place, path: string, body: string, calling: Calling = {}): Promise<string | undefined> {
+  if (!hasSocket(place)) return Promise.resolve(undefined)
+  const { request } = process.getBuiltinModule('node:http')
+  const socket = fromInside(place, () => process.getBuiltinModule('node:net').connect(place.socket))
+  return new Promise((resolve) => {
+    const fail = (): void => resolve(void socket.destroy())
+    socket.setTimeout(SILENCE_MS, fail)
+    const options = { createConnection: () => socket, method: 'POST', path, signal: calling.signal }
+    request(options, (response) => {
+      let [last, hasBegun] = ['', false]
+      response.on('error', fail).on('end', () => resolve(response.statusCode === 200 ? last : undefined))
+      response.setEncoding('utf8').on('data', (text: string) => {
+        const lines = (last + text).split('\n')
+        last = lines.pop() as string
+        if (!hasBegun && lines.length > 0) calling.onBegin?.(lines[0] as string)
+        hasBegun ||= lines.length > 0
+      })
+    })
+      .on('error', fail)
+      .end(body)
+  })
+}

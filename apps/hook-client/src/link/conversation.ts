@@ -1,0 +1,240 @@
+// One conversation in the link: it feeds the core with what is observed, and keeps its status and its note current.
+import { type Context, isLive, randomId, SECOND, type Status, sealStatus, shortContext, threadOf } from '#protocol'
+import { identityOf } from '../system/processes.ts'
+import type { Controls, Origin } from './agent.ts'
+import { createCards, eventIdOf } from './cards.ts'
+import { steadyNow, wallTimeOf } from './clock.ts'
+import {
+  type Effect,
+  newConversation,
+  type Observation,
+  type Report,
+  type Conversation as State,
+  step,
+} from './core/conversation.ts'
+import type { Moment } from './core/moment.ts'
+import { draftNotice, projectContext, type Source, tmuxWindow } from './draft.ts'
+import { withinLimit } from './oversized.ts'
+import { keyboardOf, lastInput, terminalsOf } from './presence.ts'
+import { createRequests, type Requests } from './requests.ts'
+import type { Services } from './services.ts'
+import { type Extras, statusOf } from './status.ts'
+
+/** What a link notes down of a conversation. */
+export interface Note {
+  origin: Origin
+  /** Tells the agent's process from a later one with the same id. */
+  identity: string | undefined
+  state: State
+  context: Context
+  extras: Extras
+  /** The times of its last status, by the wall clock. */
+  at: number
+  since: number
+}
+
+export interface Conversation extends Pick<Requests, 'ask' | 'show' | 'withdrawAll'> {
+  readonly origin: Origin
+  readonly state: State
+  /** All that the adapters can do to it now. */
+  readonly controls: Controls
+  readonly extras: Extras
+  /** When its status last changed, by the wall clock. */
+  readonly changedAt: number
+  /** Its id for the relay and the devices. Undefined on a machine that is not paired. */
+  thread: Promise<string | undefined>
+  /** `name` is the same for a report that is repeated, which then has no effect. */
+  report(report: Report, name?: string): void
+  /** Takes what a new hook call tells of where it runs. */
+  update(origin: Origin): Promise<void>
+  /** Sets what one source, such as the hooks or a live channel, can do. A source that was set later wins. */
+  setControls(source: string, controls: Controls | undefined): void
+  setExtras(extras: Partial<Extras>): void
+  /** Resolves to true at the next report of that kind, and to false if the conversation ends first. */
+  waitFor(isWanted: (report: Report) => boolean): Promise<boolean>
+  status(): ReturnType<typeof statusOf>
+  /** Sends its status even if that has not changed, as for a device that has just joined. */
+  announce(): void
+  /** Looks at its agent and its prompts. */
+  tick(): void
+  /** How soon it needs the next tick. */
+  tickMs(): number
+}
+
+/** Asking tmux for a window's name costs a process, and the name seldom changes. */
+const CONTEXT_MS = 10 * SECOND
+
+export function newNote(origin: Origin): Note {
+  const [extras, at] = [{ blocked: [], messages: [] }, Date.now()]
+  return { origin, identity: undefined, state: newConversation(steadyNow()), context: {}, extras, at, since: at }
+}
+
+/** `wake` is called when it may need a tick sooner than it said. */
+export function openConversation(services: Services, note: Note, wake: () => void): Conversation {
+  const { settings, health, notes, outbox } = services
+  const sources = new Map<string, Controls>()
+  const listeners = new Set<(report: Report | undefined) => void>()
+  const pending: Observation[] = []
+  const controls = (): Controls => Object.assign({}, ...sources.values())
+  let terminals = isLive(note.state.phase) ? terminalsOf(note.origin.terminals ?? [note.origin.pid]) : []
+  let contextAt = -Infinity
+  let [noted, announced] = ['', '']
+
+  const moment = (): Moment => ({
+    now: steadyNow(),
+    keyboard: note.origin.attended === false ? undefined : keyboardOf(lastKey()),
+    typingMs: settings.config().typing,
+    outageMs: health.outageMs(),
+  })
+  const lastKey = (): number | undefined => (controls().lastKey ?? ((time) => time))(lastInput(terminals))
+  const source = (subagent?: string): Source => ({ ...note.origin, context: { ...note.context, subagent } })
+  const cards = createCards(
+    services,
+    () => note.origin.env,
+    (name) => note.state.rings.some(({ id }) => id === name),
+  )
+  const requests = createRequests(services, cards, {
+    state: () => note.state,
+    controls,
+    moment,
+    source,
+    observe,
+  })
+  const thread = settings.machine().then(
+    ({ self }) => threadOf(self, note.origin.conversation),
+    () => undefined,
+  )
+
+  /** An effect may cause another observation, which then waits its turn. */
+  function observe(observation: Observation): void {
+    if (pending.push(observation) > 1) return
+    try {
+      for (const next of pending) {
+        const { conversation, effects } = step(note.state, next, moment())
+        if (conversation.since !== note.state.since) note.since = wallTimeOf(conversation.since)
+        note.state = conversation
+        for (const effect of effects) perform(effect)
+      }
+    } finally {
+      pending.length = 0
+    }
+    if (observation.type !== 'tick' && observation.type !== 'request') wake()
+    publish()
+  }
+
+  function perform(effect: Effect): void {
+    if (effect.type === 'notify') notify(effect)
+    else cards.perform(effect)
+  }
+
+  function notify({ id, urgency, body, holdMs }: Effect & { type: 'notify' }): void {
+    if (body.subject.kind === 'working' && !settings.config().feed) return
+    cards.notify(id, { ...draftNotice(source(), urgency, withinLimit(body)), id: eventIdOf(id) }, holdMs)
+  }
+
+  const status = (): ReturnType<typeof statusOf> => statusOf(note.state, note.context, controls(), settings)
+
+  /** A script's conversation has no agent, and so no state to tell. */
+  function publish(): void {
+    if (!services.isShared || !note.origin.agent) return
+    const current = { ...status(), ...note.extras, since: note.since }
+    if (JSON.stringify(current) !== announced && settings.pairing()) {
+      announced = JSON.stringify(current)
+      note.at = Math.max(Date.now(), note.at + 1)
+      sendStatus({ ...current, link: services.id, at: note.at })
+    }
+    if (JSON.stringify(note) === noted) return
+    noted = JSON.stringify(note)
+    notes.write('conversations', note.origin.conversation, note)
+  }
+
+  function sendStatus(partial: Omit<Status, 'conversation'>): void {
+    void outbox.send({
+      key: `status ${note.origin.conversation}`,
+      async seal({ self, host }, roster) {
+        const id = await threadOf(self, note.origin.conversation)
+        const whole = { ...partial, conversation: id, context: shortContext({ ...partial.context, host }) }
+        return { type: 'status', id, status: await sealStatus(self, roster, whole) }
+      },
+    })
+  }
+
+  return {
+    thread,
+    status,
+    ask: requests.ask,
+    show: requests.show,
+    withdrawAll: requests.withdrawAll,
+    get origin() {
+      return note.origin
+    },
+    get state() {
+      return note.state
+    },
+    get controls() {
+      return controls()
+    },
+    get extras() {
+      return note.extras
+    },
+    get changedAt() {
+      return note.at
+    },
+    report(report, name = randomId()) {
+      // The prompts come first, since what they show may say better than the report how they ended.
+      requests.lookAtAll()
+      observe({ ...report, id: eventIdOf(name) })
+      for (const listener of [...listeners]) listener(report)
+    },
+    async update(origin) {
+      const isMoved = origin.pid !== note.origin.pid || !isLive(note.state.phase) || note.identity === undefined
+      // What a conversation may show of its files goes by its root, so only a new process can move that.
+      note.origin = isMoved ? origin : { ...origin, root: note.origin.root }
+      if (isMoved) note.identity = identityOf(origin.pid)
+      if (isMoved || origin.terminals) terminals = terminalsOf(origin.terminals ?? [origin.pid])
+      const isStale = isMoved || steadyNow() - contextAt > CONTEXT_MS
+      if (isStale) contextAt = steadyNow()
+      // A shared server's environment names the window that started it, which need not be this conversation's.
+      const tmux = isStale && !origin.terminals ? await tmuxWindow(origin.env) : note.context.tmux
+      note.context = { ...projectContext(note.origin.root), tmux, agent: origin.agent || undefined }
+    },
+    setControls(name, given) {
+      if (given) sources.set(name, given)
+      else sources.delete(name)
+      if (noted) publish()
+    },
+    setExtras(extras) {
+      note.extras = { ...note.extras, ...extras }
+      publish()
+    },
+    waitFor: (isWanted) =>
+      new Promise((resolve) => {
+        listeners.add(function listener(report) {
+          const isFound = report !== undefined && isWanted(report)
+          if (!isFound && isLive(note.state.phase)) return
+          listeners.delete(listener)
+          resolve(isFound)
+        })
+      }),
+    announce() {
+      announced = ''
+      publish()
+    },
+    tick() {
+      if (!isLive(note.state.phase)) return
+      const hasDied = note.origin.agent && identityOf(note.origin.pid) !== (note.identity ?? 'unknown')
+      if (hasDied) {
+        observe({ type: 'died', id: `${note.origin.conversation} ${note.identity} died` })
+        for (const listener of [...listeners]) listener(undefined)
+        return
+      }
+      requests.lookAtAll()
+      observe({ type: 'tick', activity: controls().activity?.() ?? 'unknown', name: controls().title?.() })
+    },
+    tickMs() {
+      const { stop, requests, rings } = note.state
+      if (stop && steadyNow() - stop.at < SECOND) return 25
+      return stop || requests.length + rings.length > 0 ? 200 : SECOND
+    },
+  }
+}

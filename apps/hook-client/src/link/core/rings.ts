@@ -1,0 +1,36 @@
+// A ring is held back while the user types at the terminal. That only delays it, and for two minutes at most.
+import { limits, SECOND } from '#protocol'
+import { type Moment, typingLeftMs } from './moment.ts'
+
+/** An event that has not rung yet. */
+export interface Ring {
+  id: string
+  madeAt: number
+  dueAt: number
+  /** A notice's ring is called off when the conversation goes on. A request's is called off when the request ends. */
+  isNotice: boolean
+}
+
+export type RingEffect =
+  /** Puts the ring off until `holdMs` from now. */
+  | { type: 'hold'; id: string; holdMs: number }
+  /** The hold is over. The relay rings by itself, and the desktop is to be told. */
+  | { type: 'ring'; id: string }
+
+export function newRing(id: string, isNotice: boolean, moment: Moment, leastMs = 0): Ring {
+  return { id, isNotice, madeAt: moment.now, dueAt: moment.now + Math.max(leastMs, typingLeftMs(moment)) }
+}
+
+export function stepRings(before: Ring[], moment: Moment): { rings: Ring[]; effects: RingEffect[] } {
+  const rings: Ring[] = []
+  const effects: RingEffect[] = []
+  for (const ring of before) {
+    const wanted = Math.min(moment.now + typingLeftMs(moment), ring.madeAt + limits.holdMs)
+    if (wanted > Math.max(ring.dueAt, moment.now) + SECOND) {
+      rings.push({ ...ring, dueAt: wanted })
+      effects.push({ type: 'hold', id: ring.id, holdMs: wanted - moment.now })
+    } else if (moment.now < ring.dueAt) rings.push(ring)
+    else effects.push({ type: 'ring', id: ring.id })
+  }
+  return { rings, effects }
+}

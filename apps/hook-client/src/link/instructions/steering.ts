@@ -1,0 +1,57 @@
+// The instructions that steer an agent: a message, Stop, and the fixed commands.
+import { limits, type Status } from '#protocol'
+import { voiceOf } from '../abilities.ts'
+import type { Conversation } from '../conversation.ts'
+import type { Services } from '../services.ts'
+import { type Errand, type Handlers, Refusal } from './handlers.ts'
+
+/** What the agent has not taken by then is waiting behind a dialog or a running command. */
+const QUEUED_MS = 400
+
+export function steeringHandlers({ settings }: Services): Handlers<'say' | 'stop' | 'command'> {
+  return {
+    async say({ text, files = [] }, errand) {
+      const conversation = errand.conversation('say')
+      if (files.length > 0 || !text.trim()) throw new Refusal('unsupported')
+      const queued = conversation.extras.messages.filter(({ state }) => state === 'queued')
+      if (queued.length >= limits.queuedMessages) throw new Refusal('too_many')
+      const { state, controls } = conversation
+      const speak = voiceOf(state, controls, settings) === 'say' ? controls.say : controls.note
+      await followMessage(conversation, errand, (speak as NonNullable<typeof speak>)(text))
+      return {}
+    },
+    async stop({ turn }, errand) {
+      const { state, controls } = errand.conversation('stop')
+      if (state.turn?.id !== turn) throw new Refusal('too_late')
+      await controls.stop?.()
+      return {}
+    },
+    async command({ name }, errand) {
+      await whileQueued(errand.conversation(name).controls.commands?.[name]?.(), errand.queued)
+      return {}
+    },
+  }
+}
+
+/** Keeps a message's state in the conversation's status, for a device that is asleep when its receipt comes. */
+async function followMessage(conversation: Conversation, errand: Errand, taking: Promise<void>): Promise<void> {
+  function set(message: Omit<Status['messages'][number], 'id'>): void {
+    const others = conversation.extras.messages.filter(({ id }) => id !== errand.id)
+    conversation.setExtras({ messages: [...others, { id: errand.id, ...message }].slice(-2 * limits.queuedMessages) })
+  }
+  try {
+    await whileQueued(taking, () => {
+      set({ state: 'queued' })
+      errand.queued()
+    })
+    set({ state: 'taken' })
+  } catch (error) {
+    set({ state: 'refused', reason: error instanceof Refusal ? error.reason : 'failed' })
+    throw error
+  }
+}
+
+async function whileQueued(work: Promise<void> | undefined, onQueued: () => void): Promise<void> {
+  const timer = setTimeout(onQueued, QUEUED_MS)
+  await Promise.resolve(work).finally(() => clearTimeout(timer))
+}

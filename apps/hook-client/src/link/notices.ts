@@ -1,0 +1,92 @@
+// Notices and receipts, which outlive this process: each is in the queue on disk until the relay has it.
+import { once } from 'node:events'
+import { rmSync } from 'node:fs'
+import { type Draft, hasCode, isTransient } from '#protocol'
+import { noResponse } from '../machine/network.ts'
+import { log } from '../system/log.ts'
+import { describe, Problem } from '../system/problem.ts'
+import { steadyNow } from './clock.ts'
+import type { Ending } from './core/request.ts'
+import type { Delivery, Outbox, Parcel } from './outbox.ts'
+import { eventParcel, receiptParcel } from './parcels.ts'
+import { enqueue, type Queued, queuedFiles, readQueued } from './queue.ts'
+import { words } from './words.ts'
+
+export interface Notices {
+  /** For what no caller waits on. It never throws: a failure is logged. */
+  post(draft: Draft, holdMs: number): void
+  /** For a script. Resolves to why the notice was only queued, if it was. Rejects when it was neither sent nor queued. */
+  send(draft: Draft, patienceMs: number): Promise<unknown>
+  receipt(event: string, ending: Ending): void
+  /** Takes on what other processes have left in the queue. */
+  adoptQueue(): void
+}
+
+export function createNotices(machine: string, outbox: Outbox): Notices {
+  /** The keys of the parcels that have a file, by that file. */
+  const filed = new Map<string, string>()
+
+  function parcelOf(item: Queued, holdMs = 0): Parcel {
+    if (!('notice' in item)) return receiptParcel(item.event, item.receipt)
+    return eventParcel(item.notice, { ringsAt: steadyNow() + holdMs })
+  }
+
+  function file(item: Queued, key: string, durable: boolean): string {
+    const { file, dropped } = enqueue(machine, item, durable)
+    for (const other of dropped) outbox.cancel(filed.get(other) ?? '')
+    filed.set(file, key)
+    return file
+  }
+
+  function forget(path: string | undefined, delivery: Delivery): void {
+    if (path && filed.delete(path)) rmSync(path, { force: true })
+    const isMoot = delivery.status !== 'refused' || hasCode(delivery.error, 'unknown_event', 'event_deleted')
+    if (!isMoot) log(words.droppedFromQueue(describe(delivery.error)))
+  }
+
+  function post(item: Queued, holdMs?: number): void {
+    const parcel = parcelOf(item, holdMs)
+    let path: string | undefined
+    try {
+      path = file(item, parcel.key, false)
+    } catch (error) {
+      log(describe(error))
+      // On a full disk it is sent from memory. Only a full queue, which bounds that memory too, loses it.
+      if (error instanceof Problem && outbox.size() > queuedFiles(machine).length) return
+    }
+    void outbox.send(parcel).then((delivery) => forget(path, delivery))
+  }
+
+  async function send(draft: Draft, patienceMs: number): Promise<unknown> {
+    const parcel = parcelOf({ notice: draft })
+    const failed = new AbortController()
+    const sending = outbox.send({ ...parcel, onDelay: (error) => failed.abort(error) })
+    const impatience = AbortSignal.any([failed.signal, noResponse(patienceMs)])
+    const delayed = once(impatience, 'abort').then(() => ({ status: 'delayed', error: impatience.reason }) as const)
+    const first = await Promise.race([sending, delayed])
+    try {
+      if ('error' in first && (first.status === 'refused' || !isTransient(first.error))) throw first.error
+      const path = first.status === 'delayed' ? file({ notice: draft }, parcel.key, true) : undefined
+      void sending.then((delivery) => forget(path, delivery))
+      return first.status === 'delayed' ? first.error : undefined
+    } catch (error) {
+      outbox.cancel(parcel.key)
+      throw error
+    }
+  }
+
+  return {
+    post: (draft, holdMs) => post({ notice: draft }, holdMs),
+    send,
+    receipt: (event, receipt) => post({ event, receipt }),
+    adoptQueue() {
+      for (const path of queuedFiles(machine)) {
+        const item = filed.has(path) ? undefined : readQueued(path)
+        if (!item) continue
+        const parcel = parcelOf('notice' in item ? { notice: { ...item.notice, late: true } } : item)
+        filed.set(path, parcel.key)
+        void outbox.send(parcel).then((delivery) => forget(path, delivery))
+      }
+    },
+  }
+}

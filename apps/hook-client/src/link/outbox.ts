@@ -1,0 +1,190 @@
+// Sends what has gathered in one call, and keeps trying until the relay has taken or refused each item.
+import {
+  api,
+  type BatchItem,
+  backoffMs,
+  codedError,
+  hasCode,
+  headOf,
+  isTransient,
+  limits,
+  type Roster,
+  SECOND,
+} from '#protocol'
+import type { Machine } from '../machine/machine.ts'
+import { noResponse } from '../machine/network.ts'
+import type { Health } from './health.ts'
+
+export interface Parcel {
+  /** A later parcel with the same key takes this one's place. */
+  key: string
+  /** The event that it is about, if any. */
+  event?: string
+  /** Somebody waits for it, so it goes ahead of a backlog. */
+  isUrgent?: boolean
+  /** Is called for each try. `isLate` says that an earlier one failed. */
+  seal(machine: Machine, roster: Roster, isLate: boolean): Promise<BatchItem>
+  /** Is told when a try has failed and another will follow. */
+  onDelay?(error: unknown): void
+}
+
+/** `error` is why the relay will never take it. `dropped` means that it was cancelled or replaced first. */
+export type Delivery = { status: 'taken' | 'dropped' } | { status: 'refused'; error: unknown }
+
+export interface Outbox {
+  send(parcel: Parcel): Promise<Delivery>
+  cancel(key: string): void
+  /** Whether something about this event has yet to be sent. */
+  concerns(event: string): boolean
+  size(): number
+  /** Resolves to whether the outbox was empty within that time. */
+  drain(withinMs: number): Promise<boolean>
+  /** Ends the pause between two tries, because the relay is known to be back. */
+  wake(): void
+  stop(): void
+}
+
+interface Entry {
+  parcel: Parcel
+  isLate: boolean
+  resolve(delivery: Delivery): void
+}
+
+/** A small call that takes this long is on a connection that has died in silence. A large one gets longer. */
+const CALL_MS = 10 * SECOND
+const SLOWEST_BYTES_PER_MS = 50
+/** What the relay refuses until someone acts, as after a wipe, is tried this seldom. */
+const REFUSED_PAUSE_MS = 60 * SECOND
+
+export function createOutbox(link: string, machineNow: () => Promise<Machine>, health: Health): Outbox {
+  const entries = new Map<string, Entry>()
+  const drained = new Set<() => void>()
+  const stopped = new AbortController()
+  let isSending = false
+  let timer: NodeJS.Timeout | undefined
+  let failures = 0
+  let mostItems: number = limits.batchItems
+
+  function settle(entry: Entry, delivery: Delivery): void {
+    if (entries.get(entry.parcel.key) === entry) entries.delete(entry.parcel.key)
+    entry.resolve(delivery)
+  }
+
+  function delay(entry: Entry, error: unknown): void {
+    entry.isLate = true
+    entry.parcel.onDelay?.(error)
+  }
+
+  async function pack(
+    machine: Machine,
+    roster: Roster,
+  ): Promise<{ batch: Entry[]; items: BatchItem[]; bytes: number }> {
+    const waiting = [...entries.values()].sort((a, b) => Number(!a.parcel.isUrgent) - Number(!b.parcel.isUrgent))
+    const packed = { batch: [] as Entry[], items: [] as BatchItem[], bytes: 0 }
+    for (const entry of waiting.slice(0, mostItems)) {
+      try {
+        const item = await entry.parcel.seal(machine, roster, entry.isLate)
+        const bytes = packed.bytes + JSON.stringify(item).length
+        if (packed.items.length > 0 && bytes > limits.bodyBytes) break
+        packed.batch.push(entry)
+        packed.items.push(item)
+        packed.bytes = bytes
+      } catch (error) {
+        if (isTransient(error)) throw error
+        settle(entry, { status: 'refused', error })
+      }
+    }
+    return packed
+  }
+
+  /** Resolves to whether every item of the call is settled. */
+  async function sendBatch(machine: Machine, roster: Roster): Promise<boolean> {
+    const { batch, items, bytes } = await pack(machine, roster)
+    if (items.length === 0) return true
+    const signal = AbortSignal.any([stopped.signal, noResponse(CALL_MS + bytes / SLOWEST_BYTES_PER_MS)])
+    const { results } = await machine
+      .call(api.sendBatch, { id: link, head: headOf(roster), items }, signal)
+      .catch((error) => {
+        if (!hasCode(error, 'too_large', 'bad_request')) throw error
+        // A proxy may take less than the relay does, and one item must not take the others with it.
+        mostItems = 1
+        return { results: items.length === 1 ? [error.code] : [] }
+      })
+    if (results.length === 0) return true
+    let isWhole = true
+    for (const [index, entry] of batch.entries()) {
+      const code = results[index]
+      const error = code === null ? undefined : codedError(code ?? 'not_a_relay')
+      const followsItsEvent = hasCode(error, 'unknown_event') && entries.has(`event ${entry.parcel.event}`)
+      if (isTransient(error) || followsItsEvent) {
+        delay(entry, error)
+        isWhole = false
+      } else settle(entry, error ? { status: 'refused', error } : { status: 'taken' })
+    }
+    return isWhole
+  }
+
+  async function tryOnce(): Promise<number> {
+    try {
+      const machine = await machineNow()
+      const isWhole = await health.during(machine.atHead((roster) => sendBatch(machine, roster), stopped.signal))
+      failures = isWhole ? 0 : failures + 1
+      return isWhole ? 0 : backoffMs(failures)
+    } catch (error) {
+      // A connection that was kept open may have been closed meanwhile, so the first failure counts for nothing.
+      if (failures++ === 0 && hasCode(error, 'unreachable')) return 0
+      health.fail(error)
+      for (const entry of entries.values()) delay(entry, error)
+      return isTransient(error) ? backoffMs(failures) : REFUSED_PAUSE_MS
+    }
+  }
+
+  async function run(): Promise<void> {
+    if (isSending || stopped.signal.aborted) return
+    isSending = true
+    clearTimeout(timer)
+    // Whatever else the same step causes joins this call.
+    await new Promise(setImmediate)
+    let pauseMs = 0
+    while (entries.size > 0 && pauseMs === 0 && !stopped.signal.aborted) pauseMs = await tryOnce()
+    isSending = false
+    if (entries.size > 0) {
+      if (!stopped.signal.aborted) timer = setTimeout(run, pauseMs)
+      return
+    }
+    mostItems = limits.batchItems
+    for (const resolve of drained) resolve()
+  }
+
+  function cancel(key: string): void {
+    const entry = entries.get(key)
+    if (entry) settle(entry, { status: 'dropped' })
+  }
+
+  return {
+    send: (parcel) =>
+      new Promise((resolve) => {
+        cancel(parcel.key)
+        entries.set(parcel.key, { parcel, isLate: false, resolve })
+        void run()
+      }),
+    cancel,
+    concerns: (event) => [...entries.values()].some(({ parcel }) => parcel.event === event),
+    size: () => entries.size,
+    drain: (withinMs) =>
+      new Promise((resolve) => {
+        const end = (): void => {
+          clearTimeout(deadline)
+          drained.delete(end)
+          resolve(entries.size === 0)
+        }
+        const deadline = setTimeout(end, entries.size === 0 ? 0 : withinMs)
+        drained.add(end)
+      }),
+    wake: () => void (entries.size > 0 && run()),
+    stop() {
+      stopped.abort()
+      clearTimeout(timer)
+    },
+  }
+}

@@ -1,0 +1,19 @@
+import { statSync } from 'node:fs'
+import { terminalOf } from '../system/processes.ts'
+import type { Keyboard } from './core/moment.ts'
+
+/** The terminals that these processes read from. */
+export const terminalsOf = (pids: number[]): string[] => pids.flatMap((pid) => terminalOf(pid) ?? [])
+
+/** When one of the terminals last took input, to within the kernel's 8 seconds. That holds through SSH and tmux too. */
+export function lastInput(terminals: string[]): number | undefined {
+  const times = terminals.flatMap((terminal) => statSync(terminal, { throwIfNoEntry: false })?.atimeMs ?? [])
+  return times.length > 0 ? Math.max(...times) : undefined
+}
+
+export function keyboardOf(lastKey: number | undefined): Keyboard | undefined {
+  if (lastKey === undefined) return undefined
+  const idleMs = Date.now() - lastKey
+  // A key from the future means that the clock was set back. When unsure, the phone rings.
+  return { lastKey, idleMs: idleMs < -1000 ? Infinity : Math.max(0, idleMs) }
+}

@@ -1,0 +1,83 @@
+// The life of the link's process: from listening on its socket to ending by itself.
+import { once } from 'node:events'
+import { rmSync, statSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { DAY, MINUTE, pause, SECOND } from '#protocol'
+import { version } from '../../../../package.json'
+import { log } from '../system/log.ts'
+import { describe } from '../system/problem.ts'
+import { ifThere } from '../system/processes.ts'
+import { clientFile } from '../system/self.ts'
+import { onTermination } from '../system/signals.ts'
+import { steadyNow } from './clock.ts'
+import { type Link, type LinkOptions, openLink } from './link.ts'
+import { isSafe, type Place } from './place.ts'
+import { scriptRoutes } from './script-routes.ts'
+import { createSocketServer, type Routes } from './server.ts'
+import { versionOf } from './settings.ts'
+import { detach, pidFile } from './start.ts'
+import { summaryOf } from './summary.ts'
+
+const IDLE_MS = MINUTE
+const LOOK_MS = SECOND
+/** Other processes seldom leave anything in the queue while a link runs. */
+const QUEUE_LOOKS = 5
+
+export interface Serving extends Pick<LinkOptions, 'attach'> {
+  place: Place
+  /** The routes of the agents' adapters. */
+  routes(link: Link): Routes
+}
+
+/** Why the link ends. Only after `upgraded` does it start another. */
+type End = 'idle' | 'unpaired' | 'unreachable' | 'upgraded' | 'signalled'
+
+/** Resolves when the link has ended. Its working directory is the place's folder. */
+export async function serve({ place, attach, routes }: Serving): Promise<void> {
+  // One conversation's failure must not end the others.
+  process.on('unhandledRejection', (error) => log(describe(error)))
+  process.umask(0o077)
+  const link = openLink({ place, attach })
+  const { server, callers } = createSocketServer({
+    '/hello': async () => JSON.stringify({ version }),
+    '/status': async () => JSON.stringify(summaryOf(link)),
+    ...scriptRoutes(link),
+    ...routes(link),
+  })
+  let lastCall = steadyNow()
+  server.on('request', () => {
+    lastCall = steadyNow()
+  })
+  link.conversations.restore()
+  // Closing a server removes its socket by name, which by then may be a successor's. So this one is never closed.
+  await once(server.listen(place.socket), 'listening')
+  ifThere(() => writeFileSync(pidFile(place), String(process.pid)))
+  process.stdout.on('error', () => {}).write('\n')
+  link.listen()
+
+  const socket = join(place.folder, place.socket)
+  const identity = (): string => `${ifThere(() => statSync(socket).ino)} ${versionOf(socket)}`
+  const [pairing, own, client] = [link.settings.pairing()?.id, identity(), versionOf(clientFile())]
+  const signal = onTermination(undefined)
+
+  function whyEnd(): End | undefined {
+    if (identity() !== own || !isSafe(place)) return 'unreachable'
+    if (link.settings.pairing()?.id !== pairing) return 'unpaired'
+    if (signal.aborted) return 'signalled'
+    if (![client, ''].includes(versionOf(clientFile()))) return 'upgraded'
+    if (callers() > 0 || link.conversations.isBusy()) lastCall = steadyNow()
+    return steadyNow() - lastCall > (link.outbox.size() > 0 ? DAY : IDLE_MS) ? 'idle' : undefined
+  }
+
+  let end: End | undefined
+  for (let looks = 0; !end; end = whyEnd()) {
+    if (pairing && looks++ % QUEUE_LOOKS === 0) link.notices.adoptQueue()
+    await pause(LOOK_MS, signal).catch(() => {})
+  }
+  if (identity() === own) rmSync(socket, { force: true })
+  server.closeAllConnections()
+  if (end === 'signalled') await link.outbox.drain(SECOND)
+  // A successor has the same id, and must not be taken offline by this one's goodbye.
+  await link.close(end !== 'upgraded' && ifThere(() => statSync(socket)) === undefined)
+  if (end === 'upgraded') detach(['link', '--start'], place.folder)
+}
