@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { chownSync, copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { relayAt } from '../../apps/hook-client/src/machine/network.ts'
@@ -41,6 +41,25 @@ describe.skipIf(missing('docker-compose'))('the compose file', () => {
     const { relay } = (await compose(`${domain}NODBELL_IMAGE=registry.example/nodbell:1\n`)).services
     expect(relay.image).toBe('registry.example/nodbell:1')
   })
+
+  // Only root can give a file to another user, and run a program with just the container's capabilities.
+  test.skipIf(missing('caddy') || process.getuid() !== 0)(
+    'lets Caddy read a Caddyfile that was cloned under umask 077',
+    async () => {
+      const [sandbox, { services }] = [await testSandbox(), await compose('NODBELL_DOMAIN=bell.example.com')]
+      const file = join(sandbox.project, 'Caddyfile')
+      writeFileSync(file, readFileSync(join(repository, 'deploy/Caddyfile')), { mode: 0o600 })
+      chownSync(file, 1000, 1000)
+      const adapt = (capabilities) => {
+        const only = ['-all', ...capabilities.map((name) => `+${name.toLowerCase()}`)]
+        return sandbox.run('setpriv', [`--bounding-set=${only}`, program('caddy'), 'adapt'], {
+          env: services.caddy.environment,
+        })
+      }
+      expect((await adapt([])).stderr).toContain('permission denied')
+      expect((await adapt(services.caddy.cap_add)).stdout).toContain('bell.example.com')
+    },
+  )
 
   test('says what to set when there is no domain', async () => {
     expect((await compose('')).stderr).toContain('NODBELL_DOMAIN=bell.example.com')

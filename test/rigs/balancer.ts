@@ -7,6 +7,8 @@ export type Balancer = Listening & {
   readonly cuts: number
   /** Resets every open connection. */
   cut(): void
+  /** Every open connection carries nothing more, and neither end is told, as after a failover. New ones work. */
+  silence(): void
   /** While on, calls reach the relay and are cut in place of their response. */
   loseResponses(on: boolean): void
 }
@@ -14,6 +16,7 @@ export type Balancer = Listening & {
 /** With `idleMs`, it cuts each connection that has been silent for that long. */
 export async function startBalancer(ports: number[], idleMs = 0): Promise<Balancer> {
   const open = new Set<Socket>()
+  const silent = new WeakSet<Socket>()
   let [turn, cuts, losing] = [0, 0, false]
 
   function cut(client: Socket): void {
@@ -26,10 +29,11 @@ export async function startBalancer(ports: number[], idleMs = 0): Promise<Balanc
     if (!port || client.destroyed) return void client.destroy()
     const relay = connect({ port, host: '127.0.0.1', noDelay: true })
     const tryNext = (): void => forward(client, others)
-    client.on('close', () => relay.destroy())
+    client.on('close', () => silent.has(client) || relay.destroy())
     relay.on('error', tryNext).on('connect', () => {
       relay.off('error', tryNext).on('error', () => {})
-      relay.on('data', (chunk) => (losing ? cut(client) : client.write(chunk))).on('close', () => client.end())
+      relay.on('data', (chunk) => silent.has(client) || (losing ? cut(client) : client.write(chunk)))
+      relay.on('close', () => silent.has(client) || client.end())
       client.pipe(relay)
     })
   }
@@ -48,6 +52,9 @@ export async function startBalancer(ports: number[], idleMs = 0): Promise<Balanc
       return cuts
     },
     cut: () => open.forEach(cut),
+    silence() {
+      for (const client of open) silent.add(client.unpipe())
+    },
     loseResponses(on) {
       losing = on
     },

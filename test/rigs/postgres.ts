@@ -1,4 +1,5 @@
 // A real Postgres of the test's own, on loopback, with the durability settings that it ships with.
+import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import connect from 'postgres'
 import { freePort } from './listen.ts'
@@ -9,6 +10,8 @@ import { createSandbox, type RunOptions, type Sandbox } from './sandbox.ts'
 export type Postgres = {
   /** The URL of a new, empty database. */
   createDatabase(name?: string): Promise<string>
+  /** Starts PgBouncer in session mode, with its other settings as shipped. Resolves to the same URL by way of it. */
+  behindPooler(url: string): Promise<string>
   /** What leads a client to its Unix socket. */
   socket: { PGHOST: string; PGPORT: string }
   /** Cuts every connection and comes back on the same port, after `whileDown` if that is given. */
@@ -54,6 +57,22 @@ export async function startPostgres(): Promise<Postgres> {
       const sql = connect(url('postgres'), { max: 1 })
       await sql`create database ${sql(name)}`.finally(() => sql.end())
       return url(name)
+    },
+    async behindPooler(direct) {
+      const [pooled, file] = [new URL(direct), join(sandbox.dir, 'pgbouncer.ini')]
+      pooled.port = `${await freePort()}`
+      const settings = [
+        '[databases]',
+        `* = host=127.0.0.1 port=${port} user=nodbell`,
+        '[pgbouncer]',
+        'listen_addr = 127.0.0.1',
+        `listen_port = ${pooled.port}`,
+        'unix_socket_dir =',
+        'auth_type = any',
+      ]
+      await writeFile(file, settings.join('\n'))
+      await sandbox.start(program('pgbouncer'), [file], user).waitFor('process up')
+      return pooled.href
     },
     async restart(whileDown) {
       await server.kill('SIGINT')

@@ -15,6 +15,7 @@ const sources = {
   postgres: { apt: 'postgresql' },
   initdb: { apt: 'postgresql' },
   pg_ctl: { apt: 'postgresql' },
+  pgbouncer: { apt: 'pgbouncer' },
   tmux: { apt: 'tmux' },
   'dbus-daemon': { apt: 'dbus-daemon' },
   'notify-send': { apt: 'libnotify-bin' },

@@ -7,19 +7,21 @@ import { jobTopics } from './waiting/hints.ts'
 
 /** Clears away what has run out. Resolves to when it should run again. */
 export async function cleanUpOldData(services: Services): Promise<number> {
-  const { db, hints } = services.store
+  const { write, hints } = services.store
   const now = services.clock.now()
   const longAgo = now - limits.historyMs
   await pruneHistory(services)
   await services.sessions.prune()
-  await db.delete(deletions).where(lt(deletions.createdAt, longAgo))
-  await db.delete(deliveries).where(and(isNull(deliveries.event), lt(deliveries.createdAt, longAgo)))
-  // Invites and mailboxes outlast their time, so that a late user is told "expired" and not "unknown".
-  await db.delete(invites).where(lt(invites.expiresAt, longAgo))
-  await db.delete(mailboxes).where(lt(mailboxes.expiresAt, now - HOUR))
-  // An hour also covers replicas whose clocks differ.
-  await db.delete(spentNonces).where(lt(spentNonces.expiresAt, now - HOUR))
-  await db.delete(links).where(lt(links.until, now - HOUR))
+  await write(async ({ tx }) => {
+    await tx.delete(deletions).where(lt(deletions.createdAt, longAgo))
+    await tx.delete(deliveries).where(and(isNull(deliveries.event), lt(deliveries.createdAt, longAgo)))
+    // Invites and mailboxes outlast their time, so that a late user is told "expired" and not "unknown".
+    await tx.delete(invites).where(lt(invites.expiresAt, longAgo))
+    await tx.delete(mailboxes).where(lt(mailboxes.expiresAt, now - HOUR))
+    // An hour also covers replicas whose clocks differ.
+    await tx.delete(spentNonces).where(lt(spentNonces.expiresAt, now - HOUR))
+    await tx.delete(links).where(lt(links.until, now - HOUR))
+  })
   // In case a hint was lost on a connection that never noticed.
   for (const topic of jobTopics) hints.tell(topic, now)
   return now + HOUR

@@ -1,9 +1,11 @@
 #!/usr/bin/env node
 import { dirname } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { NodbellError } from '#protocol'
 import { version } from '../../../package.json'
+import { asCoded } from './api/failures.ts'
 import { commandsOf } from './commands/commands.ts'
-import { OperatorError } from './system/errors.ts'
+import { causeOf, databaseMessageOf, OperatorError } from './system/errors.ts'
 import { describeFailure } from './system/log.ts'
 import { readSettings, settingsTable } from './system/settings.ts'
 
@@ -38,6 +40,12 @@ async function run(given: string[]): Promise<string> {
 function explain(error: unknown): string {
   // The system's own errors name the file and the cause, and quote no data.
   if (error instanceof OperatorError || (error instanceof Error && 'syscall' in error)) return error.message
+  if (error instanceof NodbellError) return error.message
+  const said = databaseMessageOf(error)
+  if (said)
+    return `The database said "${said}" (${causeOf(error)}). Check DATABASE_URL, the rights of its user, and the database's log.`
+  if (asCoded(error).code === 'unavailable')
+    return `The database stopped answering (${causeOf(error)}). Check that it runs, and try again.`
   return `The command failed: ${JSON.stringify(describeFailure(error))}`
 }
 

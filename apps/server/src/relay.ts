@@ -1,4 +1,3 @@
-import { sql } from 'drizzle-orm'
 import { Hono } from 'hono'
 import { NodbellError } from '#protocol'
 import { accountRoutes } from './accounts/routes.ts'
@@ -10,6 +9,7 @@ import { createActivity } from './auth/activity.ts'
 import { createRosters } from './auth/rosters.ts'
 import { createSessions } from './auth/sessions.ts'
 import { cleanUpOldData } from './cleanup.ts'
+import { createHealthCheck } from './database/health.ts'
 import { cacheSecrets } from './database/secrets.ts'
 import type { Store } from './database/store.ts'
 import { expireEvents } from './events/history.ts'
@@ -53,7 +53,7 @@ export interface Relay {
 export function startRelay({ settings, store, clock, log, sendPush, web }: RelayOptions): Relay {
   const polls = createPolls(store.hints, clock)
   const metrics = createMetrics(polls.count)
-  const [rosters, sessions, secrets] = [createRosters(store), createSessions(store.db), cacheSecrets(store)]
+  const [rosters, sessions, secrets] = [createRosters(store), createSessions(store), cacheSecrets(store)]
   const activity = createActivity(store, { clock, log })
   const services: Services = { settings, store, clock, log, metrics, polls, rosters, sessions, activity, secrets }
 
@@ -71,8 +71,9 @@ export function startRelay({ settings, store, clock, log, sendPush, web }: Relay
     ...inboxRoutes(services),
     ...pushRoutes(services),
   })
+  const checkHealth = createHealthCheck(store)
   app.get('/healthz', () =>
-    store.db.execute(sql`select 1`).then(
+    checkHealth().then(
       () => jsonResponse('{"status":"ok"}'),
       () => failureResponse(new NodbellError('unavailable')),
     ),

@@ -122,7 +122,7 @@ async function createWorld(site: Site, cleanUps: (() => Promise<void>)[]): Promi
   }
 
   const first = start(await openStore(site.database))
-  const { db } = first.store
+  const db = site.database.queries
   const invite = (): Promise<string> => createInvite(db, clock.now())
   return {
     ...first,

@@ -1,7 +1,7 @@
 import { eq, type SQL } from 'drizzle-orm'
 import { limits, NodbellError, parseCode, randomCode } from '#protocol'
 import { tokenHash } from '../auth/token-hash.ts'
-import type { Queries } from '../database/database.ts'
+import type { Queries, Reader } from '../database/database.ts'
 import { invites } from '../database/schema.ts'
 
 export async function createInvite(db: Queries, now: number): Promise<string> {
@@ -13,7 +13,7 @@ export async function createInvite(db: Queries, now: number): Promise<string> {
 const withCode = (typed: string): SQL => eq(invites.hash, tokenHash(parseCode(typed)))
 
 /** Throws unless the invite is still good, or this very account has spent it. Resolves to whether it has. */
-export async function checkInvite(db: Queries, typed: string, account: string, now: number): Promise<boolean> {
+export async function checkInvite(db: Reader, typed: string, account: string, now: number): Promise<boolean> {
   const [invite] = await db.select().from(invites).where(withCode(typed)).for('update')
   if (!invite) throw new NodbellError('invite_unknown')
   if (invite.usedBy === account) return true

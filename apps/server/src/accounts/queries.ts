@@ -1,8 +1,9 @@
-import { eq, sql } from 'drizzle-orm'
+import { and, eq, inArray, sql } from 'drizzle-orm'
 import { devicesOf, type Roster } from '#protocol'
-import type { Queries } from '../database/database.ts'
+import type { Reader } from '../database/database.ts'
 import { accounts, events, rosters } from '../database/schema.ts'
 import type { Write } from '../database/store.ts'
+import { EVENTS_PER_STEP } from '../events/closing.ts'
 
 export interface AccountSummary {
   id: string
@@ -13,11 +14,7 @@ export interface AccountSummary {
   lastEventAt: number | null
 }
 
-export async function hasAccounts(db: Queries): Promise<boolean> {
-  return (await db.select({ id: accounts.id }).from(accounts).limit(1)).length > 0
-}
-
-export async function listAccounts(db: Queries): Promise<AccountSummary[]> {
+export async function listAccounts(db: Reader): Promise<AccountSummary[]> {
   const { id, createdAt, bytes } = accounts
   const lastEventAt = sql`(select max(${events.createdAt}) from ${events} where ${events.account} = ${id})`.mapWith(
     Number,
@@ -36,6 +33,19 @@ export async function listAccounts(db: Queries): Promise<AccountSummary[]> {
 
 /** Deletes all that the relay holds of an account. Resolves to whether there was one. */
 export async function removeAccount({ tx, hint }: Write, id: string): Promise<boolean> {
+  await tx.select({ id: accounts.id }).from(accounts).where(eq(accounts.id, id)).for('update')
+  // In steps, because each statement has a deadline and an account may have a hundred thousand events.
+  const ofAccount = eq(events.account, id)
+  const some = tx.select({ id: events.id }).from(events).where(ofAccount).limit(EVENTS_PER_STEP)
+  for (let more = true; more; ) {
+    more =
+      (
+        await tx
+          .delete(events)
+          .where(and(ofAccount, inArray(events.id, some)))
+          .returning({ id: events.id })
+      ).length > 0
+  }
   const removed = await tx.delete(accounts).where(eq(accounts.id, id)).returning({ id: accounts.id })
   hint(`roster ${id}`)
   return removed.length > 0

@@ -22,7 +22,8 @@ export function sessionRoutes(services: Services): Handlers<'nonce' | 'signIn' |
     const member = anyMember(roster, sender)
     if (!member) throw new NodbellError('forged')
     await verify(signed, member.signKey)
-    await spendNonce(store.db, (await secrets()).nonceKey, content.nonce, clock.now())
+    const { nonceKey } = await secrets()
+    await store.write(({ tx }) => spendNonce(tx, nonceKey, content.nonce, clock.now()))
     return { member, stored }
   }
 

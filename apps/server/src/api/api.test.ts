@@ -384,6 +384,10 @@ describe('an exported app', () => {
     expect(page).toContain(`<meta name="nodbell-relay" content="${ORIGIN}">`)
     for (const text of [page, headers]) expect(text).toContain(`connect-src 'self' ${ORIGIN};`)
     expect((await readdir(target)).toSorted()).toEqual(['_headers', 'assets', 'index.html'])
+    for (const text of ['<h1>How I run nodbell-relay</h1>', '<meta name="nodbell-relay" content="" />']) {
+      await writeFile(join(target, 'index.html'), text)
+      await expect(exportWeb(join(web, 'app'), target, ORIGIN)).rejects.toThrow('holds other files')
+    }
     await expect(exportWeb(join(web, 'app'), web, ORIGIN)).rejects.toThrow('holds other files')
   })
 })

@@ -4,9 +4,9 @@ import { and, desc, eq, inArray, lte } from 'drizzle-orm'
 import { LRUCache } from 'lru-cache'
 import { type Adapter, Lucia } from 'lucia'
 import { HOUR, limits, type Role } from '#protocol'
-import type { Queries } from '../database/database.ts'
 import { prepared } from '../database/queries.ts'
 import { sessions } from '../database/schema.ts'
+import type { Store } from '../database/store.ts'
 import { tokenHash } from './token-hash.ts'
 
 /** The member behind a session. */
@@ -28,20 +28,22 @@ const CACHED_SESSIONS = 20_000
 /** After this, Lucia gets to renew the session, and a replica learns that another has ended it. */
 const CACHED_MS = HOUR
 
-export function createSessions(db: Queries): Sessions {
-  const lucia = new Lucia(adapter(db), { getSessionAttributes: (caller) => ({ caller: caller as Caller }) })
+export function createSessions(store: Store): Sessions {
+  const lucia = new Lucia(adapter(store), { getSessionAttributes: (caller) => ({ caller: caller as Caller }) })
   const cache = new LRUCache<string, Caller>({ max: CACHED_SESSIONS, ttl: CACHED_MS })
 
   return {
     async start(member) {
       const { id } = await lucia.createSession(member.id, member)
-      const surplus = db
+      const surplus = store.db
         .select({ hash: sessions.hash })
         .from(sessions)
         .where(and(eq(sessions.account, member.account), eq(sessions.member, member.id)))
         .orderBy(desc(sessions.expiresAt))
         .offset(limits.sessionsPerMember)
-      const ended = await db.delete(sessions).where(inArray(sessions.hash, surplus)).returning()
+      const ended = await store.write(({ tx }) =>
+        tx.delete(sessions).where(inArray(sessions.hash, surplus)).returning(),
+      )
       for (const { hash } of ended) cache.delete(hash)
       return id
     },
@@ -62,7 +64,7 @@ export function createSessions(db: Queries): Sessions {
 }
 
 /** Lucia's session id is the token itself, and only its hash is stored. */
-function adapter(db: Queries): Adapter {
+function adapter({ db, write }: Store): Adapter {
   const byToken = (token: string): ReturnType<typeof eq> => eq(sessions.hash, tokenHash(token))
   return {
     async getSessionAndUser(token) {
@@ -76,19 +78,21 @@ function adapter(db: Queries): Adapter {
     getUserSessions: async () => [],
     async setSession({ id, expiresAt, attributes }) {
       const { account, id: member, role } = attributes as Caller
-      await db.insert(sessions).values({ hash: tokenHash(id), account, member, role, expiresAt: expiresAt.getTime() })
+      await write(({ tx }) =>
+        tx.insert(sessions).values({ hash: tokenHash(id), account, member, role, expiresAt: expiresAt.getTime() }),
+      )
     },
     async updateSessionExpiration(token, expiresAt) {
-      await db.update(sessions).set({ expiresAt: expiresAt.getTime() }).where(byToken(token))
+      await write(({ tx }) => tx.update(sessions).set({ expiresAt: expiresAt.getTime() }).where(byToken(token)))
     },
     async deleteSession(token) {
-      await db.delete(sessions).where(byToken(token))
+      await write(({ tx }) => tx.delete(sessions).where(byToken(token)))
     },
     async deleteUserSessions(member) {
-      await db.delete(sessions).where(eq(sessions.member, member))
+      await write(({ tx }) => tx.delete(sessions).where(eq(sessions.member, member)))
     },
     async deleteExpiredSessions() {
-      await db.delete(sessions).where(lte(sessions.expiresAt, Date.now()))
+      await write(({ tx }) => tx.delete(sessions).where(lte(sessions.expiresAt, Date.now())))
     },
   }
 }

@@ -1,16 +1,19 @@
 // The built program, as an operator runs it.
 
-import { readFile, stat, writeFile } from 'node:fs/promises'
+import { execFileSync } from 'node:child_process'
+import { existsSync, readdirSync } from 'node:fs'
+import { readFile, stat, symlink, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { gunzipSync, gzipSync } from 'node:zlib'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
-import { api, limits, MINUTE } from '#protocol'
+import { api, limits, MINUTE, randomId } from '#protocol'
 import { version } from '../../../../package.json'
 import { addMember, firstDevice, relayAt } from '../../../../test/rigs/members.ts'
 import { startPostgres } from '../../../../test/rigs/postgres.ts'
 import { missing } from '../../../../test/rigs/programs.ts'
-import { prepareDataDir, startRelay } from '../../../../test/rigs/relay.ts'
-import { look, noise, notice, poll, put, reply, signIn, stateOf, wait } from '../../test/calls.ts'
+import { builtRelay, prepareDataDir, startRelay } from '../../../../test/rigs/relay.ts'
+import { createSandbox } from '../../../../test/rigs/sandbox.ts'
+import { look, noise, notice, poll, put, reply, reportTo, sendItem, signIn, stateOf, wait } from '../../test/calls.ts'
 import { readSettings, settingsTable } from '../system/settings.ts'
 
 let relay
@@ -130,6 +133,55 @@ test.skipIf(missing('postgres', 'initdb'))(
     expect((await phone.call(api.readMembers, {})).restoredAt).toBeGreaterThan(Date.now() - MINUTE)
   },
 )
+
+test('only serve and restore create a database, so a command in the wrong place says so and spares a good backup', async () => {
+  const [file, NODBELL_DATA_DIR] = [join(relay.dataDir, 'nightly'), join(relay.dataDir, 'elsewhere')]
+  await relay.command(['backup', file])
+  const good = await readFile(file)
+  for (const args of [['backup', file], ['invite'], ['accounts'], ['accounts', 'remove', 'x']]) {
+    expect(await relay.command(args, { env: { NODBELL_DATA_DIR } })).toMatchObject(
+      refusal('No relay has its data in.*elsewhere'),
+    )
+  }
+  expect(existsSync(NODBELL_DATA_DIR)).toBe(false)
+
+  // As is left behind by a relay that was once started without its settings.
+  const stray = await startRelay()
+  onTestFinished(stray.stop)
+  expect(await stray.command(['backup', file])).toMatchObject(refusal('has no accounts'))
+  expect(good.equals(await readFile(file))).toBe(true)
+  for (let night = 0; night < 2; night++) expect((await stray.command(['backup', `${file}.empty`])).code).toBe(0)
+})
+
+test('a backup goes through a symlink, replaces no folder or pipe, and holds no envelope', async () => {
+  const [file, link, pipe] = ['target', 'link', 'pipe'].map((name) => join(relay.dataDir, name))
+  await writeFile(file, '')
+  await symlink(file, link)
+  const report = reportTo(phone, randomId())
+  await sendItem(machine, report)
+  expect((await relay.command(['backup', link])).code).toBe(0)
+  const text = gunzipSync(await readFile(file)).toString()
+  expect([text.includes(phone.self.account), text.includes(report.envelope.box)]).toEqual([true, false])
+  execFileSync('mkfifo', [pipe])
+  for (const path of [pipe, relay.dataDir])
+    expect(await relay.command(['backup', path])).toMatchObject(refusal('not an ordinary file'))
+})
+
+test('a first start that is killed leaves a folder that starts again', async () => {
+  const sandbox = await createSandbox()
+  onTestFinished(sandbox.stop)
+  const dataDir = join(sandbox.dir, 'data')
+  const first = sandbox.start(process.execPath, [builtRelay], { env: { NODBELL_DATA_DIR: dataDir, PORT: '0' } })
+  const hasVersion = () =>
+    existsSync(dataDir) && readdirSync(dataDir).some((name) => existsSync(join(dataDir, name, 'PG_VERSION')))
+  await expect.poll(hasVersion, { interval: 1, timeout: 60_000 }).toBe(true)
+  await first.kill('SIGKILL')
+  expect(first.stdout).toBe('')
+  const second = await startRelay({ dataDir })
+  onTestFinished(second.stop)
+  await firstDevice(relayAt(second.origin), second.invite)
+  expect(readdirSync(dataDir).toSorted()).toEqual(['lock', 'postgres'])
+}, 120_000)
 
 test('help names every setting, and a wrong command or setting says what to do', async () => {
   const { stdout } = await relay.command(['--help'], { env: { PORT: 'x' } })

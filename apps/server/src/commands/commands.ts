@@ -1,15 +1,16 @@
-import { createWriteStream } from 'node:fs'
-import { open, rename, rm } from 'node:fs/promises'
+import { open } from 'node:fs/promises'
 import { join } from 'node:path'
-import { PassThrough } from 'node:stream'
+import { PassThrough, type Writable } from 'node:stream'
 import { json } from 'node:stream/consumers'
+import { MiB } from '#protocol'
 import type { AccountSummary } from '../accounts/queries.ts'
-import { causeOf, OperatorError } from '../system/errors.ts'
+import { OperatorError } from '../system/errors.ts'
 import type { Settings } from '../system/settings.ts'
 import { exportWeb } from '../web/export.ts'
-import { restoreBackup } from './backup.ts'
+import { saveBackup } from './backup-file.ts'
 import { runTask, withDatabase } from './context.ts'
 import { describeHttps, describeInvitation } from './invitation.ts'
+import { restoreBackup } from './restore.ts'
 import { serve } from './serve.ts'
 import type { Invitation, TaskName } from './tasks.ts'
 
@@ -34,7 +35,7 @@ export function commandsOf(settings: () => Settings, dist: string): Command[] {
     {
       words: ['serve'],
       help: 'Run the relay. This is the default.',
-      run: () => withDatabase(settings(), dist, (context) => serve(context, dist)).then(() => ''),
+      run: () => withDatabase(settings(), dist, 'serve', (context) => serve(context, dist)).then(() => ''),
     },
     {
       words: ['invite'],
@@ -63,20 +64,9 @@ export function commandsOf(settings: () => Settings, dist: string): Command[] {
       argument: 'FILE',
       help: 'Write all data to a file, or to standard output for "-". The relay may be running.',
       async run(file) {
-        if (file === '-') return runTask(settings(), dist, 'backup', process.stdout).then(() => '')
-        // Under another name until it is whole, so that a failure leaves an earlier backup as it was.
-        const partial = `${file}.${process.pid}.partial`
-        const fd = await open(partial, 'wx', 0o600).catch((error: unknown) => {
-          throw new OperatorError(
-            `Cannot write ${file} (${causeOf(error)}). Check that its folder exists and is writable.`,
-          )
-        })
-        try {
-          await runTask(settings(), dist, 'backup', createWriteStream('', { fd, flush: true }))
-          await rename(partial, file)
-        } finally {
-          await rm(partial, { force: true })
-        }
+        const backUp = (output: Writable): Promise<void> => runTask(settings(), dist, 'backup', output)
+        if (file === '-') return backUp(process.stdout).then(() => '')
+        await saveBackup(file, backUp)
         return `Wrote ${file}. It holds the relay's keys, so keep it private.\n`
       },
     },
@@ -86,7 +76,7 @@ export function commandsOf(settings: () => Settings, dist: string): Command[] {
       help: 'Load a backup, or standard input for "-", into a database of either kind that has no accounts.',
       async run(file) {
         const input = file === '-' ? process.stdin : (await open(file)).createReadStream()
-        const count = await withDatabase(settings(), dist, ({ store }) => restoreBackup(store, input))
+        const count = await withDatabase(settings(), dist, 'restore', ({ store }) => restoreBackup(store, input))
         return `Restored ${count} ${count === 1 ? 'account' : 'accounts'}.\n`
       },
     },
@@ -116,7 +106,7 @@ function tableOf(accounts: AccountSummary[]): string {
     day(createdAt),
     String(devices),
     String(machines),
-    `${(bytes / 2 ** 20).toFixed(1)} MiB`,
+    `${(bytes / MiB).toFixed(1)} MiB`,
     day(lastEventAt),
   ])
   return [['ID', 'CREATED', 'DEVICES', 'MACHINES', 'STORED', 'LAST EVENT'], ...rows]

@@ -1,8 +1,9 @@
 import { join } from 'node:path'
 import type { Writable } from 'node:stream'
 import type { Database } from '../database/database.ts'
-import { openEmbedded } from '../database/embedded.ts'
+import { hasEmbedded, openEmbedded } from '../database/embedded.ts'
 import { connectToOwner, lockFolder } from '../database/lock.ts'
+import { noDatabase, type Purpose } from '../database/migrations.ts'
 import { openPostgres } from '../database/postgres.ts'
 import { openStore } from '../database/store.ts'
 import type { Settings } from '../system/settings.ts'
@@ -12,14 +13,16 @@ import { askOwner, type CommandContext, type TaskName, taskListener, tasks } fro
 export async function withDatabase<T>(
   settings: Settings,
   dist: string,
+  purpose: Purpose,
   work: (context: CommandContext) => Promise<T>,
 ): Promise<T> {
   const { DATABASE_URL: url, NODBELL_DATA_DIR: dataDir } = settings
   const migrations = join(dist, 'drizzle')
+  if (purpose === 'other' && !url && !hasEmbedded(dataDir)) throw noDatabase(dataDir)
   const lock = url ? undefined : await lockFolder(dataDir)
   let database: Database | undefined
   const opening = (async (): Promise<CommandContext> => {
-    database = await (url ? openPostgres(url, migrations) : openEmbedded(dataDir, migrations))
+    database = await (url ? openPostgres(url, migrations, purpose) : openEmbedded(dataDir, migrations, purpose))
     return { store: await openStore(database), settings }
   })()
   lock?.server.on('request', taskListener(opening))
@@ -41,5 +44,5 @@ export async function runTask(
 ): Promise<void> {
   const owner = settings.DATABASE_URL ? undefined : await connectToOwner(settings.NODBELL_DATA_DIR)
   if (owner) return askOwner(owner, name, output, argument)
-  return withDatabase(settings, dist, (context) => tasks[name](context, output, argument))
+  return withDatabase(settings, dist, 'other', (context) => tasks[name](context, output, argument))
 }

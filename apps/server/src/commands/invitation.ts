@@ -3,7 +3,7 @@ import { formatCode, HOUR, inviteLink, limits } from '#protocol'
 import type { Invitation } from './tasks.ts'
 
 const NEEDS_HTTPS = `A phone needs HTTPS: over plain HTTP the app works only in a browser on this computer. To get HTTPS,
-  with no domain   run "tailscale serve --bg PORT"
+  with no domain   run "sudo tailscale serve --bg PORT"
   with a domain    run "caddy reverse-proxy --from DOMAIN --to :PORT", or use docker-compose.yml
 Then start the relay with NODBELL_PUBLIC_URL set to the https:// address.
 `

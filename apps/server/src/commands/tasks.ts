@@ -31,7 +31,10 @@ export interface Invitation {
 }
 
 export async function invite({ store, settings }: CommandContext): Promise<Invitation> {
-  return { code: await createInvite(store.db, Date.now()), app: appOrigin(settings) ?? localOrigin(settings) }
+  return {
+    code: await store.write(({ tx }) => createInvite(tx, Date.now())),
+    app: appOrigin(settings) ?? localOrigin(settings),
+  }
 }
 
 /** Where the relay is found from its own machine. */
@@ -45,7 +48,7 @@ export const tasks = {
   invite: json(invite),
   accounts: json(({ store }) => listAccounts(store.db)),
   remove: json(({ store }, id) => store.write((write) => removeAccount(write, id))),
-  backup: ({ store }, output) => writeBackup(store.db, output),
+  backup: ({ store }, output) => writeBackup(store, output),
 } satisfies Record<string, Task>
 export type TaskName = keyof typeof tasks
 

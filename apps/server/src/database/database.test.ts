@@ -12,6 +12,7 @@ import { createInvite } from '../accounts/invites.ts'
 import { openEmbedded, vacuum } from './embedded.ts'
 import { lockFolder } from './lock.ts'
 import { openPostgres } from './postgres.ts'
+import { invites } from './schema.ts'
 import { cacheSecrets } from './secrets.ts'
 import { openStore } from './store.ts'
 
@@ -62,11 +63,21 @@ describe('the embedded database', () => {
     const store = await openStore(database)
     free(32 * 2 ** 20)
     expect(database.checkSpace).toThrow('disk is full')
-    await createInvite(store.db, 0)
+    await store.write(({ tx }) => createInvite(tx, 0))
     free(16 * 2 ** 20)
-    await expect(createInvite(store.db, 0)).rejects.toThrow('disk is full')
     await expect(store.write(({ tx }) => createInvite(tx, 0))).rejects.toThrow('disk is full')
-    await store.db.execute(sql`select 1`)
+    expect(await store.db.$count(invites)).toBe(1)
+  })
+
+  test.each([
+    ['notes.txt', 'mine', 'not a database'],
+    ['PG_VERSION', '19\n', 'not a whole database'],
+  ])('leaves a folder that has only %s alone, and says what is wrong', async (name, text, message) => {
+    const dataDir = await mkdtemp(join(folder, 'odd-'))
+    await mkdir(join(dataDir, 'postgres'))
+    await writeFile(join(dataDir, 'postgres', name), text)
+    await expect(openEmbedded(dataDir, migrations)).rejects.toThrow(message)
+    expect(fs.readdirSync(join(dataDir, 'postgres'))).toEqual([name])
   })
 
   test('leaves the files of another major version alone, and says how to move them', async () => {

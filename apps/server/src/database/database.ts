@@ -9,6 +9,8 @@ export type Reader = Pick<Queries, 'select' | 'selectDistinct' | '$count'>
 /** What differs between Postgres and the embedded database. */
 export interface Database {
   queries: Queries
+  /** Every write goes through this. */
+  transaction<T>(work: (tx: Queries) => Promise<T>): Promise<T>
   /** Tells the other replicas, if and when the transaction commits. */
   notify(tx: Queries, message: string): Promise<void>
   /** `onGap` is called whenever messages may have been missed. */
@@ -18,7 +20,10 @@ export interface Database {
   close(): Promise<void>
 }
 
-/** Every query is written for an index. A plan made while a table was small must not go on scanning it once it is large. */
+/**
+ * Every query is written to look its rows up in an index. Statements are planned once, and a plan that was made while
+ * a table was small must not go on reading all of it once it is large.
+ */
 export const plannerSettings = {
   enable_seqscan: 'off',
   enable_hashjoin: 'off',

@@ -1,22 +1,22 @@
 // PGlite as shipped neither syncs nor vacuums, and cannot outlive a full disk. This module makes up for that.
 
 import fs from 'node:fs'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { setFlagsFromString } from 'node:v8'
 import type { PGlite } from '@electric-sql/pglite'
-import { MINUTE, NodbellError } from '#protocol'
+import { MINUTE, MiB, NodbellError } from '#protocol'
 import { OperatorError } from '../system/errors.ts'
 import { type Database, plannerSettings } from './database.ts'
-import { refuseNewerSchema } from './migrations.ts'
+import { needsMigrating, type Purpose } from './migrations.ts'
 
 /** The Postgres inside the pinned PGlite. No other major version can read its files. */
 const MAJOR_VERSION = '19'
 /** Room for a segment of the write-ahead log, without which PGlite hangs for good. Below it nothing is written. */
-const FLOOR_BYTES = 24 * 1024 * 1024
+const FLOOR_BYTES = 24 * MiB
 /** New events stop this much sooner, so that those which wait can still ring and be answered. */
 const RESERVE_BYTES = 2 * FLOOR_BYTES
 const VACUUM_MS = MINUTE
-const VACUUM_AFTER_WAL_BYTES = 8 * 1024 * 1024
+const VACUUM_AFTER_WAL_BYTES = 8 * MiB
 
 const settings = {
   ...plannerSettings,
@@ -28,19 +28,27 @@ const settings = {
   max_wal_size: '32MB',
 }
 
+const folderIn = (dataDir: string): string => join(dataDir, 'postgres')
+
+export const hasEmbedded = (dataDir: string): boolean => fs.existsSync(join(folderIn(dataDir), 'PG_VERSION'))
+
 /** The caller holds the lock on `dataDir`. */
-export async function openEmbedded(dataDir: string, migrationsFolder: string): Promise<Database> {
-  const client = await startPGlite(join(dataDir, 'postgres'))
+export async function openEmbedded(
+  dataDir: string,
+  migrationsFolder: string,
+  purpose: Purpose = 'serve',
+): Promise<Database> {
+  if (!hasEmbedded(dataDir)) await createDatabase(folderIn(dataDir))
+  checkFolder(folderIn(dataDir))
+  const client = await startPGlite(folderIn(dataDir))
   function needSpace(bytes: number): void {
     const { bavail, bsize } = fs.statfsSync(dataDir)
     if (bavail * bsize < bytes) throw new NodbellError('disk_full')
   }
-  // The logger is the one place that sees every statement before it runs.
-  const logger = { logQuery: (text: string) => /^(insert|update|delete)/.test(text) && needSpace(FLOOR_BYTES) }
-  const db = (await import('drizzle-orm/pglite')).drizzle(client, { logger })
+  const db = (await import('drizzle-orm/pglite')).drizzle(client)
   try {
-    await (await import('drizzle-orm/pglite/migrator')).migrate(db, { migrationsFolder })
-    await refuseNewerSchema(db, migrationsFolder)
+    const { migrate } = await import('drizzle-orm/pglite/migrator')
+    if (await needsMigrating(db, migrationsFolder, purpose, dataDir)) await migrate(db, { migrationsFolder })
   } catch (error) {
     await client.close()
     throw error
@@ -53,6 +61,10 @@ export async function openEmbedded(dataDir: string, migrationsFolder: string): P
   const timer = setInterval(() => vacuumIfRoom().catch(() => {}), VACUUM_MS).unref()
   return {
     queries: db,
+    async transaction(work) {
+      needSpace(FLOOR_BYTES)
+      return db.transaction(work)
+    },
     // One process holds the folder, so there is nobody to tell.
     async notify() {},
     async listen() {},
@@ -79,7 +91,6 @@ interface EmscriptenFiles {
 }
 
 export async function startPGlite(folder: string): Promise<PGlite> {
-  checkVersion(folder)
   // The optimising compiler costs some 60 MB here, and makes no query faster.
   setFlagsFromString('--liftoff-only')
   const { PGlite } = await import('@electric-sql/pglite')
@@ -107,20 +118,45 @@ export async function startPGlite(folder: string): Promise<PGlite> {
 function addFsync(files: EmscriptenFiles): void {
   files.stream_ops.fsync = ({ nfd, node }) => {
     // Emscripten keeps no descriptor for a directory.
-    const descriptor = nfd ?? fs.openSync(files.realPath(node), 'r')
-    try {
-      fs.fsyncSync(descriptor)
-      return 0
-    } finally {
-      if (nfd === undefined) fs.closeSync(descriptor)
-    }
+    if (nfd === undefined) syncPath(files.realPath(node))
+    else fs.fsyncSync(nfd)
+    return 0
   }
 }
 
-function checkVersion(folder: string): void {
-  const file = join(folder, 'PG_VERSION')
-  const found = fs.existsSync(file) && fs.readFileSync(file, 'utf8').trim()
-  if (found && found !== MAJOR_VERSION) {
+/** The folder gets its name only once it is whole and on the disk, so a first start that is cut short leaves nothing. */
+async function createDatabase(folder: string): Promise<void> {
+  if (fs.existsSync(folder) && fs.readdirSync(folder).length > 0) {
+    throw new OperatorError(
+      `${folder} holds files that are not a database. Move it away, or set NODBELL_DATA_DIR to another folder.`,
+    )
+  }
+  const draft = `${folder}.nodbell-partial`
+  fs.rmSync(draft, { recursive: true, force: true })
+  await (await startPGlite(draft)).close()
+  for (const name of ['.', ...fs.readdirSync(draft, { recursive: true, encoding: 'utf8' })]) syncPath(join(draft, name))
+  fs.renameSync(draft, folder)
+  syncPath(dirname(folder))
+}
+
+function syncPath(path: string): void {
+  const descriptor = fs.openSync(path, 'r')
+  try {
+    fs.fsyncSync(descriptor)
+  } finally {
+    fs.closeSync(descriptor)
+  }
+}
+
+function checkFolder(folder: string): void {
+  const found = fs.readFileSync(join(folder, 'PG_VERSION'), 'utf8').trim()
+  if (!found || (found === MAJOR_VERSION && !fs.existsSync(join(folder, 'global/pg_control')))) {
+    throw new OperatorError(
+      `${folder} is not a whole database. If the relay's first start was cut short, it holds no data, and you can ` +
+        'delete it. Otherwise move it away, and run "nodbell-relay restore" with a backup.',
+    )
+  }
+  if (found !== MAJOR_VERSION) {
     throw new OperatorError(
       `${folder} holds a database of Postgres ${found}, and this relay embeds ${MAJOR_VERSION}. ` +
         'Run "nodbell-relay backup" with the relay that wrote it, and "restore" into an empty folder with this one.',

@@ -2,6 +2,7 @@
 
 import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
+import { existsSync } from 'node:fs'
 import { mkdir, mkdtemp, readdir, rename, rm, symlink } from 'node:fs/promises'
 import { createServer, type Server } from 'node:http'
 import { connect, type Socket } from 'node:net'
@@ -43,8 +44,7 @@ export async function lockFolder(dataDir: string): Promise<Lock> {
 /** A connection to the process that holds the folder, if one does. Clears away the sockets of those that died. */
 export async function connectToOwner(dataDir: string, except?: string): Promise<Socket | undefined> {
   const folder = join(dataDir, 'lock')
-  await mkdir(folder, { recursive: true, mode: 0o700 })
-  for (const name of await readdir(folder)) {
+  for (const name of existsSync(folder) ? await readdir(folder) : []) {
     if (name === except || !name.endsWith('.sock')) continue
     try {
       return await byShortPath(folder, async (path) => {

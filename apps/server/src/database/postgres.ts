@@ -1,38 +1,111 @@
 import { sql } from 'drizzle-orm'
 import { drizzle } from 'drizzle-orm/postgres-js'
 import { migrate } from 'drizzle-orm/postgres-js/migrator'
-import postgres from 'postgres'
+import postgres, { type Sql } from 'postgres'
+import { randomId, SECOND } from '#protocol'
 import { causeOf, OperatorError } from '../system/errors.ts'
 import { type Database, plannerSettings } from './database.ts'
-import { refuseNewerSchema } from './migrations.ts'
+import { needsMigrating, type Purpose } from './migrations.ts'
 import { prepared } from './queries.ts'
 
 const CHANNEL = 'nodbell'
-const options = { connect_timeout: 5, onnotice: (): void => {} }
+const HEARTBEAT_CHANNEL = 'nodbell_heartbeat'
+const HEARTBEAT_MS = 3 * SECOND
+const DEADLINE_SECONDS = 10
 
-export async function openPostgres(url: string, migrationsFolder: string): Promise<Database> {
-  await migrateAlone(url, migrationsFolder)
-  const client = postgres(url, {
-    ...options,
-    backoff: (retries) => Math.min(retries / 10, 1),
-    // A replica that vanishes in mid-transaction must not keep an account locked.
-    connection: { application_name: 'nodbell', idle_in_transaction_session_timeout: 60_000, ...plannerSettings },
-  })
+const options = {
+  connect_timeout: 5,
+  backoff: 0.25,
+  onnotice: (): void => {},
+  // A pooler such as PgBouncer refuses nearly every other parameter at the start of a connection.
+  connection: { application_name: 'nodbell' },
+}
+/** A connection that has gone silent would otherwise hold its query for many minutes. */
+const deadlines = { queue_timeout: DEADLINE_SECONDS, query_timeout: DEADLINE_SECONDS, cancel_timeout: 2 }
+
+const transactionSettings = Object.entries({
+  ...plannerSettings,
+  // A replica that vanishes in the middle of a transaction must not keep an account locked.
+  idle_in_transaction_session_timeout: `${DEADLINE_SECONDS}s`,
+})
+const applySettings = `select ${transactionSettings.map(([name, value]) => `set_config('${name}', '${value}', true)`)}`
+
+export async function openPostgres(
+  url: string,
+  migrationsFolder: string,
+  purpose: Purpose = 'serve',
+): Promise<Database> {
+  await migrateAlone(url, migrationsFolder, purpose)
+  const pool = postgres(url, { ...options, ...deadlines })
+  const db = drizzle(pool)
+  const stops: (() => Promise<void>)[] = []
   return {
-    queries: drizzle(client),
+    queries: db,
+    transaction: (work) =>
+      db.transaction(async (tx) => {
+        await prepared(tx.select({ done: sql`1` }).from(sql.raw(`(${applySettings}) as settings`)))
+        return work(tx)
+      }),
     async notify(tx, message) {
       await prepared(tx.select({ sent: sql`1` }).from(sql`pg_notify(${CHANNEL}, ${message})`))
     },
     async listen(onMessage, onGap) {
-      await client.listen(CHANNEL, onMessage, onGap)
+      stops.push(await listenWithHeartbeat(url, pool, onMessage, onGap))
     },
     checkSpace() {},
-    close: () => client.end({ timeout: 2 }),
+    async close() {
+      await Promise.all([...stops.map((stop) => stop()), pool.end({ timeout: 2 })])
+    },
+  }
+}
+
+/**
+ * After a failover, connections may stay open and say nothing, which one that only listens would never notice. So the
+ * relay keeps notifying itself through the pool, and replaces all of its connections when it does not hear that.
+ * Resolves to the function that stops it.
+ */
+async function listenWithHeartbeat(
+  url: string,
+  pool: Sql,
+  onMessage: (message: string) => void,
+  onGap: () => void,
+): Promise<() => Promise<void>> {
+  const replica = randomId()
+  let listener = postgres(url, options)
+  let hasHeard = true
+
+  async function listen(): Promise<void> {
+    await Promise.all([
+      listener.listen(CHANNEL, onMessage, onGap),
+      listener.listen(HEARTBEAT_CHANNEL, (sender) => {
+        hasHeard ||= sender === replica
+      }),
+    ])
+  }
+
+  async function beat(): Promise<unknown> {
+    if (hasHeard) {
+      hasHeard = false
+      return pool.notify(HEARTBEAT_CHANNEL, replica)
+    }
+    hasHeard = true
+    const silent = listener
+    listener = postgres(url, options)
+    // The pool lets work in progress finish or reach its deadline, and opens new connections for all other work.
+    return Promise.all([pool.close(), silent.end({ timeout: 0 }), listen()])
+  }
+
+  await listen()
+  // Whatever fails here shows as a heartbeat that is not heard.
+  const timer = setInterval(() => beat().catch(() => {}), HEARTBEAT_MS).unref()
+  return () => {
+    clearInterval(timer)
+    return listener.end({ timeout: 0 })
   }
 }
 
 /** Replicas that start together take turns. The lock ends with the connection. */
-async function migrateAlone(url: string, migrationsFolder: string): Promise<void> {
+async function migrateAlone(url: string, migrationsFolder: string, purpose: Purpose): Promise<void> {
   const client = postgres(url, { ...options, max: 1 })
   try {
     await client`select pg_advisory_lock(hashtext('nodbell migrations'))`.catch((error: Error) => {
@@ -41,8 +114,8 @@ async function migrateAlone(url: string, migrationsFolder: string): Promise<void
       )
     })
     const db = drizzle(client)
-    await migrate(db, { migrationsFolder })
-    await refuseNewerSchema(db, migrationsFolder)
+    const where = `the Postgres database "${client.options.database}"`
+    if (await needsMigrating(db, migrationsFolder, purpose, where)) await migrate(db, { migrationsFolder })
   } finally {
     await client.end({ timeout: 2 })
   }

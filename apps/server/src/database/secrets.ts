@@ -10,7 +10,7 @@ export interface Secrets {
 }
 
 /** The relay's own keys. The first replica to ask makes them, and a restored backup replaces them. */
-export function cacheSecrets({ db, hints }: Store): () => Promise<Secrets> {
+export function cacheSecrets({ db, hints, write }: Store): () => Promise<Secrets> {
   let known: Secrets | undefined
   hints.on('secrets', () => {
     known = undefined
@@ -20,10 +20,12 @@ export function cacheSecrets({ db, hints }: Store): () => Promise<Secrets> {
     const [row] = await db.select().from(secrets).where(eq(secrets.name, 'keys'))
     if (row) return JSON.parse(row.value)
     const made: Secrets = { vapid: generateVAPIDKeys(), nonceKey: randomBytes(32).toString('base64url') }
-    await db
-      .insert(secrets)
-      .values({ name: 'keys', value: JSON.stringify(made) })
-      .onConflictDoNothing()
+    await write(({ tx }) =>
+      tx
+        .insert(secrets)
+        .values({ name: 'keys', value: JSON.stringify(made) })
+        .onConflictDoNothing(),
+    )
     return load()
   }
 

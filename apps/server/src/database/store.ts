@@ -1,7 +1,7 @@
-import { randomId } from '#protocol'
+import { randomId, SECOND } from '#protocol'
 import { causeOf } from '../system/errors.ts'
 import { createHints, type Hints, type Topic } from '../waiting/hints.ts'
-import type { Database, Queries } from './database.ts'
+import type { Database, Queries, Reader } from './database.ts'
 
 /** One transaction, and the means to say what it changed. */
 export interface Write {
@@ -11,10 +11,14 @@ export interface Write {
 }
 
 export interface Store {
-  db: Queries
+  db: Reader
   hints: Hints
   /** The work may run again after a deadlock, so it must change nothing outside the transaction. */
   write<T>(work: (write: Write) => Promise<T>): Promise<T>
+  /** A transaction that writes nothing, and sees the database as it was at one moment. */
+  snapshot<T>(work: (tx: Queries) => Promise<T>): Promise<T>
+  /** Whether a transaction has been running for longer than any should. */
+  isStuck(): boolean
   checkSpace(): void
 }
 
@@ -23,10 +27,13 @@ type Hint = [topic: Topic, at: number]
 const DEADLOCK = '40P01'
 /** Postgres takes 8,000 bytes in one notification. */
 const HINTS_PER_MESSAGE = 100
+const STUCK_MS = 5 * SECOND
 
 export async function openStore(database: Database): Promise<Store> {
   const hints = createHints()
   const replica = randomId()
+  /** In the order in which they started. */
+  const running = new Set<{ since: number }>()
 
   await database.listen((message) => {
     const { from, list } = JSON.parse(message) as { from: string; list: Hint[] }
@@ -36,8 +43,10 @@ export async function openStore(database: Database): Promise<Store> {
   async function write<T>(work: (write: Write) => Promise<T>): Promise<T> {
     const said = new Map<Topic, number>()
     const hint = (topic: Topic, at = 0): void => void said.set(topic, Math.min(at, said.get(topic) ?? at))
+    const transaction = { since: performance.now() }
+    running.add(transaction)
     try {
-      return await database.queries.transaction(async (tx) => {
+      return await database.transaction(async (tx) => {
         const result = await work({ tx, hint })
         for (const rest = [...said]; rest.length > 0; ) {
           await database.notify(tx, JSON.stringify({ from: replica, list: rest.splice(0, HINTS_PER_MESSAGE) }))
@@ -48,10 +57,19 @@ export async function openStore(database: Database): Promise<Store> {
       if (causeOf(error) === DEADLOCK) return await write(work)
       throw error
     } finally {
+      running.delete(transaction)
       // Also after a failure: a commit may have gone through although its acknowledgement was lost.
       for (const [topic, at] of said) hints.tell(topic, at)
     }
   }
 
-  return { db: database.queries, hints, write, checkSpace: database.checkSpace }
+  return {
+    db: database.queries,
+    hints,
+    write,
+    snapshot: (work) =>
+      database.queries.transaction(work, { isolationLevel: 'repeatable read', accessMode: 'read only' }),
+    isStuck: () => performance.now() - (running.values().next().value?.since ?? Infinity) > STUCK_MS,
+    checkSpace: database.checkSpace,
+  }
 }

@@ -192,6 +192,14 @@ onBothDatabases((world, isPostgres) => {
       expect(await batch(machine, [event])).toEqual([null])
     })
 
+    test('is told at once of a request that was made and deleted during its poll', async () => {
+      const { phone, machine } = await world.account()
+      const waiting = poll(machine)
+      await world.holding(1)
+      await phone.call(api.deleteEvent, { id: await put(machine) })
+      expect((await waiting).open).toEqual([])
+    })
+
     test('has one poll, as a newer one ends the older', async () => {
       const { phone, machine } = await world.account()
       const older = poll(machine)

@@ -61,7 +61,7 @@ export function linkRoutes(services: Services): { handlers: LinkRoutes; stop(): 
       activity.note(machine, version)
       await renew(machine, id)
       await forgetEnvelopes(store, address, read)
-      let wasOpen: string[] = []
+      let looks = 0
       return polls.hold({
         owner: machine.id,
         most: limits.pollsPerMachine,
@@ -75,9 +75,9 @@ export function linkRoutes(services: Services): { handlers: LinkRoutes; stop(): 
           ])
           // Read last, so that it is never older than the head that an answer or an instruction was sealed at.
           const head = headOf((await rosters.readAs(machine)).roster)
-          const hasClosed = wasOpen.some((event) => !open.includes(event))
-          wasOpen = open
-          const news = !wait || answers.length > 0 || messages.length > 0 || head.seq !== seq || hasClosed
+          // A further look follows a hint, which may tell of a request that was made and closed during this poll.
+          const wasWoken = ++looks > 1
+          const news = !wait || wasWoken || answers.length > 0 || messages.length > 0 || head.seq !== seq
           return { result: { head, open, answers, messages }, news }
         },
       })

@@ -26,13 +26,15 @@ export function pairingRoutes({ store, clock, polls, rosters }: Services): Handl
       // By the /48 for IPv6: one subscriber may have all of that, and could fill the relay from its 65,536 networks.
       spendOffer(peer.address().split(':', 3).join(':'))
       if (await isFull()) {
-        await db.delete(mailboxes).where(lte(mailboxes.expiresAt, clock.now()))
+        await store.write(({ tx }) => tx.delete(mailboxes).where(lte(mailboxes.expiresAt, clock.now())))
         if (await isFull()) throw new NodbellError('rate_limited', { detail: 'pairings on this relay' })
       }
-      await db
-        .insert(mailboxes)
-        .values({ id, offer, expiresAt: clock.now() + limits.pairingMs })
-        .onConflictDoNothing()
+      await store.write(({ tx }) =>
+        tx
+          .insert(mailboxes)
+          .values({ id, offer, expiresAt: clock.now() + limits.pairingMs })
+          .onConflictDoNothing(),
+      )
       if ((await find(id)).offer !== offer) throw new NodbellError('code_used')
       return {}
     },

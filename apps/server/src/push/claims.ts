@@ -1,7 +1,8 @@
 // The outbox's two transactions: claim what is due, and record what became of it.
+
 import { and, eq, isNotNull, lte, not, type SQL, sql } from 'drizzle-orm'
 import { defaultPreferences } from '#protocol'
-import type { Queries } from '../database/database.ts'
+import type { Queries, Reader } from '../database/database.ts'
 import { among, given, prepared } from '../database/queries.ts'
 import { deliveries, devices, entries, events } from '../database/schema.ts'
 import type { Write } from '../database/store.ts'
@@ -76,7 +77,7 @@ export async function claimDue({ tx, hint }: Write, now: number, most: number, b
   }))
 }
 
-export async function nextDue(db: Queries, busy: string[]): Promise<number | undefined> {
+export async function nextDue(db: Reader, busy: string[]): Promise<number | undefined> {
   const [next] = await prepared(
     db
       .select({ at: deliveries.dueAt })

@@ -372,6 +372,26 @@ onBothDatabases((world) => {
       expect(world.logs.join('')).not.toContain(world.push.origin)
     })
 
+    test("has its reason kept in whichever way it gives one, as one line without the subscription's address", async () => {
+      const { machine, browser, settled, lastReason } = await subscribed()
+      const reasons = {
+        'The key does not match.': { headers: { 'x-wns-error-description': 'The key does not match.' } },
+        'VAPID public key mismatch': {
+          body: '{"code":401,"errno":109,"error":"Unauthorized","message":"VAPID public key mismatch"}',
+        },
+        'no credentials for [2J': {
+          headers: { 'content-type': 'text/plain' },
+          body: `no credentials for\n${browser.endpoint} \x1b[2J\n`,
+        },
+      }
+      for (const [reason, response] of Object.entries(reasons)) {
+        browser.replyNext({ status: 401, ...response })
+        const id = await put(machine)
+        await settled(id, 'refused')
+        expect(await lastReason(id)).toBe(`401 ${reason}`)
+      }
+    })
+
     test('that is busy or broken is asked again, no sooner than it wants', async () => {
       const { machine, browser, settled, lastReason } = await subscribed()
       browser.replyNext(

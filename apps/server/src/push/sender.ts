@@ -15,7 +15,7 @@ export interface PushRequest {
 export interface PushResponse {
   /** Zero when none came. */
   status: number
-  /** A word for what went wrong, such as Apple's `BadJwtToken` or a system error. */
+  /** What the service said went wrong, such as Apple's `BadJwtToken`, or else a system error. */
   reason?: string | undefined
   retryAfter?: string | undefined
 }
@@ -25,11 +25,12 @@ export type PushSender = (request: PushRequest) => Promise<PushResponse>
 
 export const PUSH_DEADLINE_MS = 10 * SECOND
 const RESPONSE_BYTES = 4096
+const REASON_CHARACTERS = 160
 
 export function httpSender(clock: Clock): PushSender {
   return ({ endpoint, headers, body }) =>
     new Promise((resolve) => {
-      let answer: PushResponse | undefined
+      let answer: http.IncomingMessage | undefined
       let text = ''
       const request = (endpoint.startsWith('https:') ? https : http).request(endpoint, { method: 'POST', headers })
       const cancel = clock.after(PUSH_DEADLINE_MS, () => abandon('timeout'))
@@ -39,7 +40,11 @@ export function httpSender(clock: Clock): PushSender {
         cancel()
         resolve(
           answer
-            ? { ...answer, reason: /"reason"\s*:\s*"(\w{1,64})"/.exec(text)?.[1] }
+            ? {
+                status: answer.statusCode ?? 0,
+                reason: reasonIn(answer.headers, text),
+                retryAfter: answer.headers['retry-after'],
+              }
             : { status: 0, reason: failure },
         )
       }
@@ -50,7 +55,7 @@ export function httpSender(clock: Clock): PushSender {
 
       request.on('error', (error) => finish(causeOf(error) ?? 'network error'))
       request.on('response', (response) => {
-        answer = { status: response.statusCode ?? 0, retryAfter: response.headers['retry-after'] }
+        answer = response
         response.on('close', finish)
         response.on('data', (chunk: Buffer) => {
           text += chunk.toString('latin1', 0, RESPONSE_BYTES)
@@ -59,4 +64,15 @@ export function httpSender(clock: Clock): PushSender {
       })
       request.end(body)
     })
+}
+
+/** Windows gives its reason in a header, Apple and Mozilla in JSON, and Google as plain text. It is logged and shown. */
+function reasonIn(headers: http.IncomingHttpHeaders, body: string): string | undefined {
+  const said =
+    headers['x-wns-error-description']?.toString() ??
+    /"(?:reason|message)"\s*:\s*"((?:[^"\\]|\\.)*)/.exec(body)?.[1] ??
+    (headers['content-type']?.startsWith('text/plain') ? body : '')
+  // An address in it may be the subscription's, which is a secret.
+  const plain = said.replace(/https?:\S+|\\[nrt]?|[^ -~]/g, ' ').replace(/ +/g, ' ')
+  return plain.trim().slice(0, REASON_CHARACTERS) || undefined
 }

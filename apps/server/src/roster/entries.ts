@@ -1,12 +1,12 @@
 import { and, between, eq } from 'drizzle-orm'
 import type { Roster } from '#protocol'
 import { saveRoster } from '../auth/rosters.ts'
-import type { Queries } from '../database/database.ts'
+import type { Queries, Reader } from '../database/database.ts'
 import { insertAll } from '../database/queries.ts'
 import { entries } from '../database/schema.ts'
 
 /** The entries from number `after + 1` up to the roster's head. */
-export async function readEntries(db: Queries, roster: Roster, after = 0): Promise<string[]> {
+export async function readEntries(db: Reader, roster: Roster, after = 0): Promise<string[]> {
   if (after >= roster.hashes.length) return []
   const rows = await db
     .select({ entry: entries.entry })

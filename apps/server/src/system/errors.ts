@@ -1,8 +1,15 @@
 /** An error whose message is written for the operator, and is all that they need to see. */
 export class OperatorError extends Error {}
 
-/** The SQLSTATE or system error behind a failed query. Its message is never shown, since that holds the parameters. */
+/** The SQLSTATE or system error behind a failed query. The query's own message is never shown, since that holds the parameters. */
 export function causeOf(error: unknown): string | undefined {
   if (!(error instanceof Error)) return undefined
   return causeOf(error.cause) ?? ('code' in error ? String(error.code) : undefined)
+}
+
+/** What Postgres or a pooler said of a failure. Its words on bad data and broken constraints are left out, since they quote values. */
+export function databaseMessageOf(error: unknown): string | undefined {
+  if (!(error instanceof Error)) return undefined
+  const isSafe = 'severity' in error && 'code' in error && !/^2[23]/.test(String(error.code))
+  return isSafe ? error.message : databaseMessageOf(error.cause)
 }

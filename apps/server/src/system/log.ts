@@ -1,4 +1,4 @@
-import { causeOf } from './errors.ts'
+import { causeOf, databaseMessageOf } from './errors.ts'
 
 /** Fields hold codes, counts and the ids that the relay gave out: never content, tokens, endpoints or addresses. */
 export type Log = (level: 'info' | 'warn' | 'error', message: string, fields?: Fields) => void
@@ -27,5 +27,10 @@ export function describeFailure(error: unknown): Fields {
     ?.split(error.message)
     .at(-1)
     ?.match(/(?<=^ {4}at ).*/gm)
-  return { error: error.constructor.name, cause, at: cause ? undefined : frames?.slice(0, 4).join(' < ') }
+  return {
+    error: error.constructor.name,
+    cause,
+    said: databaseMessageOf(error),
+    at: cause ? undefined : frames?.slice(0, 4).join(' < '),
+  }
 }

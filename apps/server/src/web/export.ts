@@ -30,5 +30,7 @@ export async function exportWeb(source: string, target: string, relay: string): 
 async function isFreeOrExport(folder: string): Promise<boolean> {
   const names = existsSync(folder) ? (await readdir(folder)).filter((name) => !name.startsWith('.')) : []
   if (names.length === 0) return true
-  return names.includes('index.html') && (await readFile(join(folder, 'index.html'), 'utf8')).includes('nodbell-relay')
+  // The app's source and its build have this tag too, but there it names no relay.
+  const page = names.includes('index.html') ? await readFile(join(folder, 'index.html'), 'utf8') : ''
+  return /<meta name="nodbell-relay" content="[^"]/.test(page)
 }
