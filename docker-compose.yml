@@ -58,7 +58,8 @@ services:
     profiles: ["", caddy]
     read_only: true
     cap_drop: [ALL]
-    cap_add: [NET_BIND_SERVICE]
+    # Without DAC_OVERRIDE, its root cannot read a Caddyfile that only your own user may, as under umask 077.
+    cap_add: [NET_BIND_SERVICE, DAC_OVERRIDE]
     environment:
       NODBELL_DOMAIN: ${NODBELL_DOMAIN:-}
     volumes:
