@@ -9,9 +9,14 @@ import { loadView } from './subject.tsx'
 export function useBody(event: StoredEvent): { opened?: OpenedBody; failure?: unknown } {
   const { device, sync } = useSession()
   const [state, setState] = useState<ReturnType<typeof useBody>>({})
+  async function showable(): Promise<OpenedBody> {
+    const [opened] = await Promise.all([loadBody(device, event), loadView(event.preview.kind)])
+    if (opened.known) await loadView(opened.body.subject.kind)
+    return opened
+  }
   const load = (): void => {
-    Promise.all([loadBody(device, event), loadView(event.preview.kind)]).then(
-      ([opened]) => setState({ opened }),
+    showable().then(
+      (opened) => setState({ opened }),
       (failure) => setState((before) => (before.opened ? before : { failure })),
     )
   }
