@@ -4,6 +4,7 @@ import type { Activity } from './core/conversation.ts'
 import type { PromptState } from './core/request.ts'
 import type { Source } from './draft.ts'
 import type { Environment } from './environment.ts'
+import type { Transcript } from './feed/transcript.ts'
 
 /** Where a conversation runs. It is plain JSON, and is kept for a link that starts again. */
 export interface Origin {
@@ -71,6 +72,8 @@ export interface Controls {
   say?: ((text: string) => Promise<void>) | undefined
   /** As `say`, where the words can only arrive as a hook's note. */
   note?: ((text: string) => Promise<void>) | undefined
+  /** What the feed shows. It is called for each watch or page, so that the code that reads it is loaded only then. */
+  transcript?: (() => Promise<Transcript>) | undefined
   /** Ends the turn, and its running command. */
   stop?(): Promise<void>
   commands?: Partial<Record<CommandName, () => Promise<void>>>

@@ -14,6 +14,7 @@ import {
 } from './core/conversation.ts'
 import type { Moment } from './core/moment.ts'
 import { draftNotice, projectContext, type Source, tmuxWindow } from './draft.ts'
+import { Live } from './feed/live.ts'
 import { withinLimit } from './oversized.ts'
 import { keyboardOf, lastInput, terminalsOf } from './presence.ts'
 import { createRequests, type Requests } from './requests.ts'
@@ -39,6 +40,7 @@ export interface Conversation extends Pick<Requests, 'ask' | 'show' | 'withdrawA
   /** All that the adapters can do to it now. */
   readonly controls: Controls
   readonly extras: Extras
+  readonly live: Live
   /** When its status last changed, by the wall clock. */
   readonly changedAt: number
   /** Its id for the relay and the devices. Undefined on a machine that is not paired. */
@@ -161,6 +163,7 @@ export function openConversation(services: Services, note: Note, wake: () => voi
 
   return {
     thread,
+    live: new Live(),
     status,
     ask: requests.ask,
     show: requests.show,
