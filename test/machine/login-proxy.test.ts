@@ -5,6 +5,7 @@ import { testSandbox, useServices } from '../hook/desk.ts'
 import { listen } from '../rigs/listen.ts'
 import { CODE, pairMachine } from '../rigs/machine.ts'
 import { firstDevice, relayAt } from '../rigs/members.ts'
+import { withMockModel } from '../setup/workshop.ts'
 
 const services = useServices()
 const newPhone = async () => firstDevice(relayAt(services.relay.origin), await services.relay.newInvite())
@@ -45,7 +46,7 @@ test('headers given to pair are remembered, and can be renewed without pairing a
   await pairMachine(sandbox, await newPhone(), { origin: gate.origin, args: ['--header', 'Cookie: session=one'] })
   expect((await sandbox.nodbell(['status'])).code).toBe(0)
   gate.cookie = 'session=two'
-  expect((await sandbox.nodbell(['doctor'])).stdout).toContain('a login page')
+  expect((await sandbox.nodbell(['doctor'], await withMockModel())).stdout).toContain('a login page')
   await sandbox.nodbell(['pair', gate.origin, '--no-install', '--header', 'Cookie: session=two'], { input: 'n\n' })
   expect((await sandbox.nodbell(['status'])).code).toBe(0)
 })

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { checkNode } from '../../apps/hook-client/src/commands/doctor/client.ts'
-import { diagnose, finding, openWorkshop, put, read } from './workshop.ts'
+import { diagnose, finding, openWorkshop, put, read, withMockModel } from './workshop.ts'
 
 const group = (command: string, more = {}) => ({ hooks: [{ type: 'command', command }], ...more })
 const asking = '{ "permissions": { "defaultMode": "default" } }'
@@ -95,6 +95,66 @@ test('notices missing hooks, an updated or an old agent, a mode that hides promp
     finding('warning', 'mode', 'bypassPermissions'),
     finding('fault', 'pairing', ''),
   ])
+})
+
+test.each([
+  [{ permissions: { defaultMode: 'ask' } }, 'fault', '"permissions.defaultMode"'],
+  [{ hooks: { Stop: [{ hooks: [{ type: 'command', command: 'true', timeout: '30' }] }] } }, 'fault', 'timeout'],
+  [{ model: 4 }, 'fault', 'whole file'],
+  [{ permissions: { allow: ['Bash(ls'] } }, 'warning', 'Bash(ls'],
+])('passes on what Claude Code itself says of %j', async (content, status, text) => {
+  const { sandbox, settings } = await openWorkshop()
+  put(settings, JSON.stringify(content))
+  expect((await diagnose(sandbox)).troubles).toContainEqual(finding(status, 'settings', text))
+})
+
+test('takes a type of notification that it does not know for a doubt, and not for a fault', async () => {
+  const { sandbox, settings } = await openWorkshop()
+  const matchers = ['worker_permission_prompt|push_notification', 'quota_auto_resume_.*', 'next_years_type']
+  put(settings, JSON.stringify({ hooks: { Notification: matchers.map((matcher) => group('true', { matcher })) } }))
+  const { troubles } = await diagnose(sandbox)
+  expect(troubles.filter(({ check }) => check === 'matcher')).toEqual([
+    finding('warning', 'matcher', 'next_years_type'),
+  ])
+})
+
+test("advises each agent's own way to name a script, and accepts it", async () => {
+  const { sandbox, nodbell } = await openWorkshop()
+  put(join(sandbox.project, 'h.sh'))
+  const hooks = (...commands) => JSON.stringify({ hooks: { SessionEnd: commands.map((command) => group(command)) } })
+  const inRepository = '"$(git rev-parse --show-toplevel)"'
+  put(
+    join(sandbox.home, '.codex/hooks.json'),
+    hooks('sh ./h.sh', 'sh "$CLAUDE_PROJECT_DIR"/h.sh', `sh ${inRepository}/h.sh`),
+  )
+  put(join(sandbox.home, '.gemini/settings.json'), hooks('sh ./h.sh', 'sh "$GEMINI_PROJECT_DIR"/h.sh'))
+  await nodbell(['install', '--agent', 'codex', '--agent', 'gemini'])
+  expect((await diagnose(sandbox)).troubles.filter(({ check }) => check === 'command')).toEqual([
+    finding('fault', 'command', inRepository),
+    finding('fault', 'command', 'does not set $CLAUDE_PROJECT_DIR'),
+    finding('fault', 'command', '"$GEMINI_PROJECT_DIR"'),
+  ])
+})
+
+test('names a plugin whose hook posts to ntfy, until it is turned off', async () => {
+  const { sandbox } = await openWorkshop()
+  const file = (path, content) => put(join(sandbox.dir, 'market', path), JSON.stringify(content))
+  file('.claude-plugin/marketplace.json', {
+    name: 'ours',
+    owner: { name: 'us' },
+    plugins: [{ name: 'ringer', source: './ringer' }],
+  })
+  file('ringer/.claude-plugin/plugin.json', { name: 'ringer' })
+  file('ringer/hooks/hooks.json', { hooks: { Stop: [group('sh "$CLAUDE_PLUGIN_ROOT/ring.sh"')] } })
+  file('ringer/ring.sh', 'It would post to ntfy.sh/topic')
+  const plugin = async (...args) =>
+    expect((await sandbox.run('claude', ['plugin', ...args], await withMockModel())).code).toBe(0)
+  const leftovers = async () => (await diagnose(sandbox)).troubles.filter(({ check }) => check === 'ntfy')
+  await plugin('marketplace', 'add', join(sandbox.dir, 'market'))
+  await plugin('install', 'ringer@ours')
+  expect(await leftovers()).toEqual([finding('warning', 'ntfy', 'claude plugin disable ringer@ours')])
+  await plugin('disable', 'ringer@ours')
+  expect(await leftovers()).toEqual([])
 })
 
 test('accepts the versions of Node that the package does', () => {

@@ -12,7 +12,7 @@ import { waitForCard, waitForEnd } from '../rigs/machine.ts'
 import { bash, startModel } from '../rigs/model.ts'
 import { payload } from '../rigs/payloads.ts'
 import { missing } from '../rigs/programs.ts'
-import { diagnose, finding, put, read } from './workshop.ts'
+import { diagnose, finding, put, read, withMockModel } from './workshop.ts'
 
 const services = useServices()
 
@@ -31,7 +31,7 @@ describe('doctor', () => {
     const { sandbox, subscribe, phone, machine } = await openSoundDesk()
     expect(await diagnose(sandbox)).toEqual({ code: 1, troubles: [finding('fault', 'push', 'Phone: ')] })
     await subscribe()
-    expect(await sandbox.nodbell(['doctor'])).toMatchObject({
+    expect(await sandbox.nodbell(['doctor'], await withMockModel())).toMatchObject({
       code: 0,
       stdout: expect.stringMatching(/✓ pairing +Paired as build-box\n.*No faults/s),
     })

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, onTestFinished } from 'vitest'
+import { startModel } from '../rigs/model.ts'
 import { createSandbox, type RunOptions, type Sandbox } from '../rigs/sandbox.ts'
 
 /** Makes the file, and its folders. Returns its path. */
@@ -36,9 +37,16 @@ export async function openWorkshop() {
   }
 }
 
+/** For a command that starts the real agent, which must find no other API. */
+export async function withMockModel(options?: RunOptions): Promise<RunOptions> {
+  const model = await startModel()
+  onTestFinished(model.stop)
+  return { ...options, env: { ANTHROPIC_BASE_URL: model.origin, ...options?.env } }
+}
+
 /** The doctor's exit code, and its findings other than `ok`. */
 export async function diagnose(sandbox: Sandbox, options?: RunOptions) {
-  const { code, stdout } = await sandbox.nodbell(['doctor', '--json'], options)
+  const { code, stdout } = await sandbox.nodbell(['doctor', '--json'], await withMockModel(options))
   return { code, troubles: JSON.parse(stdout).findings.filter(({ status }: { status: string }) => status !== 'ok') }
 }
 

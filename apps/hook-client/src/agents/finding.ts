@@ -1,5 +1,5 @@
-import type { FoundHook } from '../commands/install/settings.ts'
 import { describe } from '../system/problem.ts'
+import type { FoundHook } from './hook-settings.ts'
 
 /** The result of one check. Unless all is well, its message names the fix. */
 export interface Finding {
@@ -30,10 +30,33 @@ export interface SettingsFile {
   hooks: FoundHook[]
 }
 
+export interface Plugin {
+  name: string
+  /** Those that the agent sets for the plugin's hooks. */
+  variables: Record<string, string>
+  hooks: FoundHook[]
+}
+
+export interface FoundAgent {
+  path: string
+  /** Undefined when the program did not tell. */
+  version: string | undefined
+}
+
+/** What `doctor` has found of one agent. */
+export interface Installation {
+  agent: FoundAgent | undefined
+  project: string
+  /** Later files override earlier ones. */
+  files: SettingsFile[]
+  /** An organisation's settings, which override all others. */
+  managed: SettingsFile | undefined
+}
+
 /** The checks that take knowledge of one agent. */
 export interface Checkup {
-  /** The variables in which it gives hooks the project's folder. */
-  projectVariables: string[]
-  /** Later files override earlier ones. */
-  check(files: SettingsFile[], version: string | undefined): Finding[]
+  managedFile: string
+  check(installation: Installation): Finding[]
+  /** Those that are turned on in this project. */
+  plugins(installation: Installation): Plugin[]
 }

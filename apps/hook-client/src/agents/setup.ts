@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process'
 import which from 'which'
 import { limits, SECOND } from '#protocol'
-import type { Checkup } from './finding.ts'
+import type { Checkup, FoundAgent } from './finding.ts'
 
 export const scopes = ['user', 'project', 'local'] as const
 export type Scope = (typeof scopes)[number]
@@ -19,12 +19,6 @@ export interface HookEntry {
   options: Record<string, unknown>
 }
 
-export interface FoundAgent {
-  path: string
-  /** Undefined when the program did not tell. */
-  version: string | undefined
-}
-
 /** All that `install` and `doctor` need from one agent. */
 export interface AgentSetup {
   /** As `--agent` takes it. */
@@ -34,6 +28,8 @@ export interface AgentSetup {
   isDefault?: boolean
   /** Whether its settings, in a folder `.NAME`, may have comments. */
   takesComments?: boolean
+  /** The variables in which it gives hooks the project's folder. The first is the one to advise. */
+  projectVariables: string[]
   find(): FoundAgent | undefined
   /** Undefined where the agent has no such scope. */
   settingsFile(scope: Scope, project: string): string | undefined

@@ -15,6 +15,13 @@ export const words = localized(
       `In ${file}, "hooks.${event}" has the wrong shape. Write it as [{ "hooks": [{ "type": "command", "command": "…" }] }].`,
     cannotMatch: (file: string, event: string, matcher: string, reason: string) =>
       `${file}, ${event} hook: the matcher ${matcher} cannot match. ${reason}`,
+    unknownType: (file: string, matcher: string) =>
+      `${file}, Notification hook: the matcher ${matcher} names a type that nodbell does not know. Check its spelling, unless the type is a new one.`,
+    refused: (file: string, key: string, reason: string) =>
+      `Claude Code refuses "${key}" in ${file}, and so may ignore the whole file with its hooks. Correct it: ${reason}`,
+    skipped: (file: string, key: string, reason: string) =>
+      `Claude Code skips an entry of "${key}" in ${file}. Correct it: ${reason}`,
+    noVerdict: 'Claude Code did not say whether it accepts its settings. Run "claude doctor" to see.',
     matcherNotText: 'Write it as one string, such as "Edit|Write".',
     wrongCase: (name: string) => `Case matters: write "${name}".`,
     notAmong: (names: string) => `Use one of ${names}.`,
@@ -39,6 +46,13 @@ export const words = localized(
       `${file} の「hooks.${event}」の形が正しくありません。[{ "hooks": [{ "type": "command", "command": "…" }] }] の形で書いてください。`,
     cannotMatch: (file, event, matcher, reason) =>
       `${file} の ${event} フック: matcher ${matcher} は一致することがありません。${reason}`,
+    unknownType: (file, matcher) =>
+      `${file} の Notification フック: matcher ${matcher} に、nodbell の知らない種類が含まれています。新しい種類でなければ、綴りを確認してください。`,
+    refused: (file, key, reason) =>
+      `Claude Code が ${file} の「${key}」を受け付けないため、フックを含むファイル全体が無視されるおそれがあります。修正してください: ${reason}`,
+    skipped: (file, key, reason) =>
+      `Claude Code は ${file} の「${key}」の項目を読み飛ばします。修正してください: ${reason}`,
+    noVerdict: '設定が有効かどうかを Claude Code に確認できませんでした。「claude doctor」で確認してください。',
     matcherNotText: '"Edit|Write" のように、1 つの文字列で書いてください。',
     wrongCase: (name) => `大文字と小文字は区別されます。「${name}」と書いてください。`,
     notAmong: (names) => `${names} のいずれかを指定してください。`,

@@ -1,34 +1,53 @@
 import * as v from 'valibot'
 import { JsonObject } from '#protocol'
-import { readSettings } from '../../commands/install/settings-file.ts'
-import { describe } from '../../system/problem.ts'
 import { isAtLeast } from '../../system/versions.ts'
-import { type Checkup, type Finding, fault, ok, type SettingsFile, warning } from '../finding.ts'
+import {
+  type Checkup,
+  type Finding,
+  type FoundAgent,
+  fault,
+  type Installation,
+  ok,
+  type SettingsFile,
+  warning,
+} from '../finding.ts'
 import { words } from './checkup-words.ts'
-import { EVENTS, spelling, whyNoMatch } from './matchers.ts'
+import { ANSWERS_SINCE, enabledPlugins, invalidSettings } from './inquiries.ts'
+import { EVENTS, spelling, unknownSource, whyNoMatch } from './matchers.ts'
 import { BLOCKS_ON_FAILURE_SINCE } from './recipes.ts'
 
-/** An organisation's settings, which override everyone's. */
 const MANAGED = `${process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code'}/managed-settings.json`
 /** The first version that has every event that is needed to ring. */
 const OLDEST = '2.1.78'
 
 export const checkup: Checkup = {
-  projectVariables: ['CLAUDE_PROJECT_DIR'],
-  check(files, version) {
-    const findings = [...checkVersion(files, version), ...files.flatMap(checkShape)]
-    let all = files
-    try {
-      const settings = JSON.parse(readSettings(MANAGED).text)
-      all = [...files, { file: MANAGED, settings, hooks: [] }]
-      if (settings.allowManagedHooksOnly === true) findings.push(fault('disabled', words.managedOnly(MANAGED)))
-    } catch (error) {
-      findings.push(warning('settings', describe(error)))
-    }
+  managedFile: MANAGED,
+  check(installation) {
+    const { agent, files, managed } = installation
+    const findings = [...checkVersion(files, agent?.version), ...files.flatMap(checkShape), ...askAgent(installation)]
+    const all = managed ? [...files, managed] : files
+    if (managed?.settings.allowManagedHooksOnly === true) findings.push(fault('disabled', words.managedOnly(MANAGED)))
     const disabling = all.findLast(({ settings }) => 'disableAllHooks' in settings)
     if (disabling?.settings.disableAllHooks === true) findings.push(fault('disabled', words.disabled(disabling.file)))
     return [...findings, checkMode(all)]
   },
+  plugins: ({ agent, project }) => (canBeAsked(agent) ? enabledPlugins(agent.path, project) : []),
+}
+
+const canBeAsked = (agent: FoundAgent | undefined): agent is FoundAgent =>
+  isAtLeast(agent?.version ?? '0', ANSWERS_SINCE)
+
+/** One invalid value can make Claude Code ignore its whole file, and every hook in it. */
+function askAgent({ agent, project }: Installation): Finding[] {
+  if (!canBeAsked(agent)) return []
+  const invalid = invalidSettings(agent.path, project)
+  if (!invalid) return [warning('settings', words.noVerdict)]
+  // `checkShape` has reported the events and their groups already, and with a fix.
+  const others = invalid.filter(({ key }) => !/^hooks\.\w+(\.\d+)?$/.test(key))
+  return others.map(({ file, key, reason }) => {
+    if (/was (skipped|ignored)/.test(reason)) return warning('settings', words.skipped(file, key, reason))
+    return fault('settings', (/entry ignored/.test(reason) ? words.skipped : words.refused)(file, key, reason))
+  })
 }
 
 function checkVersion(files: SettingsFile[], version: string | undefined): Finding[] {
@@ -52,9 +71,14 @@ function checkShape({ file, settings, hooks }: SettingsFile): Finding[] {
   })
   const matchers = hooks.flatMap(({ event, matcher }) => {
     const reason = whyNoMatch(event, matcher)
-    return reason ? [words.cannotMatch(file, event, JSON.stringify(matcher), reason)] : []
+    if (!reason) return []
+    // New types of notification come with most versions, so one that is unknown here may well be right.
+    const mayBeNew = event === 'Notification' && reason === unknownSource(event)
+    return mayBeNew
+      ? [warning('matcher', words.unknownType(file, JSON.stringify(matcher)))]
+      : [fault('matcher', words.cannotMatch(file, event, JSON.stringify(matcher), reason))]
   })
-  return [...events, ...[...new Set(matchers)].map((message) => fault('matcher', message))]
+  return [...events, ...new Map(matchers.map((finding) => [finding.message, finding])).values()]
 }
 
 function checkMode(files: SettingsFile[]): Finding {

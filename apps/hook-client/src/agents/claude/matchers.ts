@@ -12,7 +12,8 @@ const SOURCES = new Map([
   [
     'Notification',
     names(`permission_prompt idle_prompt auth_success elicitation_dialog elicitation_url_dialog
-    elicitation_complete elicitation_response agent_needs_input agent_completed`),
+    elicitation_complete elicitation_response agent_needs_input agent_completed worker_permission_prompt
+    push_notification quota_auto_resume_fired quota_auto_resume_stale quota_auto_resume_disabled`),
   ],
 ])
 
@@ -24,6 +25,9 @@ export const EVENTS = [
     ElicitationResult ConfigChange WorktreeCreate WorktreeRemove InstructionsLoaded CwdChanged FileChanged
     DirectoryAdded MessageDisplay PreSkillShellCommand`),
 ]
+
+/** The reason that `whyNoMatch` gives for a name that is not among an event's own. */
+export const unknownSource = (event: string): string => words.notAmong(SOURCES.get(event)?.join(', ') ?? '')
 
 /** The known name that differs from this one only in case. */
 export const spelling = (name: string, known: string[]): string | undefined =>
@@ -45,7 +49,7 @@ export function whyNoMatch(event: string, matcher: unknown): string | undefined 
       const name = part.trim()
       const meant = spelling(name, known)
       if (meant) return words.wrongCase(meant)
-      if (!isForTools) return name === '' || known.includes(name) ? undefined : words.notAmong(known.join(', '))
+      if (!isForTools) return name === '' || known.includes(name) ? undefined : unknownSource(event)
       if (/\s/.test(name)) return words.toolsOnly
       return /^mcp__(?!.+__.)/.test(name) ? words.wholeServer(name.replace(/__$/, '')) : undefined
     })
@@ -54,7 +58,7 @@ export function whyNoMatch(event: string, matcher: unknown): string | undefined 
   try {
     const pattern = new RegExp(matcher)
     if (known.some((name) => pattern.test(name))) return undefined
-    if (!isForTools) return words.notAmong(known.join(', '))
+    if (!isForTools) return unknownSource(event)
     const meant = known.find((name) => new RegExp(matcher, 'i').test(name))
     if (meant) return words.wrongCase(meant)
     return known.some((name) => matcher.startsWith(`${name}(`)) || /\\\.|\*\./.test(matcher)

@@ -29,6 +29,7 @@ export const claude: AgentSetup = {
   name: 'claude',
   title: 'Claude Code',
   isDefault: true,
+  projectVariables: ['CLAUDE_PROJECT_DIR'],
   checkup: async () => (await import('./checkup.ts')).checkup,
   find: () => findAgent('claude', [join(homedir(), '.local/bin/claude'), join(homedir(), '.claude/local/claude')]),
 

@@ -25,6 +25,7 @@ const events = [
 export const codex: AgentSetup = {
   name: 'codex',
   title: 'Codex CLI',
+  projectVariables: [],
   find: () => findAgent('codex'),
   settingsFile(scope, project) {
     if (scope === 'user') return resolve(process.env.CODEX_HOME || join(homedir(), '.codex'), 'hooks.json')

@@ -16,6 +16,7 @@ export const gemini: AgentSetup = {
   name: 'gemini',
   title: 'Gemini CLI',
   takesComments: true,
+  projectVariables: ['GEMINI_PROJECT_DIR', 'CLAUDE_PROJECT_DIR'],
   find: () => findAgent('gemini'),
   settingsFile(scope, project) {
     if (scope === 'user') return resolve(process.env.GEMINI_CLI_HOME || homedir(), '.gemini', 'settings.json')

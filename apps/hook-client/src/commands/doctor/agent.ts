@@ -1,32 +1,35 @@
 import { stripComments } from 'jsonc-parser'
 import { type Finding, fault, ok, type SettingsFile, warning } from '../../agents/finding.ts'
+import { type FoundHook, hooksOf } from '../../agents/hook-settings.ts'
 import type { AgentSetup } from '../../agents/setup.ts'
 import { describe } from '../../system/problem.ts'
 import { ownerOf, toHook } from '../install/command-line.ts'
 import { type Place, placesOf, projectRoot } from '../install/places.ts'
-import { type FoundHook, hooksIn } from '../install/settings.ts'
 import { areSame, readSettings } from '../install/settings-file.ts'
-import { checkHookCommand } from './hook-command.ts'
+import { checkHookCommand, postsToNtfy } from './hook-command.ts'
 import { words } from './words.ts'
 
 /** One agent and its settings in every scope. Says nothing of an agent that is neither here nor set up. */
 export async function checkAgent(setup: AgentSetup): Promise<Finding[]> {
   const found = setup.find()
   const findings: Finding[] = []
-  const files = placesOf(setup).flatMap((place) => {
+  const read = (file: string, report = fault): SettingsFile[] => {
     try {
-      const { text } = readSettings(place.file)
-      return [{ ...place, settings: JSON.parse(stripComments(text)), hooks: hooksIn(text) }]
+      const settings = JSON.parse(stripComments(readSettings(file).text))
+      return [{ file, settings, hooks: hooksOf(settings) }]
     } catch (error) {
-      findings.push(fault('settings', describe(error)))
+      findings.push(report('settings', describe(error)))
       return []
     }
-  })
+  }
+  const files = placesOf(setup).flatMap((place) => read(place.file).map((content) => ({ ...place, ...content })))
   const isInstalled = files.some(({ hooks }) => hooks.some(rings))
   if (!found && !isInstalled && !setup.isDefault) return []
 
   const checkup = await setup.checkup?.()
-  const variables = Object.fromEntries((checkup?.projectVariables ?? []).map((name) => [name, projectRoot()]))
+  const [managed] = checkup ? read(checkup.managedFile, warning) : []
+  const installation = { agent: found, project: projectRoot(), files, managed }
+  const variables = Object.fromEntries(setup.projectVariables.map((name) => [name, installation.project]))
   const missing = (setup.isDefault ? fault : warning)('hooks', words.notInstalled(setup.title, setup.name))
   return [
     found
@@ -39,8 +42,11 @@ export async function checkAgent(setup: AgentSetup): Promise<Finding[]> {
         ownerOf(hook.command) ? [] : checkHookCommand(hook, words.hookIn(event, file), variables),
       ),
     ),
+    ...(checkup?.plugins(installation) ?? [])
+      .filter((plugin) => plugin.hooks.some(({ hook }) => postsToNtfy(hook, { ...variables, ...plugin.variables })))
+      .map(({ name }) => warning('ntfy', words.ntfyPlugin(name))),
     ...checkDuplicates(files),
-    ...(checkup?.check(files, found?.version) ?? []),
+    ...(checkup?.check(installation) ?? []),
   ]
 }
 

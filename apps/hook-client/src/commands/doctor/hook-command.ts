@@ -14,31 +14,43 @@ const CONDITIONS = /^(\[|test|command|type|which|hash|cd|source|\.)$/
 const INTERPRETER = /^((ba|z|da)?sh|python[\d.]*|node|ruby|perl|bun|tsx)$/
 const NTFY = /\bntfy\.sh\b|\/\/ntfy\.|\bntfy (publish|pub|send)\b/
 const SCRIPT_BYTES = 256 * 1024
+const PROJECT_VARIABLE = /\$\{?(\w+_PROJECT_DIR)\}?\//
 
-/** `where` names the hook for the user, and `variables` are those that the agent sets for it. */
-export function checkHookCommand(
-  hook: Record<string, unknown>,
-  where: string,
-  variables: Record<string, string>,
-): Finding[] {
-  const { type, command, args, url } = hook
-  const leftover = warning('ntfy', words.ntfyLeftover(where))
-  if (type !== 'command') return NTFY.test(String(url)) ? [leftover] : []
-  if (typeof command !== 'string' || command.trim() === '') return [fault('command', words.noCommand(where))]
+type Hook = Record<string, unknown>
+/** Those that the agent sets for a hook. The first, if any, names the project's folder. */
+type Variables = Record<string, string>
 
-  const values: Record<string, string> = { HOME: homedir(), ...variables }
-  const expand = (word: string): string =>
-    word.replace(/\$(?:\{(\w+)\}|(\w+))/g, (all, braced, bare) => values[braced ?? bare] ?? all)
-  const lines = (Array.isArray(args) ? [[command, ...args.map(String)]] : commandLines(command)).map((line) =>
-    line.map(expand),
-  )
+/** `where` names the hook for the user. */
+export function checkHookCommand(hook: Hook, where: string, variables: Variables): Finding[] {
+  const { type, command } = hook
+  if (type === 'command' && (typeof command !== 'string' || command.trim() === '')) {
+    return [fault('command', words.noCommand(where))]
+  }
+  const lines = expandedLines(hook, variables)
   const doubtful = lines.findIndex(([program = '']) => CONDITIONS.test(program))
-  const problems = (doubtful < 0 ? lines : lines.slice(0, doubtful)).flatMap((line) => whyNotStarting(line) ?? [])
-  const texts = [command, ...lines.flat().flatMap((word) => [word, scriptText(word)])]
+  const [projectVariable] = Object.keys(variables)
+  const problems = (doubtful < 0 ? lines : lines.slice(0, doubtful)).flatMap(
+    (line) => whyNotStarting(line, projectVariable) ?? [],
+  )
   return [
     ...problems.map((problem) => fault('command', `${where}: ${problem}`)),
-    ...(texts.some((text) => NTFY.test(text)) ? [leftover] : []),
+    ...(postsToNtfy(hook, variables) ? [warning('ntfy', words.ntfyLeftover(where))] : []),
   ]
+}
+
+/** Looks in the hook itself, and in the scripts that it names. */
+export function postsToNtfy(hook: Hook, variables: Variables): boolean {
+  const named = expandedLines(hook, variables).flatMap((line) => line.flatMap((word) => [word, scriptText(word)]))
+  return [String(hook.url), String(hook.command), ...named].some((text) => NTFY.test(text))
+}
+
+function expandedLines({ type, command, args }: Hook, variables: Variables): string[][] {
+  if (type !== 'command' || typeof command !== 'string') return []
+  const values: Variables = { HOME: homedir(), ...variables }
+  const expand = (word: string): string =>
+    word.replace(/\$(?:\{(\w+)\}|(\w+))/g, (all, braced, bare) => values[braced ?? bare] ?? all)
+  const lines = Array.isArray(args) ? [[command, ...args.map(String)]] : commandLines(command)
+  return lines.map((line) => line.map(expand))
 }
 
 /** The words of each command outside any `if`, loop or function. */
@@ -59,19 +71,25 @@ function commandLines(source: string): string[][] {
   )
 }
 
-function whyNotStarting([program = '', script = '']: string[]): string | undefined {
+function whyNotStarting(
+  [program = '', script = '']: string[],
+  projectVariable: string | undefined,
+): string | undefined {
+  // The agent's own variables have been expanded, so one that is left is another agent's.
+  const unset = PROJECT_VARIABLE.exec(`${program} ${script}`)?.[1]
+  if (unset) return `${words.notSet(unset)} ${words.anchorPath(projectVariable)}`
   if (program === '' || BUILT_IN.test(program) || /[$`]/.test(program)) return undefined
-  const problem = program.includes('/') ? whyNotThere(program) : undefined
+  const problem = program.includes('/') ? whyNotThere(program, projectVariable) : undefined
   if (problem) return problem
   if (!which.sync(program, { nothrow: true }))
     return program.includes('/') ? words.notExecutable(program) : words.notOnPath(program)
   if (/^#!.*\r\n/.test(scriptText(program))) return words.crlfScript(program)
   const runsScript = INTERPRETER.test(basename(program)) && /^[^-$`][^$`]*[./][^$`]*$/.test(script)
-  return runsScript ? whyNotThere(script) : undefined
+  return runsScript ? whyNotThere(script, projectVariable) : undefined
 }
 
-function whyNotThere(path: string): string | undefined {
-  if (!isAbsolute(path)) return words.relative(path)
+function whyNotThere(path: string, projectVariable: string | undefined): string | undefined {
+  if (!isAbsolute(path)) return `${words.relative(path)} ${words.anchorPath(projectVariable)}`
   return sizeOf(path) === undefined ? words.missing(path) : undefined
 }
 

@@ -33,8 +33,12 @@ export const words = localized(
     missing: (path: string) => `${path} does not exist. Correct the path (quote one with spaces), or remove the hook.`,
     notExecutable: (path: string) => `${path} is not executable. Run "chmod +x" on it.`,
     notOnPath: (program: string) => `"${program}" is not on the PATH. Install it, or give its full path.`,
-    relative: (path: string) =>
-      `${path} is relative, so it breaks when the agent changes directory. Give its full path, or start it with the agent's project variable, such as "$CLAUDE_PROJECT_DIR".`,
+    relative: (path: string) => `${path} is relative, so it breaks when the agent works in another folder.`,
+    notSet: (variable: string) => `This agent does not set $${variable}.`,
+    anchorPath: (variable: string | undefined) =>
+      `Give the script's full path, or start it with ${variable ? `"$${variable}"` : '"$(git rev-parse --show-toplevel)" in a repository'}.`,
+    ntfyPlugin: (name: string) =>
+      `A hook of the plugin ${name} still sends to ntfy, unencrypted. Run "claude plugin disable ${name}", or point it at "nodbell bridge".`,
     crlfScript: (path: string) => `${path} has Windows line endings, so it cannot start. Save it with LF.`,
     badProxy: "The proxy's address is not a URL. Correct HTTPS_PROXY, as in http://proxy.example:3128.",
     noProxy: 'None is used.',
@@ -89,8 +93,12 @@ export const words = localized(
     missing: (path) => `${path} がありません。パスを直す（空白を含む場合は引用符で囲む）か、フックを削除してください。`,
     notExecutable: (path) => `${path} に実行権限がありません。「chmod +x」で付けてください。`,
     notOnPath: (program) => `「${program}」が PATH にありません。インストールするか、絶対パスで指定してください。`,
-    relative: (path) =>
-      `${path} は相対パスなので、エージェントがディレクトリを移動すると動きません。絶対パスにするか、"$CLAUDE_PROJECT_DIR" などの変数から始めてください。`,
+    relative: (path) => `${path} は相対パスなので、エージェントが別のフォルダーで作業すると動きません。`,
+    notSet: (variable) => `このエージェントは $${variable} を設定しません。`,
+    anchorPath: (variable) =>
+      `スクリプトを絶対パスで指定するか、${variable ? `"$${variable}"` : 'リポジトリ内なら "$(git rev-parse --show-toplevel)"'} から始めてください。`,
+    ntfyPlugin: (name) =>
+      `プラグイン ${name} のフックが、今も暗号化せずに ntfy へ送信しています。「claude plugin disable ${name}」を実行するか、送信先を「nodbell bridge」に変えてください。`,
     crlfScript: (path) => `${path} は改行コードが CRLF のため起動できません。LF で保存してください。`,
     badProxy:
       'プロキシのアドレスが URL ではありません。HTTPS_PROXY を http://proxy.example:3128 の形に直してください。',

@@ -4,12 +4,13 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, st
 import { dirname, join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import * as v from 'valibot'
+import type { FoundHook } from '../../agents/hook-settings.ts'
 import { readText, realPath, replaceFile, rewriteFile } from '../../system/files.ts'
 import { withSettingsLock } from '../../system/lock.ts'
 import { dataDir } from '../../system/paths.ts'
 import { Problem } from '../../system/problem.ts'
 import { type Owner, ownerOf } from './command-line.ts'
-import { addHook, checkSettings, type Draft, type FoundHook, hooksIn, type NewHook, removeHook } from './settings.ts'
+import { addHook, checkSettings, type EditedSettings, hooksIn, type NewHook, removeHook } from './settings.ts'
 import { words } from './words.ts'
 
 const BOM = '\ufeff'
@@ -65,7 +66,7 @@ function editHooks(file: string, isOwner: (owner: Owner) => boolean, wanted: New
   const Memo = v.fallback(v.pipe(v.string(), v.parseJson(), Before), untouched)
   const before = ownHooks(text).length > 0 ? v.parse(Memo, readText(memo)) : untouched
 
-  const draft: Draft = { text, empties: before.empties }
+  const draft: EditedSettings = { text, empties: before.empties }
   for (const hook of present.reverse()) removeHook(draft, hook)
   for (const hook of wanted) addHook(draft, hook, file)
 

@@ -1,24 +1,15 @@
 import { basename, dirname } from 'node:path'
 import { type Node, type ParseError, parseTree, printParseErrorCode, stripComments } from 'jsonc-parser'
-import * as v from 'valibot'
-import { JsonObject } from '#protocol'
+import { type FoundHook, hooksOf } from '../../agents/hook-settings.ts'
 import { setups } from '../../agents/setups.ts'
 import { Problem } from '../../system/problem.ts'
 import { append, insideOf, type JsonPath, nodeAt, withInside, without } from './json-text.ts'
 import { words } from './words.ts'
 
-/** One hook of a settings file, ours or anyone's. */
-export interface FoundHook {
-  event: string
-  matcher: unknown
-  hook: Record<string, unknown>
-  path: JsonPath
-}
-
 export type NewHook = Omit<FoundHook, 'path'>
 
 /** Settings being edited. */
-export interface Draft {
+export interface EditedSettings {
   /** Valid JSON, without a byte order mark. */
   text: string
   /** By their paths, the insides of the containers that were there but empty, which must outlast our hooks. */
@@ -53,20 +44,10 @@ export function checkSettings(text: string, file: string): void {
   if (hooks && hooks.type !== 'object') refuse(hooks.offset, words.hooksNotObject)
 }
 
-const elements = (value: unknown): [number, Record<string, unknown>][] =>
-  (Array.isArray(value) ? [...value.entries()] : []).filter(([, element]) => v.is(JsonObject, element))
-
-/** In the file's order. What has not the shape of a hook is passed over. */
-export function hooksIn(text: string): FoundHook[] {
-  return Object.entries(JSON.parse(stripComments(text)).hooks ?? {}).flatMap(([event, groups]) =>
-    elements(groups).flatMap(([at, { matcher, hooks }]) =>
-      elements(hooks).map(([index, hook]) => ({ event, matcher, hook, path: ['hooks', event, at, 'hooks', index] })),
-    ),
-  )
-}
+export const hooksIn = (text: string): FoundHook[] => hooksOf(JSON.parse(stripComments(text)))
 
 /** Adds the hook in a group of its own, after all others of its event. */
-export function addHook(draft: Draft, { event, matcher, hook }: NewHook, file: string): void {
+export function addHook(draft: EditedSettings, { event, matcher, hook }: NewHook, file: string): void {
   const path = ['hooks', event]
   let value: unknown = { matcher, hooks: [hook] }
   let key: string | undefined
@@ -82,13 +63,13 @@ export function addHook(draft: Draft, { event, matcher, hook }: NewHook, file: s
 }
 
 /** Takes the hook out, and with it each container that was there only to hold it. */
-export function removeHook(draft: Draft, { path }: FoundHook): void {
+export function removeHook(draft: EditedSettings, { path }: FoundHook): void {
   // A group is nothing without its hooks, whatever other keys it has.
   const isAlone = nodeAt(draft.text, path.slice(0, -1))?.children?.length === 1
   remove(draft, isAlone ? path.slice(0, -2) : path)
 }
 
-function remove(draft: Draft, path: JsonPath): void {
+function remove(draft: EditedSettings, path: JsonPath): void {
   const outer = path.slice(0, -1)
   const [value, container] = [nodeAt(draft.text, path), nodeAt(draft.text, outer)]
   if (!value || !container) return
