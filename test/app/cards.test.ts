@@ -1,4 +1,4 @@
-import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { sendReceipt } from '#protocol'
 import { commandBody, send } from '../rigs/members.ts'
 import { missing } from '../rigs/programs.ts'
@@ -17,6 +17,10 @@ describe.skipIf(missing('chromium'))('cards', () => {
 
   async function open(body, changes = {}) {
     const event = await send(machine, { body, ...changes })
+    // A request that is left waiting would take the screen after the next test's answer.
+    onTestFinished(async () => {
+      await sendReceipt(machine, event.draft.id, { state: 'withdrawn', reason: 'gone' }).catch(() => {})
+    })
     const card = await app.openEvent(event.draft.id)
     await card.waitFor()
     const press = async (...names) => {
