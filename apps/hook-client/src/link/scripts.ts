@@ -2,7 +2,7 @@
 // hooks will use, because it may be inside an agent's sandbox.
 import { type Body, type Decision, type Draft, pause, randomId, SECOND } from '#protocol'
 import { screenOf } from '../desktop/desktop.ts'
-import { loadConfig } from '../machine/config.ts'
+import { readConfig } from '../machine/config-file.ts'
 import { readPairing } from '../machine/pairing-file.ts'
 import { notPaired } from '../machine/words.ts'
 import { Problem } from '../system/problem.ts'
@@ -23,7 +23,7 @@ const SUCCESSOR_MS = SECOND
 
 /** Throws unless there is a phone or a desktop to reach, and the settings can be read. Resolves to whether there is a phone. */
 export async function requireUser(): Promise<boolean> {
-  const [config, pairing] = [await loadConfig(), readPairing()]
+  const [config, pairing] = [readConfig(), readPairing()]
   if (!pairing && !(config.desktop && screenOf(process.platform, process.env))) throw notPaired()
   return pairing !== undefined
 }

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { limits } from '#protocol'
 import { configDir } from '../system/paths.ts'
@@ -28,8 +27,3 @@ export const defaults: Config = {
 export const failSafe = { replies: false, feed: false } satisfies Partial<Config>
 
 export const configFile = (): string => join(configDir(), 'config.json')
-
-/** Throws a `Problem` that names the line or the setting that is wrong. With `onFault`, tells it and goes on. */
-export async function loadConfig(onFault?: (problem: unknown) => void): Promise<Config> {
-  return existsSync(configFile()) ? (await import('./config-file.ts')).readConfig(onFault) : defaults
-}

@@ -5,7 +5,7 @@ import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { version } from '../../../../../package.json'
 import { type Finding, fault, ok, warning } from '../../agents/finding.ts'
-import { loadConfig } from '../../machine/config.ts'
+import { readConfig } from '../../machine/config-file.ts'
 import { isAtLeast } from '../../system/versions.ts'
 import { launcherFile, usualLauncherFile } from '../install/command-line.ts'
 import { installedHooks } from '../install/install.ts'
@@ -36,8 +36,8 @@ export function checkClient(): Finding[] {
   })
 }
 
-export async function checkConfig(): Promise<Finding[]> {
-  await loadConfig()
+export function checkConfig(): Finding[] {
+  readConfig()
   return []
 }
 

@@ -5,8 +5,9 @@ import { within } from '../../risk/path.ts'
 import { realPath } from '../../system/files.ts'
 import { log } from '../../system/log.ts'
 import { repositoryOf } from '../../system/repository.ts'
+import { CHILD_MS } from './deadlines.ts'
 import { findFormatter } from './formatters.ts'
-import { CHILD_MS, type RunRecipe } from './recipe.ts'
+import type { RunRecipe } from './recipe.ts'
 import { words } from './words.ts'
 
 export const run: RunRecipe = async (json) => {

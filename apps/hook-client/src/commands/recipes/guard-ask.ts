@@ -1,10 +1,10 @@
 import type { Output } from '../../agents/agent.ts'
 import { allowed, blocked, readCard, readScene } from '../../agents/claude/recipes.ts'
 import { askUser, requireUser, scriptSource } from '../../link/scripts.ts'
-import { loadConfig } from '../../machine/config.ts'
+import { readConfig } from '../../machine/config-file.ts'
 import { log } from '../../system/log.ts'
 import { describe } from '../../system/problem.ts'
-import { ASK_MS } from './recipe.ts'
+import { ASK_MS } from './deadlines.ts'
 import { words } from './words.ts'
 
 /** The agent is held up for as long as this waits for a relay that does not answer. */
@@ -19,7 +19,7 @@ export async function askToRun(json: unknown, reason: string): Promise<Output> {
     const decision = await askUser(
       { ...source, context: { ...source.context, agent: origin.agent, subagent } },
       { ...(await readCard(json)), takes: ['reason'] },
-      { timeoutMs: Math.min((await loadConfig())['deny-after'] ?? ASK_MS, ASK_MS), patienceMs: PATIENCE_MS },
+      { timeoutMs: Math.min(readConfig()['deny-after'] ?? ASK_MS, ASK_MS), patienceMs: PATIENCE_MS },
     )
     if (decision?.kind === 'allow') return allowed(words.userAllowed)
     return blocked(`${reason} ${decision?.kind === 'deny' ? words.userDenied(decision.reason) : words.nobodyAnswered}`)

@@ -15,7 +15,8 @@ import { installClient } from '../install/launcher.ts'
 import { fileFor, parseScope, placesOf, projectRoot } from '../install/places.ts'
 import { ownHooks, readSettings, setHooks } from '../install/settings-file.ts'
 import { auditFile } from './audit.ts'
-import { ASK_MS, CHILD_MS, type Choices, type RecipeName, recipeNames, recipes } from './recipe.ts'
+import { ASK_MS, CHILD_MS } from './deadlines.ts'
+import { type Choices, type RecipeName, recipeNames, recipes } from './recipe.ts'
 import { words } from './words.ts'
 
 export function listRecipes(typedScope: string | undefined): void {

@@ -31,11 +31,6 @@ export const recipes = {
 export type RecipeName = keyof typeof recipes
 export const recipeNames = Object.keys(recipes) as RecipeName[]
 
-/** How long a formatter or a reminder's command may run. */
-export const CHILD_MS = 30_000
-/** How long the guard waits for the phone. */
-export const ASK_MS = 10 * 60_000
-
 export function parseRecipe(typed = ''): RecipeName {
   const name = recipeNames.find((known) => known === typed.trim().toLowerCase())
   if (!name) throw new UsageProblem(words.unknownRecipe(typed, recipeNames.join(', ')))

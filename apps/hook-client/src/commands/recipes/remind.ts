@@ -2,7 +2,8 @@ import { spawnSync } from 'node:child_process'
 import { resolve } from 'node:path'
 import { readScene } from '../../agents/claude/recipes.ts'
 import { readText } from '../../system/files.ts'
-import { CHILD_MS, type RunRecipe } from './recipe.ts'
+import { CHILD_MS } from './deadlines.ts'
+import type { RunRecipe } from './recipe.ts'
 import { words } from './words.ts'
 
 /** A part that cannot be had is named in its place, and the others still reach the agent. */

@@ -1,6 +1,6 @@
 import { api, call, headOf, type Roster } from '#protocol'
-import { type Config, loadConfig } from '../../machine/config.ts'
-import { formatValue, normalName, settingNamed, settings, writeSetting } from '../../machine/config-file.ts'
+import type { Config } from '../../machine/config.ts'
+import { formatValue, normalName, readConfig, settingNamed, settings, writeSetting } from '../../machine/config-file.ts'
 import { agreeTo, type Consent, hasAgreed, needsConsent } from '../../machine/consent.ts'
 import { type Machine, nameOf, requireMachine } from '../../machine/machine.ts'
 import { relayAt } from '../../machine/network.ts'
@@ -30,7 +30,7 @@ export const command = defineCommand({
   options: {},
   async run(_, [action, typedName, value]) {
     if (action === undefined) {
-      say(columns(Object.entries(await currentValues())))
+      say(columns(Object.entries(currentValues())))
       return 0
     }
     if (
@@ -45,15 +45,15 @@ export const command = defineCommand({
     if (action !== 'get')
       await (special ? special.set(await requireMachine(), value) : writeSetting(settingNamed(name), value))
     const consent = needsConsent.filter((what) => what === name)
-    if (action === 'set' && consent.length > 0 && (await loadConfig())[name as Consent]) await agreeTo(consent)
-    const now = (await currentValues())[name]
+    if (action === 'set' && consent.length > 0 && readConfig()[name as Consent]) await agreeTo(consent)
+    const now = currentValues()[name]
     say(action === 'get' ? now : `${name}: ${now}`)
     return 0
   },
 })
 
-async function currentValues(): Promise<Record<string, string>> {
-  const config = await loadConfig()
+function currentValues(): Record<string, string> {
+  const config = readConfig()
   const pairing = readPairing()
   const names = Object.keys(settings) as (keyof Config)[]
   const unagreed = needsConsent.filter((name) => pairing && config[name] && !hasAgreed(pairing, name))
