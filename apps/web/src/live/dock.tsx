@@ -23,6 +23,7 @@ export function Dock({ conversation }: { conversation: Conversation }): JSX.Elem
   const target = useTarget(conversation)
   const [isMenuOpen, setMenuOpen] = useState(false)
   const stopping = useAction()
+  const stoppedTurn = useRef<string>()
   const resuming = useAction()
   useSuccessor(conversation)
   if (!status) return null
@@ -32,12 +33,16 @@ export function Dock({ conversation }: { conversation: Conversation }): JSX.Elem
   const { turn } = status
   const note = noteOn(status, target)
   const resume = (): Promise<void> => resuming.run(() => ask(target, { kind: 'resume' }))
+  function stop(running: string): void {
+    stoppedTurn.current = running
+    void stopping.run(() => ask(target, { kind: 'stop', turn: running }))
+  }
   return (
     <section class="dock" aria-label={t.controls}>
       {isMenuOpen && commands.length > 0 && (
         <Commands names={commands} target={target} onDone={() => setMenuOpen(false)} />
       )}
-      <Problem of={stopping.failure ?? resuming.failure} />
+      <Problem of={(stoppedTurn.current === turn && stopping.failure) || (offers('resume') && resuming.failure)} />
       <ContinueButton conversation={conversation} />
       {offers('resume') && (
         <button type="button" class="primary" disabled={resuming.isBusy} onClick={resume}>
@@ -71,12 +76,7 @@ export function Dock({ conversation }: { conversation: Conversation }): JSX.Elem
           </button>
         )}
         {offers('stop') && turn !== undefined && (
-          <button
-            type="button"
-            class="stop"
-            disabled={stopping.isBusy}
-            onClick={() => stopping.run(() => ask(target, { kind: 'stop', turn }))}
-          >
+          <button type="button" class="stop" disabled={stopping.isBusy} onClick={() => stop(turn)}>
             <Icon name="stop" />
             {t.stop}
           </button>

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact'
-import { useState } from 'preact/hooks'
+import { useMemo, useState } from 'preact/hooks'
 import type { FeedEntry } from '#protocol'
 import { Fact } from '../cards/facts.tsx'
 import { Lines } from '../cards/lines.tsx'
@@ -29,6 +29,12 @@ interface RowProps<Kind = FeedEntry['kind']> {
 
 /** One entry of the transcript. All of it is untrusted: it stays text, and loads nothing. */
 export function FeedRow(props: RowProps): JSX.Element {
+  const { entry, target, isWorking, opensFiles, isOwn, isNewSpeaker } = props
+  // Streaming text draws the screen several times a second, and a long transcript must not be drawn again with it.
+  return useMemo(() => <Row {...props} />, [entry, target?.link, isWorking, opensFiles, isOwn, isNewSpeaker])
+}
+
+function Row(props: RowProps): JSX.Element {
   const { entry } = props
   return (
     <div class="feed-row" data-kind={entry.kind} data-subagent={!!entry.subagent}>

@@ -4,6 +4,7 @@ import { isLive, limits } from '#protocol'
 import { common } from '../language/words.ts'
 import type { Conversation } from '../store/conversations.ts'
 import { messageDraft, setMessageDraft } from '../store/messages.ts'
+import { useSession } from '../store/session.ts'
 import { Problem, useAction } from '../ui/action.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { IconButton } from '../ui/icon-button.tsx'
@@ -17,6 +18,7 @@ import { t } from './words.ts'
 /** The box stays for as long as it holds something or is typed in, whatever becomes of the conversation. */
 export function MessageBox({ conversation }: { conversation: Conversation }): JSX.Element | null {
   const { key, status } = conversation
+  const { route } = useSession()
   const target = useTarget(conversation)
   const text = messageDraft(key)
   const attachments = attachmentsOf(key)
@@ -42,6 +44,7 @@ export function MessageBox({ conversation }: { conversation: Conversation }): JS
     const sending = sayOnce(conversation, to, message)
     setMessageDraft(key, '')
     setAttachments(key, [])
+    if (route.value.screen === 'conversation') scrollTo(0, document.documentElement.scrollHeight)
     // Nothing has left, so it all goes back into the box, ahead of whatever has been typed since.
     await sending.catch((error) => {
       setMessageDraft(key, [message.text, messageDraft(key)].filter(Boolean).join('\n'))
