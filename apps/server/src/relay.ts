@@ -3,6 +3,7 @@ import { NodbellError } from '#protocol'
 import { accountRoutes } from './accounts/routes.ts'
 import { sessionRoutes } from './accounts/sign-in.ts'
 import { asCoded, failureResponse, jsonResponse } from './api/failures.ts'
+import type { Handlers } from './api/handlers.ts'
 import { notFound, registerApi } from './api/register.ts'
 import type { Services } from './api/services.ts'
 import { createActivity } from './auth/activity.ts'
@@ -17,7 +18,7 @@ import { eventRoutes } from './events/routes.ts'
 import { inboxRoutes } from './inbox/routes.ts'
 import { expireEnvelopes } from './links/envelopes.ts'
 import { expireFiles, fileRoutes } from './links/files.ts'
-import { hookRoutes } from './links/hook-routes.ts'
+import { formerMachineRoutes } from './links/outdated.ts'
 import { linkRoutes } from './links/routes.ts'
 import { pairingRoutes } from './pairing/routes.ts'
 import { startOutbox } from './push/outbox.ts'
@@ -59,18 +60,18 @@ export function startRelay({ settings, store, clock, log, sendPush, web }: Relay
 
   const app = new Hono()
   const links = linkRoutes(services)
-  registerApi(app, services, {
+  const handlers: Handlers = {
     ...accountRoutes(services),
     ...sessionRoutes(services),
     ...rosterRoutes(services),
     ...pairingRoutes(services),
     ...links.handlers,
-    ...hookRoutes(services, links.handlers),
     ...fileRoutes(services),
     ...eventRoutes(services),
     ...inboxRoutes(services),
     ...pushRoutes(services),
-  })
+  }
+  registerApi(app, services, handlers, formerMachineRoutes(services))
   const checkHealth = createHealthCheck(store)
   app.get('/healthz', () =>
     checkHealth().then(

@@ -19,6 +19,8 @@ export const errorsInJapanese: Record<ErrorCode, string> = {
   bad_nonce: 'サインインが時間切れか、使用済みです。もう一度サインインしてください。',
   wrong_origin:
     'リレーのアドレスが変わりました。マシンでは、新しいアドレスで「nodbell config set relay URL」を実行してください。',
+  no_public_url:
+    'リレーに自分のアドレスが設定されていないため、localhost でしかサインインできません。管理者が NODBELL_PUBLIC_URL を設定してください。',
   unknown_account:
     'リレーにこのアカウントがありません。データベースが消去されたか、アカウントが削除されています。アプリで新しい招待を開くか、ペアリングし直してください。',
   member_removed: 'このメンバーはアカウントから削除されました。ペアリングし直してください。',

@@ -19,6 +19,10 @@ export const errors = {
     421,
     `The relay's address has changed. On a machine, run "nodbell config set relay URL" with the new one.`,
   ],
+  no_public_url: [
+    421,
+    'The relay has not been told its address, so it takes sign-ins only at localhost. Its operator must set NODBELL_PUBLIC_URL.',
+  ],
   unknown_account: [
     410,
     'The relay does not know this account: its database was wiped, or the account was deleted. Open a new invite in the app, or pair again.',

@@ -1,5 +1,4 @@
-import type { Agent, AgentOptions, ClientRequest, IncomingMessage, RequestOptions } from 'node:http'
-import type { Duplex } from 'node:stream'
+import type { ClientRequest, IncomingMessage, RequestOptions } from 'node:http'
 import * as v from 'valibot'
 import { NodbellError, type Relay, type Transport } from '#protocol'
 import { after } from '../system/signals.ts'
@@ -102,21 +101,8 @@ export async function clientFor(origin: string, network: Network): Promise<Clien
         keepAlive: true,
         autoSelectFamilyAttemptTimeout: PROXY_ATTEMPT_MS,
       })
-    : await directAgent(Agent, isSecure)
+    : (await import('#network')).withRacedConnections(new Agent(POOLING), isSecure)
   return { request, options: { ca, agent } }
-}
-
-async function directAgent(Kind: new (options: AgentOptions) => Agent, isSecure: boolean): Promise<Agent> {
-  const { connectToHost } = await import('./connect.ts')
-  const agent = new Kind(POOLING)
-  const startTls = agent.createConnection.bind(agent)
-  agent.createConnection = (options, done) => {
-    connectToHost(options.host as string, Number(options.port))
-      .then((socket) => (isSecure ? startTls({ ...options, socket } as RequestOptions) : socket))
-      .then((socket) => done?.(null, socket as Duplex), done as (error: Error) => void)
-    return undefined
-  }
-  return agent
 }
 
 /** Ends a call as `unreachable` after a time. */

@@ -19,8 +19,8 @@ export function accountRoutes(
       return { version, vapidKey: (await secrets()).vapid.publicKey, now: clock.now(), app: appOrigin(settings) }
     },
 
-    async createAccount({ invite, entry, entries = [], origin }, peer) {
-      if (origin) checkOrigin(origin, peer.origin(), settings)
+    async createAccount({ invite, entry, entries = [], origin }) {
+      if (origin) checkOrigin(origin, settings)
       const founded = await verifyRoster([entry])
       const { account } = founded
       const createdAt = clock.now()

@@ -1,6 +1,5 @@
 import { anyMember, combineRoster, type Member, NodbellError, type Roster, readProof, verify } from '#protocol'
 import type { Handlers } from '../api/handlers.ts'
-import type { Peer } from '../api/peer.ts'
 import type { Services } from '../api/services.ts'
 import { refuseUnknownHead } from '../auth/heads.ts'
 import { makeNonce, spendNonce } from '../auth/nonces.ts'
@@ -11,10 +10,10 @@ export function sessionRoutes(services: Services): Handlers<'nonce' | 'signIn' |
   const { settings, store, clock, rosters, sessions, activity, secrets } = services
 
   /** The member that made this proof, be it removed or not. `entries` may hold some that the relay's roster lacks. */
-  async function identify(proof: string, entries: string[], peer: Peer): Promise<{ member: Member; stored: Roster }> {
+  async function identify(proof: string, entries: string[]): Promise<{ member: Member; stored: Roster }> {
     const signed = await readProof(proof)
     const { account, sender, head, content } = signed.value
-    checkOrigin(content.origin, peer.origin(), settings)
+    checkOrigin(content.origin, settings)
     const stored = (await rosters.read(account)).roster
     const { roster } = await combineRoster(stored, entries)
     // An older head is fine here: a member needs a session to catch up.
@@ -30,25 +29,32 @@ export function sessionRoutes(services: Services): Handlers<'nonce' | 'signIn' |
   return {
     nonce: async () => ({ nonce: makeNonce((await secrets()).nonceKey, clock.now()) }),
 
-    async signIn({ proof }, peer) {
-      const { member, stored } = await identify(proof, [], peer)
+    async signIn({ proof }) {
+      const { member, stored } = await identify(proof, [])
       if (member.removedAt) throw new NodbellError('member_removed')
       const caller = { account: stored.account, id: member.id, role: member.role }
       await activity.noteSignIn(caller)
       return { token: await sessions.start(caller) }
     },
 
-    async compareRosters({ proof, entries }, peer) {
-      const { member, stored } = await identify(proof, entries, peer)
+    async compareRosters({ proof, entries }) {
+      const { member, stored } = await identify(proof, entries)
       return { entries: (await readEntries(store.db, stored)).slice(0, member.removedAt) }
     },
   }
 }
 
-/** A proof made for another relay must be worthless here, or that relay could pass it on. */
-export function checkOrigin(claimed: string, asked: string, { NODBELL_PUBLIC_URL, PORT }: Settings): void {
+/**
+ * A proof made for another relay must be worthless here, or that relay could pass it on. So the address in it is
+ * compared with the settings, and never with a header, which that relay would write itself.
+ */
+export function checkOrigin(claimed: string, { NODBELL_PUBLIC_URL, PORT }: Settings): void {
   const url = URL.parse(claimed)
-  const isOwnLoopback = url?.protocol === 'http:' && isLoopback(url) && Number(url.port || 80) === PORT
-  const isNamed = NODBELL_PUBLIC_URL ? claimed === NODBELL_PUBLIC_URL : url?.host === new URL(asked).host
-  if (!isOwnLoopback && !isNamed) throw new NodbellError('wrong_origin', { detail: NODBELL_PUBLIC_URL ?? asked })
+  const isLocal = url !== null && isLoopback(url)
+  if (!NODBELL_PUBLIC_URL) {
+    // Any port, since a container or a tunnel may give it another.
+    if (!isLocal) throw new NodbellError('no_public_url')
+  } else if (claimed !== NODBELL_PUBLIC_URL && !(isLocal && Number(url.port || 80) === PORT)) {
+    throw new NodbellError('wrong_origin', { detail: NODBELL_PUBLIC_URL })
+  }
 }

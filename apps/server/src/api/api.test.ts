@@ -116,10 +116,6 @@ onBothDatabases((world, isPostgres) => {
       putWelcome: [{ id: target.mailbox, welcome: noise(900) }, 'code_used'],
       // Whoever knows a mailbox's id has the code, and is the newcomer.
       waitForWelcome: [{ id: own.mailbox }, 'ok'],
-      waitForAnswer: [{ id, seq: 0 }, 'unknown_event'],
-      holdEvent: [{ id, holdMs: 1000 }, 'unknown_event'],
-      shareEvent: [{ id, keys: receipt.keys }, 'unknown_event'],
-      putReceipt: [{ id, head, state: 'withdrawn', receipt }, 'unknown_event'],
       readMembers: [{}, 'ok'],
       pollLink: [{ id: link, version: '1', seq: 0, seen: ['tag'], read: [id], wait: false }, 'ok'],
       putInstruction: [{ id: link, machine: link, message: id, envelope: envelope() }, 'link_offline'],
@@ -138,7 +134,6 @@ onBothDatabases((world, isPostgres) => {
       sendBatch: [{ id: link, head, items }, 'ok'],
       readReports: [{ id: target.thread, read: [id] }, 'ok'],
       closeLink: [{ id: link }, 'ok'],
-      putEvent: [await eventOf(machine, { id, thread: target.thread, supersedes: true }), 'ok'],
       deleteThread: [{ id: target.thread }, 'ok'],
       subscribe: [{ endpoint: browser.endpoint, ...browser.keys }, 'ok'],
       readPreferences: [{}, 'ok'],

@@ -10,7 +10,6 @@ const onTheWire = (bytes: number): number => Math.ceil((bytes * 4) / 3) + 16 * K
 const ROSTER_LIMIT = limits.rosterEntries * 1600
 
 const bodyLimits: Partial<Record<RouteName, number>> = {
-  putEvent: onTheWire(limits.bodyBytes),
   // The items are counted as they travel, so this adds only room for what is around them.
   sendBatch: limits.batchBytes + 256 * KiB,
   putInstruction: onTheWire(limits.envelopeBytes),

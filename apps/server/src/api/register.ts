@@ -1,10 +1,10 @@
 import type { Context, Hono } from 'hono'
 import { cors } from 'hono/cors'
-import { API_ROOT, api, limits, NodbellError, type Route, SECOND, VERSION } from '#protocol'
+import { API_ROOT, api, KiB, limits, NodbellError, type Route, SECOND, VERSION } from '#protocol'
 import type { Caller } from '../auth/sessions.ts'
 import { describeFailure } from '../system/log.ts'
 import { asCoded, failureResponse, jsonResponse } from './failures.ts'
-import type { Handlers, RouteName } from './handlers.ts'
+import type { FormerRoutes, Handlers, RouteName } from './handlers.ts'
 import { readInput } from './input.ts'
 import { type Peer, peerOf } from './peer.ts'
 import { rateLimit } from './rates.ts'
@@ -12,17 +12,17 @@ import type { Services } from './services.ts'
 import { createTransit, type Load } from './transit.ts'
 
 /** Without a session, each this many bytes count as a further call, which bounds the work that one address can ask for. */
-const BYTES_PER_CALL = 16 * 1024
+const BYTES_PER_CALL = 16 * KiB
 
 /** Serves every route of the protocol's table: access, rate, size and shape are checked here, and errors are coded here. */
-export function registerApi(app: Hono, services: Services, handlers: Handlers): void {
+export function registerApi(app: Hono, services: Services, handlers: Handlers, former: FormerRoutes): void {
   const { settings, clock, sessions, rosters, activity, metrics, log } = services
   const spendForAddress = rateLimit(clock, 'calls from this address', limits.addressBurst, limits.addressPerSecond)
   const spendForMember = rateLimit(clock, 'calls by this member', limits.callBurst, limits.callsPerSecond)
   const loadOf = createTransit()
 
   /** Resolves to the member that calls, if the route needs one. */
-  async function admit(c: Context, { access }: Route, peer: Peer): Promise<Caller | undefined> {
+  async function admit(c: Context, access: Route['access'], peer: Peer): Promise<Caller | undefined> {
     if (access === 'anyone') return void spendForAddress(peer.address())
     const token = /^Bearer (\S{1,200})$/i.exec(c.req.header('authorization') ?? '')?.[1]
     const caller = token && (await sessions.callerOf(token))
@@ -44,7 +44,7 @@ export function registerApi(app: Hono, services: Services, handlers: Handlers): 
     let result = 'ok'
     let upload: Load | undefined
     try {
-      const caller = await admit(c, route, peer)
+      const caller = await admit(c, route.access, peer)
       const owner = caller?.account ?? 'anyone'
       upload = loadOf(owner)
       const input = await readInput(c.req, name, route, (bytes) => {
@@ -74,6 +74,13 @@ export function registerApi(app: Hono, services: Services, handlers: Handlers): 
   if (origin) app.use('/api/*', cors({ origin, allowHeaders: ['authorization', 'content-type'], maxAge: 7200 }))
   for (const [name, route] of Object.entries(api) as [RouteName, Route][]) {
     app.on(route.method, API_ROOT + route.path, (c) => serve(c, name, route))
+  }
+  for (const { method, path } of former.routes) {
+    app.on(method, API_ROOT + path, (c) =>
+      admit(c, 'machine', peerOf(c, settings.NODBELL_TRUST_PROXY))
+        .then((machine) => former.refuse(machine as Caller))
+        .catch((error: unknown) => failureResponse(asCoded(error))),
+    )
   }
 }
 

@@ -1,9 +1,9 @@
 // Bounds the memory that bodies take on their way in and out, however slowly their callers send or read.
-import { limits, NodbellError } from '#protocol'
+import { KiB, limits, NodbellError } from '#protocol'
 import { createCounter } from '../waiting/counter.ts'
 
 /** About what a connection takes anyway. Sign-ins, pairings and ordinary answers fit, so no share can block them. */
-const FREE_BYTES = 16 * 1024
+const FREE_BYTES = 16 * KiB
 
 /** One body in transit. */
 export interface Load {

@@ -10,10 +10,12 @@ import { createWriteBehind } from '../waiting/write-behind.ts'
 import type { Caller } from './sessions.ts'
 
 type Row = typeof activity.$inferSelect
+/** What a call shows of the program that made it. */
+type Client = Partial<Pick<Row, 'version' | 'outdated'>>
 
 /** When each member last called, to within a minute, and with which version. */
 export interface Activity {
-  note(member: Caller, version?: string): void
+  note(member: Caller, client?: Client): void
   /** Resolves once every replica can know of it, since an app removes a newcomer that has never signed in. */
   noteSignIn(member: Caller): Promise<void>
   /** By the id of each of these members that has ever called. */
@@ -37,8 +39,7 @@ export function createActivity(store: Store, system: { clock: Clock; log: Log })
             set: {
               seenAt: sql`greatest(excluded.seen_at, activity.seen_at)`,
               version: sql`coalesce(excluded.version, activity.version)`,
-              // Only a client that is new enough says its version.
-              outdated: sql`case when excluded.version is not null and activity.outdated then false else activity.outdated end`,
+              outdated: sql`coalesce(excluded.outdated, activity.outdated)`,
             },
           }),
       ),
@@ -46,18 +47,14 @@ export function createActivity(store: Store, system: { clock: Clock; log: Log })
   const unwritten = createWriteBehind<Row>('activity', system, save)
 
   return {
-    note({ account, id: member }, version) {
-      const [seenAt, last] = [system.clock.now(), noted.get(member)]
-      if (last && seenAt - last.seenAt < PRECISION_MS && (!version || version === last.version)) return
-      const row = {
-        account,
-        member,
-        seenAt,
-        version: version ?? unwritten.get(member)?.version ?? null,
-        outdated: null,
-      }
-      noted.set(member, row)
-      unwritten.put(member, row)
+    note({ account, id: member }, client = {}) {
+      const last = noted.get(member)
+      const row = { account, member, seenAt: system.clock.now(), version: null, outdated: null, ...client }
+      const { version, outdated } = merge(last, row)
+      if (last && row.seenAt - last.seenAt < PRECISION_MS && version === last.version && outdated === last.outdated)
+        return
+      noted.set(member, merge(last, row))
+      unwritten.put(member, merge(unwritten.get(member), row))
     },
 
     async noteSignIn({ account, id: member }) {
@@ -68,11 +65,19 @@ export function createActivity(store: Store, system: { clock: Clock; log: Log })
       const newer = members.flatMap((member) => unwritten.get(member) ?? [])
       const stored = await store.db.select().from(activity).where(eq(activity.account, account))
       const rows = new Map(stored.map((row) => [row.member, row]))
-      for (const row of newer)
-        rows.set(row.member, row.version ? row : { ...(rows.get(row.member) ?? row), seenAt: row.seenAt })
+      for (const row of newer) rows.set(row.member, merge(rows.get(row.member), row))
       return rows
     },
 
     stop: unwritten.stop,
+  }
+}
+
+/** What the newer row does not know stays as it was. */
+function merge(older: Row | undefined, newer: Row): Row {
+  return {
+    ...newer,
+    version: newer.version ?? older?.version ?? null,
+    outdated: newer.outdated ?? older?.outdated ?? null,
   }
 }

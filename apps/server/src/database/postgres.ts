@@ -2,7 +2,7 @@ import { sql } from 'drizzle-orm'
 import { drizzle } from 'drizzle-orm/postgres-js'
 import { migrate } from 'drizzle-orm/postgres-js/migrator'
 import postgres, { type Sql } from 'postgres'
-import { randomId, SECOND } from '#protocol'
+import { backoffMs, randomId, SECOND } from '#protocol'
 import { causeOf, OperatorError } from '../system/errors.ts'
 import { type Database, plannerSettings } from './database.ts'
 import { needsMigrating, type Purpose } from './migrations.ts'
@@ -15,7 +15,7 @@ const DEADLINE_SECONDS = 10
 
 const options = {
   connect_timeout: 5,
-  backoff: 0.25,
+  backoff: (failures: number): number => backoffMs(failures, 100, SECOND) / SECOND,
   onnotice: (): void => {},
   // A pooler such as PgBouncer refuses nearly every other parameter at the start of a connection.
   connection: { application_name: 'nodbell' },

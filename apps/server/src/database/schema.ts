@@ -129,7 +129,7 @@ export const activity = pgTable(
     member: text('member').notNull(),
     seenAt: bigint('seen_at', large).notNull(),
     version: text('version'),
-    /** Whether a machine's last call came from too old a client. Null until that has happened once. */
+    /** Whether a machine's last call came from too old a client. Null while that is not known. */
     outdated: boolean('outdated'),
   },
   (table) => [primaryKey({ columns: [table.account, table.member] })],

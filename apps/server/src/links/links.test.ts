@@ -1,6 +1,6 @@
 import { eq } from 'drizzle-orm'
 import { describe, expect, test, vi } from 'vitest'
-import { api, describeFile, downloadFile, limits, MINUTE, MiB, randomId, uploadFile } from '#protocol'
+import { API_ROOT, api, describeFile, downloadFile, limits, MINUTE, MiB, randomId, uploadFile } from '#protocol'
 import { addMember } from '../../../../test/rigs/members.ts'
 import {
   batch,
@@ -8,6 +8,7 @@ import {
   follow,
   instruct,
   look,
+  nextPush,
   noise,
   notice,
   outcome,
@@ -19,12 +20,14 @@ import {
   reply,
   reportTo,
   sealedFor,
+  signIn,
   stateOf,
+  subscribe,
   through,
 } from '../../test/calls.ts'
 import { onBothDatabases } from '../../test/harness.ts'
 import { insertAll } from '../database/queries.ts'
-import { accounts, activity, envelopes, events, filePieces, links, statuses } from '../database/schema.ts'
+import { accounts, activity, deliveries, envelopes, events, filePieces, links, statuses } from '../database/schema.ts'
 import { WRITE_BEHIND_MS } from '../waiting/write-behind.ts'
 
 const idsOf = (list) => list.map(({ id }) => id)
@@ -422,6 +425,37 @@ onBothDatabases((world, isPostgres) => {
       await world.db.update(filePieces).set({ bytes: limits.looseFileBytes })
       expect(await outcome(piece(phone, randomId()))).toBe('rate_limited')
     })
+  })
+
+  test('a client from before links is told to upgrade with a code on which it keeps its queue, and the devices are told once', async () => {
+    const { phone, machine } = await world.account()
+    const browser = await subscribe(world, phone)
+    const token = await signIn(machine)
+    async function callAs(bearer, method, path) {
+      const headers = { authorization: `Bearer ${bearer}` }
+      return (
+        await (
+          await world.app.request(`${API_ROOT}/events/${randomId()}${path}`, { method, headers, body: '{}' })
+        ).json()
+      ).error
+    }
+    const isOutdated = async () => (await phone.call(api.readMembers, {})).members[1].outdated
+    expect([(await callAs('none', 'PUT', '')).code, await isOutdated()]).toEqual(['signed_out', false])
+
+    const calls = [
+      ['PUT', ''],
+      ['POST', '/wait'],
+      ['POST', '/hold'],
+      ['POST', '/keys'],
+      ['PUT', '/receipt'],
+    ]
+    for (const error of await Promise.all(calls.map((call) => callAs(token, ...call)))) {
+      expect(error).toMatchObject({ code: 'unavailable', detail: expect.stringContaining('too old') })
+    }
+    expect(await nextPush(browser)).toMatchObject({ type: 'outdated', machine: machine.self.id })
+    expect([await world.db.$count(deliveries), await isOutdated()]).toEqual([1, true])
+    await batch(machine, [])
+    expect(await isOutdated()).toBe(false)
   })
 
   test('every replica learns when each member was added and last seen, and the version of a machine', async () => {

@@ -42,6 +42,7 @@ export function linkRoutes(services: Services): { handlers: LinkRoutes; stop(): 
 
   const handlers: LinkRoutes = {
     async sendBatch({ id, head, items }, machine) {
+      activity.note(machine, { outdated: false })
       const allowed = items.filter((item) => !isOverRate(machine, item))
       const stored = await intake({ machine, link: id, head, items: allowed })
       const results = new Map(allowed.map((item, place) => [item, stored[place] ?? null]))
@@ -58,7 +59,7 @@ export function linkRoutes(services: Services): { handlers: LinkRoutes; stop(): 
 
     async pollLink({ id, version, seq, seen, read, wait }, machine, peer) {
       const address = linkAddress(machine.account, id)
-      activity.note(machine, version)
+      activity.note(machine, { version, outdated: false })
       await renew(machine, id)
       await forgetEnvelopes(store, address, read)
       let looks = 0

@@ -68,11 +68,15 @@ onBothDatabases((world) => {
 
     test('is one record with its key, and names the address that the device used when no setting names one', async () => {
       await world.stop()
-      const { phone, machine } = await world.account((await world.replica({ NODBELL_PUBLIC_URL: '' })).relay)
+      const origin = 'http://localhost:9000'
+      const { phone, machine } = await world.account({
+        ...(await world.replica({ NODBELL_PUBLIC_URL: '' })).relay,
+        origin,
+      })
       const browser = await subscribe(world, phone)
       await put(machine)
-      const { body, vapid } = await browser.nextMessage()
-      expect(vapid.sub).toBe(ORIGIN)
+      const { text, body, vapid } = await browser.nextMessage()
+      expect(JSON.parse(text).notification.navigate).toContain(`${origin}/#/event/`)
       expect(vapid.exp * 1000 - Date.now()).toBeLessThan(24 * HOUR)
       const [recordSize, keyLength, pointForm] = [body.readUInt32BE(16), body[20], body[21]]
       expect([keyLength, pointForm]).toEqual([65, 4])

@@ -1,7 +1,7 @@
 // Whether a due push goes out, and what the push service's answer means. Functions of their arguments.
 
 import type { Delivery, EventState, Preferences, Urgency } from '#protocol'
-import { limits, MINUTE, SECOND } from '#protocol'
+import { backoffMs, limits, MINUTE, SECOND } from '#protocol'
 import type { Subscription } from '../database/schema.ts'
 import type { DeliveryRow } from './deliveries.ts'
 import { quietUntil } from './quiet.ts'
@@ -85,7 +85,7 @@ export function interpret(
   // Microsoft's service throttles with 406.
   if (![0, 406, 408, 429].includes(status) && status < 500) return { outcome: 'refused', reason }
 
-  const backoff = Math.min(SECOND * 2 ** delivery.attempts, LONGEST_PAUSE_MS) * (0.75 + Math.random() / 4)
+  const backoff = backoffMs(delivery.attempts, SECOND, LONGEST_PAUSE_MS)
   const asked = /^\d+$/.test(retryAfter ?? '') ? Number(retryAfter) * SECOND : Date.parse(retryAfter ?? '') - now
   const dueAt = Math.round(now + Math.max(backoff, asked || 0))
   return dueAt < delivery.expiresAt ? { outcome: 'pending', reason, dueAt } : { outcome: 'expired', reason }

@@ -2,6 +2,7 @@
 
 import http from 'node:http'
 import https from 'node:https'
+import { withRacedConnections } from '#network'
 import { SECOND } from '#protocol'
 import type { Clock } from '../system/clock.ts'
 import { causeOf } from '../system/errors.ts'
@@ -24,15 +25,23 @@ export interface PushResponse {
 export type PushSender = (request: PushRequest) => Promise<PushResponse>
 
 export const PUSH_DEADLINE_MS = 10 * SECOND
+/** A connection that has been idle for this long is closed. */
+const POOLING = { keepAlive: true, timeout: 5 * SECOND }
 const RESPONSE_BYTES = 4096
 const REASON_CHARACTERS = 160
 
 export function httpSender(clock: Clock): PushSender {
+  const agents = {
+    http: withRacedConnections(new http.Agent(POOLING), false),
+    https: withRacedConnections(new https.Agent(POOLING), true),
+  }
   return ({ endpoint, headers, body }) =>
     new Promise((resolve) => {
       let answer: http.IncomingMessage | undefined
       let text = ''
-      const request = (endpoint.startsWith('https:') ? https : http).request(endpoint, { method: 'POST', headers })
+      const request = endpoint.startsWith('https:')
+        ? https.request(endpoint, { method: 'POST', headers, agent: agents.https })
+        : http.request(endpoint, { method: 'POST', headers, agent: agents.http })
       const cancel = clock.after(PUSH_DEADLINE_MS, () => abandon('timeout'))
 
       /** A status that has arrived counts, whatever becomes of the body after it. */

@@ -100,7 +100,7 @@ onBothDatabases((world) => {
       expect(await outcome(signIn({ ...phone, self: { ...phone.self, keys: await newKeys() } }))).toBe('forged')
     })
 
-    test("needs a proof for the public address or the relay's own loopback port, or else for the host that was asked", async () => {
+    test("needs a proof for the public address or the relay's own loopback port, and without a public address for loopback, whatever host was asked", async () => {
       const { phone } = await world.account()
       await expect(signIn(phone, world.relay, 'https://other.example')).rejects.toMatchObject({
         code: 'wrong_origin',
@@ -110,8 +110,8 @@ onBothDatabases((world) => {
       expect(await outcome(signIn(phone, world.relay, 'http://localhost:8787'))).toBe('ok')
       expect(await outcome(signIn(phone, world.relay, 'http://localhost:8788'))).toBe('wrong_origin')
       const unnamed = { ...(await world.replica({ NODBELL_PUBLIC_URL: '' })).relay, origin: 'http://nas.example' }
-      expect(await outcome(signIn(phone, unnamed, 'https://nas.example'))).toBe('ok')
-      expect(await outcome(signIn(phone, unnamed, ORIGIN))).toBe('wrong_origin')
+      expect(await outcome(signIn(phone, unnamed, 'http://nas.example'))).toBe('no_public_url')
+      expect(await outcome(signIn(phone, unnamed, 'http://localhost:9000'))).toBe('ok')
     })
 
     test('works from a head older than the member, and keeps only so many sessions', async () => {

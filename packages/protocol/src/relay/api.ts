@@ -1,21 +1,9 @@
 import * as v from 'valibot'
-import { Urgency } from '../events/preview.ts'
-import { ReceiptState } from '../events/receipt.ts'
 import { count, encoded, Head, Id, Line, PublicKey, type Role, Time, VERSION } from '../fields.ts'
 import { limits } from '../limits.ts'
 import { Entry } from '../roster/changes.ts'
-import { box, Sealed, SealedCopy, WrappedKeys } from '../sealing/boxes.ts'
-import {
-  BatchItem,
-  Delivery,
-  Envelope,
-  EventRecord,
-  EventState,
-  Preferences,
-  SealedBody,
-  SealedPreview,
-  StatusRecord,
-} from './records.ts'
+import { box, Sealed, SealedCopy } from '../sealing/boxes.ts'
+import { BatchItem, Delivery, Envelope, EventRecord, Preferences, SealedBody, StatusRecord } from './records.ts'
 
 export const API_ROOT = `/api/v${VERSION}`
 
@@ -46,7 +34,6 @@ function route<Access extends Route['access'], In extends v.ObjectEntries, Out e
 const short = (length: number): v.GenericSchema<string> => v.pipe(v.string(), v.maxLength(length))
 const id = Id
 const proof = encoded(64, 2048)
-const holdMs = count(limits.holdMs)
 const ids = (most: number): v.GenericSchema<string[]> => v.pipe(v.array(Id), v.maxLength(most))
 /** In the order in which they came. The relay gives them again until a later poll names them as `read`. */
 const messages = v.array(v.object({ id, envelope: Envelope }))
@@ -187,47 +174,6 @@ export const api = {
   /** For a file that has arrived, or was cancelled. One that belongs to an event goes only with that event. */
   deleteFile: route('member', 'DELETE', '/files/:id', { id }, {}),
 
-  putEvent: route(
-    'machine',
-    'PUT',
-    '/events/:id',
-    {
-      id,
-      head: Head,
-      request: v.boolean(),
-      urgency: Urgency,
-      thread: Id,
-      holdMs,
-      expiresInMs: count(limits.requestMs),
-      supersedes: v.boolean(),
-      keys: WrappedKeys,
-      preview: SealedPreview,
-      body: SealedBody,
-    },
-    {},
-  ),
-  /**
-   * A long poll that renews the request's lease. It returns when the state is no longer `waiting`, when the relay's head
-   * is not at `seq`, or after `limits.pollMs`.
-   */
-  waitForAnswer: route(
-    'machine',
-    'POST',
-    '/events/:id/wait',
-    { id, seq: count() },
-    { state: EventState, head: Head, answer: v.optional(SealedCopy) },
-  ),
-  /** Puts off the pushes that have not gone out until `holdMs` from now, but never past `limits.holdMs` after the event. */
-  holdEvent: route('machine', 'POST', '/events/:id/hold', { id, holdMs }, {}),
-  /** Opens a waiting request to devices that joined after it was sent. */
-  shareEvent: route('machine', 'POST', '/events/:id/keys', { id, keys: WrappedKeys }, {}),
-  putReceipt: route(
-    'machine',
-    'PUT',
-    '/events/:id/receipt',
-    { id, head: Head, state: ReceiptState, receipt: Sealed },
-    {},
-  ),
   readDeliveries: route('machine', 'GET', '/events/:id/deliveries', { id }, { deliveries: v.array(Delivery) }),
 
   /**

@@ -2,11 +2,25 @@
 // so fails on a slow link to a host whose other address is dead.
 import { lookup } from 'node:dns/promises'
 import { once } from 'node:events'
+import type { Agent, RequestOptions } from 'node:http'
 import { connect, type Socket } from 'node:net'
+import type { Duplex } from 'node:stream'
 
 const HEAD_START_MS = 250
 
-export async function connectToHost(host: string, port: number): Promise<Socket> {
+/** Has an HTTP or HTTPS agent make its connections in this way. */
+export function withRacedConnections(agent: Agent, isSecure: boolean): Agent {
+  const startTls = agent.createConnection.bind(agent)
+  agent.createConnection = (options, done) => {
+    connectToHost(options.host as string, Number(options.port))
+      .then((socket) => (isSecure ? startTls({ ...options, socket } as RequestOptions) : socket))
+      .then((socket) => done?.(null, socket as Duplex), done as (error: Error) => void)
+    return undefined
+  }
+  return agent
+}
+
+async function connectToHost(host: string, port: number): Promise<Socket> {
   const found = await lookup(host, { all: true })
   const first = found.filter(({ family }) => family === found[0]?.family)
   const others = found.filter((address) => !first.includes(address))
