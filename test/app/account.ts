@@ -63,9 +63,12 @@ export async function pair(
 
 /** Waits for the answer to a request, and verifies it as the client does. */
 export async function answerTo(machine: Connection, event: Outgoing): Promise<Answer> {
-  for (;;) {
+  for (const seen: string[] = []; ; ) {
     const roster = await machine.sync()
-    const { answer } = await machine.call(api.waitForAnswer, { id: event.draft.id, seq: roster.hashes.length })
+    const poll = { id: machine.self.id, version: '0.2.0', seq: roster.hashes.length, seen, read: [], wait: true }
+    const { answers } = await machine.call(api.pollLink, poll)
+    const answer = answers.find(({ id }) => id === event.draft.id)?.answer
+    seen.push(...answers.map(({ tag }) => tag))
     if (answer) return openAnswer(machine.self, await machine.sync(), event, answer)
   }
 }

@@ -234,8 +234,6 @@ onBothDatabases((world, isPostgres) => {
       const cut = where % (old?.length || 1)
       parent[path.at(-1)] =
         manner < 3 && typeof old === 'string' ? old.slice(0, cut) + '\0A_'[manner] + old.slice(cut + 1) : value
-      // Or the call would be well-formed, and rightly held.
-      if (input.wait === true || (name === 'readReports' && path[0] === 'id' && manner < 3)) continue
       const text = JSON.stringify(input)
       const url =
         API_ROOT +
@@ -248,6 +246,8 @@ onBothDatabases((world, isPostgres) => {
           ),
         )
       const response = await world.app.request(url, {
+        // A poll that is still well-formed would be held, so its caller has hung up already.
+        signal: AbortSignal.abort(),
         method: route.method,
         headers: { authorization: `Bearer ${tokens[route.access] ?? tokens.device}` },
         body: ['POST', 'PUT'].includes(route.method)

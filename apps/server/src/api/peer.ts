@@ -31,9 +31,9 @@ export function peerOf(c: Context, proxies: number): Peer {
     },
     onHangUp(listener) {
       // The request's own signal is made on demand, and is a large part of what a held poll would weigh.
-      if (!node) c.req.raw.signal.addEventListener('abort', listener)
-      else if (node.outgoing.destroyed) listener()
-      else node.outgoing.on('close', listener)
+      if (node ? node.outgoing.destroyed : c.req.raw.signal.aborted) listener()
+      else if (node) node.outgoing.on('close', listener)
+      else c.req.raw.signal.addEventListener('abort', listener)
     },
     onSent(listener) {
       if (!node || node.incoming.socket.destroyed) return listener()
