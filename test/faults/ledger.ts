@@ -28,7 +28,8 @@ export function describeDecision(decision: Decision): string {
   return decision.kind === 'deny' ? `deny ${decision.reason}` : JSON.stringify(decision)
 }
 
-const LAST_STATE = { notice: 'noted', request: 'delivered', ignored: 'withdrawn' }
+/** A link that is killed between telling the agent and its receipt closes the card as not known. */
+const LAST_STATES = { notice: ['noted'], request: ['delivered', 'withdrawn'], ignored: ['withdrawn'] }
 
 export function audit({ jobs, reports, taps, history, deliveries, devices, pushed }: Evidence): Breaches {
   const breaches: Breaches = { lost: [], doubled: [], undecided: [], wrong: [], repeated: [], stale: [], unpushed: [] }
@@ -47,7 +48,7 @@ export function audit({ jobs, reports, taps, history, deliveries, devices, pushe
       undecided: kind === 'request' && told.length === 0,
       wrong: told.some((decision) => !possible.includes(decision)),
       repeated: told.length > 1 || confirmed.length > 1,
-      stale: stored.some(({ state }) => state !== LAST_STATE[kind]),
+      stale: stored.some(({ state }) => !LAST_STATES[kind].includes(state)),
       unpushed:
         pushes.filter((push) => push.kind === 'event').length !== devices * stored.length ||
         pushes.some(({ id, outcome }) => outcome === 'pending' || (outcome === 'accepted' && !arrived.has(id))),

@@ -4,9 +4,9 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import type { Connection } from '#protocol'
 import { list } from '../../apps/hook-client/src/system/files.ts'
-import { pairMachine, startHook } from '../rigs/machine.ts'
+import { linkOf, pairMachine, startHook } from '../rigs/machine.ts'
 import { payload } from '../rigs/payloads.ts'
-import type { Result } from '../rigs/process.ts'
+import type { LiveProcess, Result } from '../rigs/process.ts'
 import type { Sandbox } from '../rigs/sandbox.ts'
 import { until } from '../rigs/until.ts'
 import { describeDecision, type Report } from './ledger.ts'
@@ -17,27 +17,41 @@ export type Worker = {
   reports(): Report[]
   /** The receipts in its queue. Until each is posted, the relay counts its request as open. */
   owed(): number
-  /** Withdraws what still waits, and sends the queue as the client's next run would. */
+  /** Kills its link, if one runs. */
+  killLink(): void
+  /** Withdraws what still waits, and waits for the queue to empty by itself. */
   finish(): Promise<void>
 }
 
-/** On a busy computer most receipts miss their short time, and go one by one through the queue. */
-const DRAIN_MS = 10 * 60_000
+const DRAIN_MS = 4 * 60_000
+const CONVERSATIONS = 5
 
 const tsx = pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href
 
 export async function startWorker(sandbox: Sandbox, device: Connection): Promise<Worker> {
-  const queue = join(sandbox.nodbellHome, 'machines', await pairMachine(sandbox, device), 'queue')
+  const queue = join(sandbox.nodbellHome, 'machines', await pairMachine(sandbox, device, { install: true }), 'queue')
   const sender = sandbox.start(process.execPath, ['--import', tsx, join(import.meta.dirname, 'sender.ts')])
   await sender.waitFor('\n')
   const fromSender: Report[] = []
   const fromHooks: Report[] = []
+  const ignored: LiveProcess[] = []
+  let started = 0
   return {
     start(job) {
-      const { label } = job
-      if (!job.byHook) return sender.write(`${JSON.stringify(job)}\n`)
-      const hook = startHook(sandbox, payload('PermissionRequest.Bash', { tool_input: { command: label } }))
-      hook.exited.then((result) => fromHooks.push(...reportsOf(label, result)))
+      const { label, kind } = job
+      if (kind === 'notice') return sender.write(`${JSON.stringify(job)}\n`)
+      const input = { session_id: String(started++ % CONVERSATIONS), tool_input: { command: label } }
+      const hook = startHook(sandbox, payload('PermissionRequest.Bash', input))
+      hook.exited.then((result) =>
+        fromHooks.push(...(kind === 'ignored' && result.signal ? [] : reportsOf(label, result))),
+      )
+      if (kind !== 'ignored') return
+      ignored.push(hook)
+      fromHooks.push({ label })
+    },
+    killLink() {
+      const link = linkOf(sandbox)
+      if (link) process.kill(link, 'SIGKILL')
     },
     reports() {
       if (sender.stderr) throw new Error(`The sender failed:\n${sender.stderr}`)
@@ -45,11 +59,13 @@ export async function startWorker(sandbox: Sandbox, device: Connection): Promise
       fromSender.push(...lines.map((line) => JSON.parse(line)))
       return [...fromSender, ...fromHooks]
     },
-    owed: () => list(queue).filter((name) => name.endsWith('-receipt')).length,
+    owed: () => list(queue).filter((name) => name.includes('-receipt')).length,
     async finish() {
       sender.stdin.end()
       await sender.exited
-      await sandbox.nodbell(['hook', '--flush'])
+      // An agent's next hook starts a link that was killed while nothing waited.
+      await startHook(sandbox, payload('SessionStart.startup')).exited
+      await Promise.all(ignored.map((hook) => hook.kill()))
       await until('the queue to empty', () => list(queue).length === 0, DRAIN_MS)
     },
   }

@@ -9,8 +9,6 @@ export type Job = {
   label: string
   kind: JobKind
   machine: number
-  /** Whether a `nodbell hook` of its own sends it, and not the process that sends the volume. */
-  byHook: boolean
   atMs: number
 }
 
@@ -18,13 +16,8 @@ export type Job = {
 export type Round<Fault> = { jobs: Job[]; fault: Fault; atMs: number; target: number }
 
 const ROUND_MS = 800
-/** Kind and sender, in the shares that they have. */
-const MIX: [JobKind, boolean][] = [
-  ...Array(4).fill(['notice', false]),
-  ...Array(4).fill(['request', false]),
-  ['request', true],
-  ['ignored', false],
-]
+/** The kinds, in the shares that they have. */
+const MIX: JobKind[] = [...Array(4).fill('notice'), ...Array(5).fill('request'), 'ignored']
 
 /** Every fault strikes once before any strikes again. */
 export function planRounds<Fault>(seed: number, events: number, machines: number, faults: Fault[]): Round<Fault>[] {
@@ -45,8 +38,8 @@ export function planRounds<Fault>(seed: number, events: number, machines: number
     (): Round<Fault> => ({ jobs: [], fault: nextFault(), atMs: below(ROUND_MS), target: below(2) }),
   )
   for (let number = 0; number < events; number++) {
-    const [kind, byHook] = nextMix()
-    const job = { label: `${kind}-${number}`, kind, machine: below(machines), byHook, atMs: below(ROUND_MS) }
+    const kind = nextMix()
+    const job = { label: `${kind}-${number}`, kind, machine: below(machines), atMs: below(ROUND_MS) }
     rounds[number % rounds.length]?.jobs.push(job)
   }
   return rounds

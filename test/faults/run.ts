@@ -1,7 +1,7 @@
 // The fault run: machines send, devices answer, one fault after another strikes, and then the books are checked.
 import { setMaxListeners } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Decision } from '#protocol'
+import { type Decision, isOpen } from '#protocol'
 import { storedBy } from '../rigs/backup.ts'
 import { createSandbox } from '../rigs/sandbox.ts'
 import { until } from '../rigs/until.ts'
@@ -62,7 +62,8 @@ function decisionOf(device: number, label: string): Decision {
 }
 
 async function play(stage: Stage, workers: Worker[], taps: Tap[], seed: number, events: number): Promise<Outcome> {
-  const rounds = planRounds(seed, events, workers.length, Object.keys(stage.faults))
+  const faults: Stage['faults'] = { ...stage.faults, 'link killed': async (target) => workers[target]?.killLink() }
+  const rounds = planRounds(seed, events, workers.length, Object.keys(faults))
   const jobs: Evidence['jobs'] = []
   const reports = (): Report[] => workers.flatMap((worker) => worker.reports())
   function unfinished(): string[] {
@@ -82,11 +83,20 @@ async function play(stage: Stage, workers: Worker[], taps: Tap[], seed: number, 
     jobs.push(...round.jobs)
     await Promise.all([
       ...round.jobs.map((job) => sleep(job.atMs).then(() => workers[job.machine]?.start(job))),
-      sleep(round.atMs).then(() => stage.faults[round.fault]?.(round.target)),
+      sleep(round.atMs).then(() => faults[round.fault]?.(round.target)),
     ])
   }
   await backlogUnder(1)
+  const stored = (): Promise<Evidence['history']> => readWholeHistory(stage.devices[0])
+  const patiently = (what: string, check: () => Promise<boolean>): Promise<unknown> =>
+    // What is still missing after that is a breach, which the audit names.
+    until(what, async () => (await check()) || sleep(500, false), SETTLE_SECONDS * 1000).catch(() => {})
+  await patiently('the requests that nobody answers to arrive', async () => {
+    const labels = new Set((await stored()).map(({ label }) => label))
+    return jobs.every(({ kind, label }) => kind !== 'ignored' || labels.has(label))
+  })
   await Promise.all(workers.map((worker) => worker.finish()))
+  await patiently('every card to close', async () => !(await stored()).some(({ state }) => isOpen(state)))
 
   const deliveries = await settledDeliveries(stage)
   const { devices, pushed } = stage
@@ -96,7 +106,7 @@ async function play(stage: Stage, workers: Worker[], taps: Tap[], seed: number, 
     breaches: audit({ jobs, reports: reports(), taps, history, deliveries, devices: devices.length, pushed }),
     failures: reports().filter(({ failed }) => failed),
     faults: tally(rounds.map(({ fault }) => fault)),
-    events: { ...tally(jobs.map(({ kind, byHook }) => (byHook ? 'request by hook' : kind))), queued: queued.length },
+    events: { ...tally(jobs.map(({ kind }) => kind)), queued: queued.length },
     pushes: tally(deliveries.map(({ outcome }) => outcome)),
     pushedTwice: pushed.length - new Set(pushed).size,
   }

@@ -1,4 +1,5 @@
 // What the tests of the built client share: one relay for a file, and a fresh account and machine for each test.
+import { join } from 'node:path'
 import { afterAll, beforeAll, onTestFinished } from 'vitest'
 import { api, type Connection, type Decision, sendAnswer } from '#protocol'
 import { type Card, type PairOptions, pairMachine, startHook, waitForCard } from '../rigs/machine.ts'
@@ -42,10 +43,19 @@ export type Desk = {
   subscribe(): Promise<Subscription>
 }
 
-export async function openDesk({ relay, push }: Services, options?: PairOptions): Promise<Desk> {
+/** The hooks, in the settings of an agent that is not there, so that no time goes into asking it for its version. */
+async function installLauncher(sandbox: Sandbox): Promise<void> {
+  const env = { PATH: '/usr/bin:/bin', CLAUDE_CONFIG_DIR: join(sandbox.dir, 'no-agent') }
+  const { code, stderr } = await sandbox.nodbell(['install'], { env })
+  if (code !== 0) throw new Error(`nodbell install failed: ${stderr}`)
+}
+
+/** Unless `thin` is false, the desk's hooks go through the launcher, as an agent's do. */
+export async function openDesk({ relay, push }: Services, options?: PairOptions & { thin?: boolean }): Promise<Desk> {
   const sandbox = await testSandbox()
   const phone = await firstDevice(relayAt(relay.origin), await relay.newInvite())
   const machine = await pairMachine(sandbox, phone, options)
+  if (options?.thin !== false && !options?.install) await installLauncher(sandbox)
   const seen = new Set([(await waitForCard(phone, () => true)).id])
   return {
     sandbox,

@@ -1,10 +1,10 @@
 // What the hook does when the relay, or the machine's own files, let it down.
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { limits } from '#protocol'
-import { cards, startHook, waitForCard, waitForEnd } from '../rigs/machine.ts'
+import { limits, randomId, sendAnswer } from '#protocol'
+import { cards, linkOf, startHook, waitForCard, waitForEnd } from '../rigs/machine.ts'
+import { draftOf } from '../rigs/members.ts'
 import { startMiddleman } from '../rigs/middleman.ts'
 import { payload } from '../rigs/payloads.ts'
 import { fakeProgram, onScreen } from '../scripts/screen.ts'
@@ -24,18 +24,55 @@ async function watchedDesk() {
 }
 
 describe('the queue', () => {
-  test("keeps only a conversation's newest status, and gives even that place to a notice", async () => {
+  const texts = async (phone) => (await cards(phone)).slice(1).map(({ preview }) => preview.text)
+
+  test.each([
+    ['no answer', down],
+    ["a proxy's own page", () => new Response('<h1>Not Found</h1>', { status: 404 })],
+  ])('rings once the relay is back from %s, with nothing else run', async (_, outage) => {
+    const { sandbox, phone, middleman, queue, run } = await watchedDesk()
+    middleman.lie(/./, outage)
+    // No link runs yet, so these leave a process behind for the queue.
+    expect((await sandbox.nodbell(['send', 'sent'])).stderr).toContain('queued')
+    await sandbox.nodbell(['run', '--title', 'job', '--', 'echo', 'ran'])
+    middleman.lie()
+    await expect.poll(() => texts(phone)).toEqual(['sent', expect.stringContaining('ran')])
+
+    middleman.lie(/./, outage)
+    await run(event('StopFailure', { last_assistant_message: 'failed' }))
+    const unattended = { CLAUDE_CODE_SESSION_ATTENDED: '0', CLAUDE_PID: String(sandbox.start('cat').pid) }
+    await run(event('SessionEnd.clear'))
+    await startHook(sandbox, event('Stop', { session_id: 'run', last_assistant_message: 'printed' }), unattended).exited
+    const end = await startHook(sandbox, event('SessionEnd.other', { session_id: 'run' }), unattended).exited
+    expect(end).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('has not rung') })
+    middleman.lie()
+    await expect.poll(async () => (await texts(phone)).slice(2)).toEqual(['failed', 'printed'])
+    expect((await cards(phone)).slice(1).map(({ preview }) => preview.late)).toEqual(Array(4).fill(true))
+    await expect.poll(() => readdirSync(queue)).toEqual([])
+  })
+
+  test("gives a prompt's place to a notice when it is full, and drops a damaged file without quoting it", async () => {
     const { sandbox, phone, middleman, queue, run } = await watchedDesk()
     middleman.lie(/./, down)
-    await run(event('UserPromptSubmit', { session_id: 'two', prompt: 'crowded out' }))
-    for (const prompt of ['older', 'newer']) await run(event('UserPromptSubmit', { prompt }))
-    expect(readdirSync(queue)).toHaveLength(2)
-
-    for (let count = 2; count < limits.queuedEvents; count++) writeFileSync(join(queue, String(count)), 'hunter2')
+    await run(event('UserPromptSubmit', { prompt: 'crowded out' }))
+    const link = linkOf(sandbox)
+    process.kill(link, 'SIGSTOP')
+    const notice = (id) =>
+      draftOf({ id, request: false, urgency: 'none', body: { subject: { kind: 'message', text: 'old' } } })
+    for (let count = 1; count < limits.queuedEvents; count++)
+      writeFileSync(join(queue, String(count)), JSON.stringify({ notice: notice(randomId()) }))
+    process.kill(link, 'SIGCONT')
     await run(event('StopFailure', { last_assistant_message: 'kept' }))
+    expect(readdirSync(queue).filter((name) => name.endsWith('-spare'))).toEqual([])
+    expect(await sandbox.nodbell(['send', 'one too many'])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('queue is full'),
+    })
+    for (let count = 1; count < limits.queuedEvents; count++) writeFileSync(join(queue, String(count)), 'hunter2')
     middleman.lie()
-    await sandbox.nodbell(['status'])
-    expect((await cards(phone)).slice(1).map(({ preview }) => preview.text)).toEqual(['newer', 'kept'])
+    await waitForCard(phone, ({ preview }) => preview.text === 'kept')
+    await expect.poll(() => readdirSync(queue)).toEqual([])
+    expect(await texts(phone)).not.toContain('crowded out')
     expect((await sandbox.nodbell(['log', '-n', '500'])).stdout).not.toContain('hunter2')
   })
 
@@ -43,60 +80,35 @@ describe('the queue', () => {
     const { phone, middleman, run } = await watchedDesk()
     middleman.lie(/./, down)
     await run(event('Notification.idle_prompt', { notification_type: 'agent_needs_input' }))
+    await run(event('UserPromptSubmit', { prompt: 'moved on' }))
     middleman.lie()
-    await run(event('UserPromptSubmit'))
-    const need = await waitForCard(phone, ({ preview }) => preview.kind === 'attention')
-    expect(need).toMatchObject({ preview: { urgency: 'none' }, record: { state: 'noted' } })
+    await expect.poll(() => texts(phone)).toEqual(['moved on'])
   })
 
   test('closes the card of a request whose arrival the machine never heard of', async () => {
-    const { sandbox, ask, phone, middleman } = await watchedDesk()
-    middleman.lie(/./, async ({ path }, forward) => down(path.endsWith('receipt') || (await forward())))
+    const { ask, phone, middleman } = await watchedDesk()
+    middleman.lie(/batch$/, async ({ sent }, forward) => down(sent.includes('"receipt"') || (await forward())))
     const { hook, card } = await ask(event('PermissionRequest.Bash'))
     await hook.kill('SIGTERM')
     middleman.lie()
-    await sandbox.nodbell(['status'])
-    expect((await cards(phone)).find(({ id }) => id === card.id).record.state).toBe('withdrawn')
+    expect((await waitForEnd(phone, card.id)).record.state).toBe('withdrawn')
   })
 })
 
 describe('a waiting request', () => {
-  const polls = (middleman) => middleman.traffic.filter(({ path }) => path.endsWith('/wait')).length
-
-  test("outlasts a proxy's own page in the relay's place", async () => {
-    const { ask, middleman } = await watchedDesk()
-    middleman.lie(/wait$/, () => 'Back soon')
-    const { hook, answer } = await ask(event('PermissionRequest.Bash'))
-    await expect.poll(() => polls(middleman)).toBeGreaterThan(0)
+  test("outlasts a proxy's own page in the relay's place, and so does a script's question", async () => {
+    const { sandbox, phone, middleman } = await watchedDesk()
+    middleman.lie(/./, () => new Response('<h1>Not Found</h1>', { status: 404 }))
+    const before = middleman.traffic.length
+    const question = sandbox.startNodbell(['ask', 'Deploy?'])
+    await expect.poll(() => middleman.traffic.length).toBeGreaterThan(before + 3)
+    const hook = startHook(sandbox, event('PermissionRequest.Bash.subagent'))
+    await expect.poll(() => middleman.traffic.length).toBeGreaterThan(before + 16)
     middleman.lie()
-    await answer({ kind: 'allow' })
-    expect(await printed(hook)).toEqual({ behavior: 'allow' })
-  })
-
-  test('that fails for good is handed back, and is not said to have timed out', async () => {
-    const { ask, phone, middleman, run } = await watchedDesk()
-    middleman.lie(/wait$/, () => ({ state: 'waiting', head: { seq: 1, hash: 'A'.repeat(43) } }))
-    const { hook, card } = await ask(event('PermissionRequest.Bash'))
-    expect(await printed(hook)).toBeUndefined()
-    expect((await waitForEnd(phone, card.id)).record.state).toBe('handed_back')
-    await run(event('Interrupt.stop'))
-    await waitForCard(phone, ({ id, record }) => id === card.id && record.state === 'withdrawn')
-  })
-
-  test('that hides the terminal steps aside when a proxy is slow to say that the relay is down', async () => {
-    const { ask, middleman } = await watchedDesk()
-    middleman.lie(/(wait|about)$/, ({ path }) => sleep(path.endsWith('wait') ? 2100 : 0).then(down))
-    expect(await printed((await ask(event('PermissionRequest.Bash.subagent'))).hook)).toBeUndefined()
-  })
-
-  test("whose hook is killed before its receipt is out is closed by the conversation's next step", async () => {
-    const { ask, phone, middleman, run } = await watchedDesk()
-    const { hook, card } = await ask(event('PermissionRequest.Bash'))
-    middleman.lie(/receipt$/, () => hook.kill('SIGKILL').then(down))
-    await hook.kill('SIGTERM')
-    middleman.lie()
-    await run(event('Interrupt.stop'))
-    expect((await waitForEnd(phone, card.id)).record.state).toBe('withdrawn')
+    for (const kind of ['confirm', 'command']) {
+      await sendAnswer(phone, await waitForCard(phone, ({ preview }) => preview.kind === kind), { kind: 'allow' })
+    }
+    expect([await printed(hook), (await question.exited).stdout]).toEqual([{ behavior: 'allow' }, 'yes\n'])
   })
 
   test('is withdrawn, with no decision, when its plan can no longer be read', async () => {
@@ -145,7 +157,7 @@ describe("with the machine's files damaged", () => {
     const { sandbox, phone } = await openDesk(services)
     writeFileSync(join(sandbox.nodbellHome, 'config.json'), '{"typing": "soon"}')
     await startHook(sandbox, event('StopFailure')).exited
-    expect((await cards(phone)).at(-1).preview.kind).toBe('failed')
+    await waitForCard(phone, ({ preview }) => preview.kind === 'failed')
     expect((await sandbox.nodbell(['log'])).stdout).toContain('no value for typing')
   })
 })

@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { startHook, waitForCard, waitForEnd } from '../rigs/machine.ts'
+import { cards, startHook, waitForCard, waitForEnd } from '../rigs/machine.ts'
 import { payload } from '../rigs/payloads.ts'
 import { missing } from '../rigs/programs.ts'
 import { openTerminal } from '../rigs/terminal.ts'
@@ -11,13 +11,19 @@ const services = useServices()
 const event = (name, changes) => payload(name, { session_id: 'one', ...changes })
 const rungFor = ({ messages }) => messages.map(({ text }) => JSON.parse(text).notification.data.id)
 
-/** Rings for a notice from another conversation, and waits for that: whatever was going to ring before it has. */
+/** Rings for a request from another conversation, and waits for that: whatever was going to ring before it has. */
 async function ringsSoFar(desk, subscription) {
-  const { card } = await desk.ask(
-    event('Notification.idle_prompt', { session_id: 'other', notification_type: 'marker' }),
+  const marker = event('PermissionRequest.Bash', { session_id: 'other', tool_input: { command: 'marker' } })
+  const hook = startHook(desk.sandbox, marker)
+  const card = await waitForCard(
+    desk.phone,
+    ({ preview, record }) => preview.text === 'marker' && record.state === 'waiting',
   )
   await expect.poll(() => rungFor(subscription)).toContain(card.id)
-  return rungFor(subscription).filter((id) => id !== card.id)
+  await hook.kill()
+  await waitForEnd(desk.phone, card.id)
+  const markers = (await cards(desk.phone)).filter(({ preview }) => preview.text === 'marker').map(({ id }) => id)
+  return rungFor(subscription).filter((id) => !markers.includes(id))
 }
 
 describe('one ring for one thing', () => {
@@ -74,7 +80,8 @@ describe('one ring for one thing', () => {
   test('a Stop rings only once its background agents have ended, and names a shell that still runs', async () => {
     const desk = await openDesk(services)
     const subscription = await desk.subscribe()
-    await startHook(desk.sandbox, event('Stop.background-subagent')).exited
+    const said = await desk.ask(event('Stop.background-subagent'))
+    expect(said.card.preview).toMatchObject({ kind: 'said', urgency: 'none' })
     const { card } = await desk.ask(event('Stop.background-shell'))
     expect(card.body.subject).toMatchObject({ kind: 'finished', running: ['sleep 12'] })
     expect(await ringsSoFar(desk, subscription)).toEqual([card.id])
@@ -89,26 +96,8 @@ describe('one ring for one thing', () => {
       kind: 'working',
       prompt: 'do:bash',
     })
-    expect((await waitForEnd(desk.phone, need.card.id)).record.state).toBe('noted')
+    expect((await waitForEnd(desk.phone, need.card.id)).record.state).toBe('withdrawn')
     expect(await ringsSoFar(desk, subscription)).toEqual([need.card.id])
-  })
-})
-
-describe('the offer to reply', () => {
-  test.each(['UserPromptSubmit', 'SessionEnd.clear'])('ends with %s', async (next) => {
-    const desk = await openDesk(services)
-    const { hook, card } = await desk.ask(event('Stop'))
-    startHook(desk.sandbox, event(next))
-    expect(await printed(hook)).toBeUndefined()
-    expect((await waitForEnd(desk.phone, card.id)).receipt).toMatchObject({ state: 'withdrawn', reason: 'moved_on' })
-  })
-
-  test('is not made when replies are off', async () => {
-    const desk = await openDesk(services)
-    await desk.sandbox.nodbell(['config', 'set', 'replies', 'off'])
-    const { hook, card } = await desk.ask(event('Stop'))
-    expect(await printed(hook)).toBeUndefined()
-    expect(card.preview).toMatchObject({ kind: 'finished', request: false })
   })
 })
 
@@ -169,15 +158,16 @@ describe.skipIf(missing('tmux'))('at a terminal', () => {
     await expect(answer({ kind: 'allow' })).rejects.toMatchObject({ code: 'request_closed' })
     await startHook(desk.sandbox, event('Notification.permission_prompt'), desk.env).exited
     expect(await ringsSoFar(desk, desk.subscription)).toEqual([card.id])
+    await desk.terminal.stop()
+    await waitForCard(desk.phone, ({ id, receipt }) => id === card.id && receipt.reason === 'gone')
   })
 
-  test("a subagent's request is handed back at once to a user who is there, and closes when the agent has gone", async () => {
+  test("a subagent's request can be answered from the phone though the user typed just before it", async () => {
     const desk = await seated('2m')
     await desk.type()
-    const { hook, card } = await desk.ask(event('PermissionRequest.Bash.subagent'), desk.env)
-    expect(await printed(hook)).toBeUndefined()
-    expect((await waitForEnd(desk.phone, card.id)).record.state).toBe('handed_back')
-    await desk.terminal.stop()
-    await waitForCard(desk.phone, ({ id, record }) => id === card.id && record.state === 'withdrawn')
+    const { hook, answer } = await desk.ask(event('PermissionRequest.Bash.subagent'), desk.env)
+    expect(await ringsSoFar(desk, desk.subscription)).toEqual([])
+    await answer({ kind: 'allow' })
+    expect(await printed(hook)).toEqual({ behavior: 'allow' })
   })
 })

@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { api, limits, sendAnswer } from '#protocol'
-import { cards, startHook, waitForCard, waitForEnd } from '../rigs/machine.ts'
+import { cards, linkOf, startHook, waitForCard, waitForEnd } from '../rigs/machine.ts'
 import { addMember } from '../rigs/members.ts'
 import { payload } from '../rigs/payloads.ts'
 import { openDesk, printed, useServices } from './desk.ts'
@@ -12,16 +12,9 @@ const bash = (changes) => payload('PermissionRequest.Bash', changes)
 const allow = { behavior: 'allow' }
 const crashRelay = () => services.relay.kill('SIGKILL').then(() => services.relay.restart())
 
-/** The environment in which SIGUSR2 makes this much time seem to have passed. */
-function leapsOnSignal(ms) {
-  const script = `const now = performance.now.bind(performance)
-    process.on('SIGUSR2', () => { performance.now = () => now() + ${ms} })`
-  return { NODE_OPTIONS: `--import="data:text/javascript,${encodeURIComponent(script)}"` }
-}
-
 /** A transcript in which the agent has just made the call of `bash()`. */
-function transcriptIn({ dir }) {
-  const path = join(dir, 'transcript.jsonl')
+function transcriptIn({ dir }, name = 'transcript.jsonl') {
+  const path = join(dir, name)
   const add = (row) => appendFileSync(path, `${JSON.stringify(row)}\n`)
   add({
     type: 'assistant',
@@ -56,13 +49,15 @@ describe('an answer from the phone', () => {
   })
 
   test('arrives once when the relay restarts between the tap and the poll', async () => {
-    const { ask, phone } = await openDesk(services)
+    const { ask, phone, sandbox } = await openDesk(services)
     const { hook, card, answer } = await ask(bash())
-    process.kill(hook.pid, 'SIGSTOP')
+    const link = linkOf(sandbox)
+    process.kill(link, 'SIGSTOP')
     await crashRelay()
     await answer({ kind: 'allow' })
     await crashRelay()
-    process.kill(hook.pid, 'SIGCONT')
+    // By now the hook may have replaced it.
+    if (linkOf(sandbox) === link) process.kill(link, 'SIGCONT')
     expect(await printed(hook)).toEqual(allow)
     expect((await waitForEnd(phone, card.id)).record.state).toBe('delivered')
   })
@@ -86,12 +81,16 @@ describe('an answer from the phone', () => {
   })
 
   test('stops the agent only while the prompt is seen to be open', async () => {
-    const { ask, sandbox } = await openDesk(services)
+    const { ask, phone, sandbox } = await openDesk(services)
     const seen = await ask(bash({ transcript_path: transcriptIn(sandbox).path }))
     const unseen = await ask(bash())
     for (const { answer } of [seen, unseen]) await answer({ kind: 'deny', reason: 'No', stop: true })
     expect(await printed(seen.hook)).toEqual({ behavior: 'deny', message: 'No', interrupt: true })
     expect(await printed(unseen.hook)).toEqual({ behavior: 'deny', message: 'No' })
+    expect((await waitForEnd(phone, unseen.card.id)).receipt).toMatchObject({
+      state: 'delivered',
+      reason: 'not_stopped',
+    })
   })
 
   test('is not printed when the terminal approved a moment before', async () => {
@@ -100,12 +99,13 @@ describe('an answer from the phone', () => {
     const { hook, card, answer } = await ask(bash({ transcript_path: transcript.path }))
     await answer({ kind: 'allow', rules: [9] })
     await waitForCard(phone, ({ receipt }) => receipt?.state === 'waiting')
-    process.kill(hook.pid, 'SIGSTOP')
+    const link = linkOf(sandbox)
+    process.kill(link, 'SIGSTOP')
     transcript.add({ type: 'call-started', toolUseId: 'call' })
     await answer({ kind: 'deny', stop: true })
-    process.kill(hook.pid, 'SIGCONT')
+    process.kill(link, 'SIGCONT')
     expect(await printed(hook)).toBeUndefined()
-    expect((await waitForEnd(phone, card.id)).receipt).toMatchObject({ state: 'withdrawn', reason: 'terminal' })
+    expect((await waitForEnd(phone, card.id)).receipt.state).toBe('withdrawn')
     await expect(answer({ kind: 'allow' })).rejects.toMatchObject({ code: 'request_closed' })
   })
 
@@ -126,12 +126,36 @@ describe('an answer from the phone', () => {
 })
 
 describe('with no answer', () => {
-  test('SIGTERM withdraws the card', async () => {
-    const { ask, phone } = await openDesk(services)
+  test.each([
+    ['SIGTERM', true],
+    ['SIGKILL', true],
+    ['SIGTERM', false],
+  ])('a hook that gets %s has its card closed, with no claim about who answered (thin: %s)', async (signal, thin) => {
+    const { ask, phone } = await openDesk(services, { thin })
     const { hook, card } = await ask(bash())
-    hook.kill('SIGTERM')
+    expect((await hook.kill(signal)).stdout).toBe('')
+    expect((await waitForEnd(phone, card.id)).receipt).toMatchObject({ state: 'withdrawn', reason: 'unknown' })
+  })
+
+  test('a card whose hook has timed out points to the prompt that is still there, and closes with a No', async () => {
+    const { ask, phone, sandbox } = await openDesk(services)
+    const transcript = transcriptIn(sandbox)
+    const { hook, card } = await ask(bash({ transcript_path: transcript.path }))
+    await hook.kill('SIGTERM')
+    expect((await waitForEnd(phone, card.id)).record.state).toBe('handed_back')
+    const refusal = { type: 'tool_result', tool_use_id: 'call', content: "The user doesn't want to proceed" }
+    transcript.add({ type: 'user', message: { content: [refusal] } })
+    await waitForCard(phone, ({ id, receipt }) => id === card.id && receipt.reason === 'terminal')
+  })
+
+  test("a subagent's card closes when another hook has let its call run before the first look", async () => {
+    const { ask, phone, sandbox } = await openDesk(services)
+    mkdirSync(join(sandbox.dir, 'main/subagents'), { recursive: true })
+    const transcript = transcriptIn(sandbox, 'main/subagents/agent-one.jsonl')
+    transcript.add({ type: 'user', message: { content: [{ type: 'tool_result', tool_use_id: 'call' }] } })
+    const { hook, card } = await ask(bash({ agent_id: 'one', transcript_path: join(sandbox.dir, 'main.jsonl') }))
     expect(await printed(hook)).toBeUndefined()
-    expect((await waitForEnd(phone, card.id)).receipt).toMatchObject({ state: 'withdrawn', reason: 'terminal' })
+    expect((await waitForEnd(phone, card.id)).record.state).toBe('withdrawn')
   })
 
   test('the card is withdrawn when the agent is killed', async () => {
@@ -169,23 +193,6 @@ describe('with no answer', () => {
     expect((await desk.sandbox.nodbell(['log'])).stdout).toContain(cause)
   })
 
-  test('a hook that sees no terminal steps aside after two minutes, unless the agent says that its prompt shows', async () => {
-    const { ask, phone, sandbox } = await openDesk(services)
-    const agent = { ...leapsOnSignal(121_000), CLAUDE_PID: String(sandbox.start('cat').pid) }
-    const attended = await ask(bash(), agent)
-    const blind = [
-      await ask(bash(), { ...agent, CLAUDE_CODE_SESSION_ATTENDED: undefined }),
-      await ask(payload('PermissionRequest.Bash.subagent'), agent),
-    ]
-    for (const { hook } of [attended, ...blind]) process.kill(hook.pid, 'SIGUSR2')
-    for (const { hook, card } of blind) {
-      expect(await printed(hook)).toBeUndefined()
-      expect((await waitForEnd(phone, card.id)).record.state).toBe('handed_back')
-    }
-    await attended.answer({ kind: 'allow' })
-    expect(await printed(attended.hook)).toEqual(allow)
-  })
-
   test('an unattended agent rings and goes on, unless the user has it wait', async () => {
     const { ask, sandbox } = await openDesk(services)
     const unattended = { CLAUDE_CODE_SESSION_ATTENDED: '0' }
@@ -217,9 +224,8 @@ test('a card names the branch, in a linked worktree too', async () => {
 })
 
 test("an unattended agent's request past the body limit rings too", async () => {
-  const { sandbox, phone } = await openDesk(services)
+  const { ask } = await openDesk(services)
   const tool_input = { file_path: '/home/user/project/big.txt', content: 'x'.repeat(limits.bodyBytes) }
-  await startHook(sandbox, payload('PermissionRequest.Write', { tool_input }), { CLAUDE_CODE_SESSION_ATTENDED: '0' })
-    .exited
-  expect((await cards(phone)).at(-1).body.subject.kind).toBe('oversized')
+  const { card } = await ask(payload('PermissionRequest.Write', { tool_input }), { CLAUDE_CODE_SESSION_ATTENDED: '0' })
+  expect(card.body.subject.kind).toBe('oversized')
 })

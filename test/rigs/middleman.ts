@@ -5,7 +5,7 @@ import { type Listening, listen } from './listen.ts'
 
 export type Exchange = { method: string; path: string; headers: IncomingHttpHeaders; sent: string; received?: string }
 
-/** Returns the JSON to answer with, or undefined to let the exchange pass. `forward` gives the real relay's JSON. */
+/** Returns the JSON or the `Response` to answer with, or undefined to let the exchange pass. `forward` gives the real relay's JSON. */
 // biome-ignore lint/suspicious/noExplicitAny: a liar is not bound by the schemas
 export type Lie = (exchange: Exchange, forward: () => Promise<any>) => unknown
 
@@ -15,7 +15,13 @@ export type Middleman = Listening & {
   lie(path?: RegExp, lie?: Lie): void
 }
 
-type Response = { status: number; headers: IncomingHttpHeaders; body: Buffer }
+type Answer = { status: number; headers: IncomingHttpHeaders; body: Buffer }
+
+async function madeUp(lie: unknown): Promise<Answer> {
+  const response = lie instanceof Response ? lie : Response.json(lie)
+  const body = Buffer.from(await response.arrayBuffer())
+  return { status: response.status, headers: Object.fromEntries(response.headers), body }
+}
 
 /** The Host header is passed on, so the relay takes the middleman's address for its own. */
 export async function startMiddleman(target: string): Promise<Middleman> {
@@ -30,8 +36,8 @@ export async function startMiddleman(target: string): Promise<Middleman> {
       const body = await buffer(incoming)
       const exchange: Exchange = { method, path, headers, sent: body.toString() }
       traffic.push(exchange)
-      let real: Promise<Response> | undefined
-      const forward = (): Promise<Response> => {
+      let real: Promise<Answer> | undefined
+      const forward = (): Promise<Answer> => {
         real ??= new Promise((resolve, reject) => {
           const upstream = request(target + path, { method, headers, signal: hungUp.signal }, (response) =>
             buffer(response).then(
@@ -46,8 +52,7 @@ export async function startMiddleman(target: string): Promise<Middleman> {
       const lied = current?.path.test(path)
         ? await current.lie(exchange, async () => JSON.parse((await forward()).body.toString()))
         : undefined
-      const response =
-        lied === undefined ? await forward() : { status: 200, headers: {}, body: Buffer.from(JSON.stringify(lied)) }
+      const response = lied === undefined ? await forward() : await madeUp(lied)
       exchange.received = response.body.toString()
       outgoing.writeHead(response.status, response.headers).end(response.body)
     } catch {

@@ -99,7 +99,10 @@ export function createCards(services: Services, envNow: () => Environment, isHel
       if (cards.delete(name)) answers.close(id)
       unshown.delete(name)
     }
-    if (settings.pairing()) notices.receipt(id, ending)
+    if (!settings.pairing()) return
+    // Were the link killed between the two, a card that says "not known" is better than one that wrongly says "delivered".
+    if (ending.state === 'delivered' && services.isShared) setImmediate(() => notices.receipt(id, ending))
+    else notices.receipt(id, ending)
   }
 
   return {

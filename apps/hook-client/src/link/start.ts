@@ -8,12 +8,14 @@ import { SECOND } from '#protocol'
 import { version } from '../../../../package.json'
 import { readText } from '../system/files.ts'
 import { withLock } from '../system/lock.ts'
+import { log } from '../system/log.ts'
 import { commandLineOf, ifThere } from '../system/processes.ts'
 import { clientCommand } from '../system/self.ts'
 import { isAtLeast } from '../system/versions.ts'
 import { callLink } from './client.ts'
 import { linkEnvironment } from './environment.ts'
 import { type Place, prepare, SHARED_SOCKET } from './place.ts'
+import { words } from './words.ts'
 
 const START_MS = 15 * SECOND
 
@@ -38,15 +40,17 @@ async function answers(place: Place): Promise<boolean | undefined> {
 /** Ending a link loses nothing: its queue and conversations are on disk, and its callers come back by themselves. */
 async function replace(place: Place): Promise<boolean> {
   if (await answers(place)) return true
+  // An id may begin with a dash, so it must not be an argument of its own.
+  const serving = `--serve=${place.socket}`
   const pid = Number(readText(pidFile(place)))
-  if (pid && commandLineOf(pid)?.join(' ').includes(` link --serve ${place.socket}`))
-    ifThere(() => process.kill(pid, 'SIGKILL'))
+  if (pid && commandLineOf(pid)?.join(' ').includes(` link ${serving}`)) ifThere(() => process.kill(pid, 'SIGKILL'))
   rmSync(join(place.folder, place.socket), { force: true })
-  const link = detach(['link', '--serve', place.socket], place.folder, 'pipe')
+  const link = detach(['link', serving], place.folder, 'pipe')
   const ready = link.stdout as NonNullable<ChildProcess['stdout']>
   const signal = AbortSignal.timeout(START_MS)
   const said = await Promise.race([once(ready, 'data', { signal }), once(link, 'exit').then(() => {})]).catch(() => {})
   ready.destroy()
+  if (!said) log(words.didNotStart)
   return said !== undefined
 }
 

@@ -12,6 +12,7 @@ export const words = localized(
       'The desktop did not show this, and the machine is not paired. Run "nodbell log" for the cause, or "nodbell pair".',
     interrupted: 'Interrupted before an answer came.',
     withdrawn: 'The question was withdrawn before an answer came. Run "nodbell log" for the cause.',
+    didNotStart: 'The link did not start. Run "nodbell doctor".',
     badCall: 'The link did not understand this call. Run "nodbell install", so that it is as new as this command.',
     unsafeFolder: (folder: string) =>
       `${folder} is not a private folder of this user's, so no link was started in it. Delete it, and it is made anew.`,
@@ -28,6 +29,7 @@ export const words = localized(
       'デスクトップに表示できず、このマシンはペアリングもされていません。「nodbell log」で原因を確認するか、「nodbell pair」を実行してください。',
     interrupted: '回答が届く前に中断されました。',
     withdrawn: '回答が届く前に質問が取り下げられました。原因は「nodbell log」で確認できます。',
+    didNotStart: 'リンクが起動しませんでした。「nodbell doctor」を実行してください。',
     badCall: 'リンクがこの呼び出しを解釈できませんでした。「nodbell install」を実行して、リンクを更新してください。',
     unsafeFolder: (folder) =>
       `${folder} はこのユーザー専用のフォルダーではないため、リンクを起動しませんでした。削除すると作り直されます。`,

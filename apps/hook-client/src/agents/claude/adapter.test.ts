@@ -4,15 +4,16 @@ import { join } from 'node:path'
 import fc from 'fast-check'
 import * as v from 'valibot'
 import { afterAll, describe, expect, test } from 'vitest'
-import { Body } from '#protocol'
+import { Body, fits } from '#protocol'
 import { payload, payloadNames } from '../../../../../test/rigs/payloads.ts'
 import { Problem } from '../../system/problem.ts'
-import { read } from './adapter.ts'
+import { claude } from './adapter.ts'
 
 const dir = mkdtempSync(join(tmpdir(), 'adapter-'))
 const env = { CLAUDE_CONFIG_DIR: dir, CLAUDE_PID: '7', CLAUDE_CODE_SESSION_ATTENDED: '1' }
 afterAll(() => rmSync(dir, { recursive: true }))
 
+const read = (json, env) => claude.read(json, env, 1)
 const request = (name, changes) => read(payload(`PermissionRequest.${name}`, changes), env)
 const verdict = (occasion, decision) => JSON.parse(occasion.output(decision).stdout).hookSpecificOutput.decision
 
@@ -25,7 +26,7 @@ describe('the card of a tool call', () => {
       dangerouslyDisableSandbox: true,
     }
     const { body } = await request('Bash', { tool_input })
-    expect(body.extra).toEqual({ timeout: 5, dangerouslyDisableSandbox: true })
+    expect(body.extra).toEqual({ timeout: 5, run_in_background: false, dangerouslyDisableSandbox: true })
     expect(body.flags).toEqual(expect.arrayContaining(['hidden_characters', 'unsandboxed']))
   })
 
@@ -37,6 +38,37 @@ describe('the card of a tool call', () => {
     })
     expect(body.subject.diff).toBe('@@ -1,4 +1,4 @@\n one\n-alpha\n+$&\n two\n-alpha\n+$&')
     expect(body).toMatchObject({ flags: ['outside_project'], extra: { replace_all: true } })
+  })
+
+  test('shows every place that is replaced in a file with Windows line endings', async () => {
+    const file_path = join(dir, 'crlf.txt')
+    writeFileSync(file_path, `${'old\r\nline\r\n'.repeat(4)}old\nline\n`)
+    const tool_input = { file_path, old_string: 'old\nline', new_string: 'new\nline', replace_all: true }
+    const { body } = await request('Edit', { tool_input })
+    expect([body.subject.diff.match(/^-old$/gm).length, body.incomplete]).toEqual([5, undefined])
+  })
+
+  test('has no Allow where it cannot be the whole request, and says why', async () => {
+    const file_path = join(dir, 'large.txt')
+    writeFileSync(file_path, 'line\n'.repeat(1_000_000))
+    const question = { question: 'Which?', options: [{ label: 'This' }] }
+    const requests = await Promise.all([
+      request('Write', { tool_input: { file_path, content: 'one\ntwo\n' } }),
+      request('Edit', { tool_input: { file_path, old_string: 'line', new_string: 'row', replace_all: true } }),
+      request('AskUserQuestion', { tool_input: { questions: [question, question] } }),
+      request('mcp', { tool_input: JSON.parse('{"order": {"id": 1234567890123456789}}') }),
+    ])
+    expect(requests.map(({ body }) => body.incomplete)).toEqual(['old_content', 'places', 'same_questions', 'number'])
+    expect(requests.filter(({ body }) => fits(body, { kind: 'allow' }) || !fits(body, { kind: 'deny' }))).toEqual([])
+  })
+
+  test('is made for a form with a default of null, and one with a field that cannot be filled says so', async () => {
+    const form = (field) => read(payload('Elicitation', { requested_schema: { properties: { field } } }), env)
+    expect(await form({ type: 'string', default: null, title: null })).toMatchObject({
+      type: 'request',
+      body: { subject: { fields: [{ name: 'field', type: 'string' }] } },
+    })
+    expect(await form({ type: 'object' })).toMatchObject({ type: 'prompt', body: { incomplete: 'fields' } })
   })
 
   test('has the replaced text alone for a file that is not there, and all of a new file', async () => {
@@ -117,6 +149,16 @@ describe('looking at the terminal', () => {
       ['ended', 'unknown'],
     ])
   })
+})
+
+test.each([
+  ['worker_permission_prompt', { type: 'prompt', body: { subject: { kind: 'attention' } } }],
+  ['quota_auto_resume_stale', { type: 'prompt', body: { subject: { kind: 'attention' } } }],
+  ['quota_auto_resume_disabled', { type: 'prompt', body: { subject: { kind: 'attention' } } }],
+  ['quota_auto_resume_fired', { type: 'notice', urgency: 'none' }],
+  ['push_notification', { type: 'notice', urgency: 'normal', body: { subject: { kind: 'message' } } }],
+])('a notification of the type %s is taken for what it is', async (notification_type, occasion) => {
+  expect(await read(payload('Notification.idle_prompt', { notification_type }), env)).toMatchObject(occasion)
 })
 
 test('any field of any event can be anything, and gives a valid body or a named problem', async () => {

@@ -273,7 +273,7 @@ function asked(change: Change, { request, summary, holdMs }: Observation & { typ
   if (known?.stage === 'terminal')
     return void effects.push({ type: 'tell', id: known.id, outcome: { type: 'handed_back' } })
   if (known) {
-    adopt(change, known, { request: { ...request, keyBefore: known.keyBefore } })
+    adopt(change, known, { request: { ...known, stage: 'asking', screens: request.screens } })
     const dueAt = conversation.rings.find(({ id }) => id === request.id)?.dueAt ?? moment.now
     return void effects.push({ type: 'ask', id: request.id, holdMs: Math.max(0, dueAt - moment.now) })
   }
