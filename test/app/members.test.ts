@@ -1,12 +1,14 @@
+import { dirname, join } from 'node:path'
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
-import { api, formatCode, randomCode } from '#protocol'
+import { api, DAY, formatCode, generateKeys, limits, nameOf, randomCode, startPairing } from '#protocol'
 import { printed, testSandbox } from '../hook/desk.ts'
 import { appIn, joinAccount } from '../rigs/app.ts'
 import { startChromium } from '../rigs/chromium.ts'
 import { pairInApp, startHook } from '../rigs/machine.ts'
-import { commandBody, send } from '../rigs/members.ts'
+import { commandBody, relayAt, send } from '../rigs/members.ts'
 import { payload } from '../rigs/payloads.ts'
 import { missing } from '../rigs/programs.ts'
+import { prepareDataDir } from '../rigs/relay.ts'
 import { deliver, pair, startAccount } from './account.ts'
 import { seriousFindings } from './axe.ts'
 
@@ -24,6 +26,17 @@ describe.skipIf(missing('chromium'))('members', () => {
   const storedKeys = (tab) =>
     tab.evaluate(`new Promise((resolve) => { indexedDB.open('nodbell').onsuccess = ({ target }) => {
       target.result.transaction('values').objectStore('values').getAllKeys().onsuccess = ({ target }) => resolve(target.result) } })`)
+
+  const newKeys = () => generateKeys({ exportable: true })
+  const rowOf = (name) => page.getByRole('listitem').filter({ has: page.getByText(name, { exact: true }) })
+  const namesOfMembers = async () => Promise.all((await machine.sync()).members.map((one) => nameOf(machine.self, one)))
+
+  async function giveCode(role, code) {
+    await app.go(`#/add-${role}`)
+    await page.getByLabel('Pairing code').fill(code)
+    await app.button('Continue').click()
+    await app.button('Confirm').click()
+  }
 
   test('in Safari on an iPhone, an invite leads to installing, and no keys are made', async () => {
     const tab = await second.context.newPage()
@@ -63,6 +76,41 @@ describe.skipIf(missing('chromium'))('members', () => {
     })
     await app.button('Done').click()
     expect((await machine.sync()).members).toHaveLength(3)
+  })
+
+  test('a reload goes on with a pairing on both sides, and a newcomer that says no leaves no member', async () => {
+    const visitor = appIn(await second.open(origin))
+    await visitor.page.getByLabel('Name of this device').fill('Visitor')
+    await visitor.button('Join an existing account').click()
+    const code = await visitor.page.locator('[data-code]').innerText()
+    await visitor.page.reload()
+    await visitor.page.getByText(code).waitFor()
+    await giveCode('device', code)
+    const check = await page.locator('[data-check]').innerText()
+    for (const side of [page, visitor.page]) {
+      await side.reload()
+      await side.getByText(check).waitFor()
+    }
+    await visitor.button('They differ').click()
+    await page.getByText(check).waitFor({ state: 'detached' })
+    expect(await namesOfMembers()).not.toContain('Visitor')
+    await visitor.page.close()
+  })
+
+  test('a pairing that was abandoned leaves no member once it is tried again, or its time is up', async () => {
+    for (const _ of ['first', 'second'])
+      await app.addMachine((await startPairing(relayAt(origin), await newKeys(), 'machine', 'flaky')).code)
+    await expect.poll(async () => (await namesOfMembers()).filter((name) => name === 'flaky')).toEqual(['flaky'])
+    await app.go('#/members')
+    await rowOf('flaky').getByText('Has not finished pairing').waitFor()
+
+    await (await pair(origin, 'steady', app.addMachine)).sync()
+    const later = await account.browser.context.newPage()
+    await later.clock.setFixedTime(Date.now() + 3 * limits.pairingMs)
+    await later.goto(origin)
+    await expect.poll(namesOfMembers).not.toContain('flaky')
+    await later.close()
+    expect(await namesOfMembers()).toContain('steady')
   })
 
   test('a second device is refused as a machine, joins as a device, and answers', async () => {
@@ -121,6 +169,42 @@ describe.skipIf(missing('chromium'))('members', () => {
     expect(await printed(guarded)).toMatchObject({ behavior: 'deny' })
   })
 
+  test('adding a device offers to vouch for it', async () => {
+    const spare = await pair(
+      origin,
+      'Spare',
+      async (code) => {
+        await giveCode('device', code)
+        await app.button('Vouch with your passkey').click()
+        await page.getByText('Vouched for.').waitFor()
+        return page.locator('[data-check]').innerText()
+      },
+      'device',
+    )
+    expect((await spare.sync()).vouches.at(-1).subject).toBe(spare.self.id)
+    await app.button('Undo').click()
+    await expect.poll(namesOfMembers).not.toContain('Spare')
+  })
+
+  test('a member shows when it was added and last seen, says when it has gone silent, and can be renamed', async () => {
+    await app.go('#/members')
+    const today = new Date().toLocaleDateString('en', { month: 'short', day: 'numeric' })
+    await rowOf('steady').getByText(`Added by Phone · ${today}`).waitFor()
+    await rowOf('steady').getByText('Last seen').waitFor()
+    await app.button('Rename steady').click()
+    await page.getByLabel('Name', { exact: true }).fill('👩‍💻 box')
+    await app.button('Save').click()
+    await rowOf('👩‍💻 box').waitFor()
+    expect(await namesOfMembers()).toContain('👩‍💻 box')
+    expect(await page.getByText('silent for over a week').count()).toBe(0)
+
+    const later = await account.browser.context.newPage()
+    await later.clock.setFixedTime(Date.now() + 8 * DAY)
+    await later.goto(`${origin}/#/members`)
+    await later.getByRole('listitem').filter({ hasText: '👩‍💻 box' }).getByText('silent for over a week').waitFor()
+    await later.close()
+  })
+
   test('the settings, members and pairing screens pass axe', async () => {
     for (const [route, text] of [
       ['settings', 'The relay also serves this app'],
@@ -133,28 +217,58 @@ describe.skipIf(missing('chromium'))('members', () => {
     }
   })
 
-  test('removing a device lists what it added, and that device says that it was removed', async () => {
+  test('removing a device lists what it added and what to export again, and that device says that it was removed', async () => {
     await pair(origin, 'stranger', laptop.addMachine)
+    await machine.append({ op: 'export' })
+    await send(machine, { body: commandBody('echo waiting') })
+    await laptop.card('echo waiting').waitFor()
     await app.go('#/members')
     await app.button('Remove Laptop').click()
     await page.getByRole('dialog').getByText('stranger').waitFor()
+    await page.getByRole('dialog').getByText('devbox').waitFor()
     await app.button('Remove').click()
     await laptop.page.getByText('This device was removed').waitFor()
+    await laptop.go('#/members')
+    await laptop.page.getByText('stranger').waitFor()
+    expect(await laptop.page.getByRole('button', { name: /^(Add|Remove|Rename) / }).count()).toBe(0)
     await laptop.go()
     await laptop.button('Add a device').waitFor({ state: 'detached' })
+    expect(await laptop.page.getByRole('article').count()).toBe(0)
     await laptop.button('Start over').click()
     await laptop.button('Erase').click()
     await laptop.button('Get started').waitFor()
     expect(await storedKeys(laptop.page)).toEqual([])
   })
 
-  test('an account that the relay has lost comes back with a new invite, its machines still paired', async () => {
+  test('after a restore from a backup, the app asks once which devices stay', async () => {
+    const [kept, lost] = [
+      await pair(origin, 'Kept', app.addDevice, 'device'),
+      await pair(origin, 'Lost', app.addDevice, 'device'),
+    ]
+    const dir = dirname(account.relay.dataDir)
+    const env = { NODBELL_DATA_DIR: join(dir, 'restored') }
+    await Promise.all([account.relay.command(['backup', join(dir, 'backup')]), prepareDataDir(env.NODBELL_DATA_DIR)])
+    await account.relay.kill()
+    await account.relay.command(['restore', join(dir, 'backup')], { env })
+    await account.relay.restart(env)
+    await page.getByRole('checkbox', { name: 'Kept' }).check()
+    await app.button('Confirm members').click()
+    await page.getByText('Check your members').waitFor({ state: 'detached' })
+    await kept.sync()
+    await expect(lost.sync()).rejects.toMatchObject({ code: 'member_removed' })
+  })
+
+  test('an account that the relay has lost comes back with its machines, and only the devices that are ticked', async () => {
     const tablet = await pair(origin, 'Tablet', app.addDevice, 'device')
     await tablet.call(api.deleteAccount, {})
     await page.getByText('The relay does not know this account').waitFor()
     await page.getByLabel('Invite').fill(await account.relay.newInvite())
+    await page.getByRole('checkbox', { name: 'Kept' }).check()
+    expect(await seriousFindings(page)).toEqual([])
     await app.button('Bring the account back').click()
-    await page.getByRole('heading', { name: 'Needs you' }).waitFor()
+    await app.button('Add a device').waitFor()
+    await expect(tablet.sync()).rejects.toMatchObject({ code: 'member_removed' })
+    expect(await namesOfMembers()).toContain('Kept')
     const event = await send(machine, { body: commandBody('echo back') })
     await app.press('echo back', 'Allow')
     expect(await deliver(machine, event)).toEqual({ kind: 'allow' })

@@ -3,6 +3,8 @@ import { type JSX, render } from 'preact'
 import { openDatabase, read, write } from './device/database.ts'
 import { openDevice, relayAt } from './device/device.ts'
 import { readKeys } from './device/keys.ts'
+import { watchStorage } from './device/storage.ts'
+import { followAccount } from './device/tabs.ts'
 import { explain, language, loadLanguage } from './language/language.ts'
 import { common } from './language/words.ts'
 import { App } from './shell/app.tsx'
@@ -18,12 +20,14 @@ async function firstScreen(): Promise<JSX.Element> {
     await loadLanguage()
     return <Splash title={t.start.insecure} text={t.start.insecureText} />
   }
+  watchStorage()
   const database = await openDatabase(() => location.reload())
   await loadLanguage((await read(database, 'settings'))?.language)
   const named = document.querySelector<HTMLMetaElement>('meta[name="nodbell-relay"]')?.content
   const relay = relayAt(new URL(named || location.origin).origin)
 
   const device = await openDevice(database, relay, () => readKeys(database))
+  followAccount(database, device?.self.id)
   if (!device) {
     const { FirstRun } = await import('./first-run/first-run.tsx')
     return <FirstRun database={database} relay={relay} onJoined={start} />

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks'
-import { answerChallenge, type Body, type Decision, hasCode, needsPasskey, SECOND } from '#protocol'
+import { type Body, type Decision, hasCode, SECOND } from '#protocol'
 import { type DraftState, draftOf } from '../store/drafts.ts'
 import { useSession } from '../store/session.ts'
 import { type Status, type StoredEvent, statusOf } from '../store/stored-event.ts'
@@ -29,13 +29,7 @@ export function useAnswering(event: StoredEvent, body: Body | undefined): Answer
 
   async function send(decision: Decision): Promise<void> {
     const assertion =
-      body?.passkey && needsPasskey(body, decision)
-        ? await (await import('../passkeys/passkeys.ts')).assertFor(
-            device,
-            body.passkey,
-            await answerChallenge(event.id, event.preview.body, decision),
-          )
-        : undefined
+      body?.passkey && (await (await import('../passkeys/passkeys.ts')).assertionFor(device, event, body, decision))
     // This is noted first, so that it also holds after a reload in the middle of the call.
     change({ unconfirmed: true })
     try {

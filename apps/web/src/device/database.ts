@@ -23,6 +23,8 @@ export interface Settings {
   allowOnNotifications?: boolean
   /** Unset until the user has been asked. */
   notifications?: boolean
+  /** The user has turned down Home's offer to install the app. */
+  declinesInstall?: boolean
   /** The quiet hours that were last in force, for when they are switched on again. */
   quietHours?: Preferences['quietHours']
 }
@@ -87,6 +89,14 @@ export interface Reply {
   reason?: string | undefined
 }
 
+/** A member that this device has added, and that may not have finished pairing. */
+export interface Added {
+  signKey: string
+  at: number
+  /** The check characters, for as long as they are shown. */
+  check?: string | undefined
+}
+
 interface Values {
   /** The signing key is kept apart, so that a locked iPhone, which may be unable to read it, can still decrypt. */
   keys: Omit<Keys, 'signer'>
@@ -94,6 +104,11 @@ interface Values {
   self: Omit<Self, 'keys'>
   /** An account that the relay may have accepted without this device hearing of it. */
   founding: Omit<Membership, 'self'> & { self: Omit<Self, 'keys'>; name: string }
+  /** The code of the pairing by which this device is joining an account. */
+  joining: string
+  added: Added[]
+  /** The time of the last restore from a backup for which the user has confirmed the members. */
+  reviewedRestore: number
   roster: Roster
   session: string
   /** The relay's origin, for the service worker, which cannot read the page. */

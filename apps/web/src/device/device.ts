@@ -4,14 +4,13 @@ import {
   entriesBeyond,
   fetchTransport,
   type Keys,
-  type Member,
   type MemberStore,
   type Membership,
-  openName,
   type Relay,
   type Roster,
 } from '#protocol'
 import { type Database, read, write } from './database.ts'
+import { announceAccount } from './tabs.ts'
 
 /** This copy of the app as a member of an account. */
 export interface Device extends Connection {
@@ -30,19 +29,23 @@ export async function openDevice(
   return self && { ...connect({ ...self, keys: await keys() }, relay, memberStore(database)), database }
 }
 
-/** Ends the first run. `self` is written last, so a run that was cut short starts again. */
-export async function join(database: Database, relay: Relay, { self, roster, entries }: Membership): Promise<void> {
-  const { keys: _keys, ...identity } = self
-  await Promise.all([database.clear('entries'), database.delete('values', 'roster')])
-  await memberStore(database).saveRoster(roster, entries)
-  await write(database, 'relay', relay.origin)
-  await write(database, 'self', identity)
-  await database.delete('values', 'founding')
-}
-
-/** A name that cannot be opened must not hide its member, which then goes by the start of its id. */
-export function nameOf({ self }: Device, member: Member): Promise<string> {
-  return openName(self.accountKey, member.name).catch(() => member.id.slice(0, 8))
+/**
+ * Ends the first run with the membership that `obtain` gives, unless another tab has ended it. Tabs take turns here, so a
+ * stored member is never replaced, and no invite is spent in vain. `self` is written last, so a run that was cut short
+ * starts again.
+ */
+export function enrol(database: Database, relay: Relay, obtain: () => Promise<Membership>): Promise<void> {
+  return navigator.locks.request('first run', async () => {
+    if (await read(database, 'self')) return
+    const { self, roster, entries } = await obtain()
+    const { keys: _keys, ...identity } = self
+    await Promise.all([database.clear('entries'), database.delete('values', 'roster')])
+    await memberStore(database).saveRoster(roster, entries)
+    await write(database, 'relay', relay.origin)
+    await write(database, 'self', identity)
+    await Promise.all([database.delete('values', 'founding'), database.delete('values', 'joining')])
+    announceAccount()
+  })
 }
 
 function memberStore(database: Database): MemberStore {

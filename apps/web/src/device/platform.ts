@@ -6,6 +6,8 @@ export function isIos(): boolean {
   return /iPhone|iPad|iPod/.test(userAgent) || (userAgent.includes('Macintosh') && maxTouchPoints > 1)
 }
 
+export const isAndroid = (): boolean => navigator.userAgent.includes('Android')
+
 /** On iOS only a Home Screen app gets pushes, and it does not share the browser's storage. */
 export function mustInstallFirst(): boolean {
   return isIos() && !(navigator as { standalone?: boolean }).standalone

@@ -1,15 +1,17 @@
 import type { JSX } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
-import { limits, type Pairing, type Relay } from '#protocol'
-import type { Database } from '../device/database.ts'
+import { limits, type Relay } from '#protocol'
+import { type Database, read } from '../device/database.ts'
+import { parseName } from '../device/name.ts'
 import { mustInstallFirst, suggestedName } from '../device/platform.ts'
+import { protectStorage } from '../device/storage.ts'
 import { common } from '../language/words.ts'
 import { Problem, useAction } from '../ui/action.tsx'
 import { CodeField } from '../ui/code-field.tsx'
 import { lazy } from '../ui/lazy.tsx'
 import { linkedInvite } from '../ui/routes.ts'
 import { Splash } from '../ui/splash.tsx'
-import { found, parseName } from './found.ts'
+import { found } from './found.ts'
 import { t } from './words.ts'
 
 const InstallFirst = lazy(async () => (await import('./install-first.tsx')).InstallFirst)
@@ -24,34 +26,34 @@ export interface FirstRunProps {
 export function FirstRun({ database, relay, onJoined }: FirstRunProps): JSX.Element {
   const [invite, setInvite] = useState(linkedInvite)
   const [name, setName] = useState(suggestedName)
-  const [pairing, setPairing] = useState<Pairing>()
+  const [code, setCode] = useState<string>()
   const action = useAction()
   useEffect(() => {
     const follow = (): void => setInvite(linkedInvite())
     addEventListener('hashchange', follow)
+    void read(database, 'joining').then(setCode)
     return () => removeEventListener('hashchange', follow)
   }, [])
 
   function enter(): Promise<void> {
     history.replaceState(null, '', location.pathname)
-    // Asks the browser not to evict the keys. It may say no.
-    void navigator.storage?.persist?.()
+    void protectStorage()
     return onJoined()
   }
 
   async function askToJoin(): Promise<void> {
-    setPairing(await (await import('./joining.tsx')).offerDevice(database, relay, parseName(name)))
+    setCode(await (await import('./joining.tsx')).offerDevice(database, relay, parseName(name)))
   }
 
   if (mustInstallFirst()) return <InstallFirst invite={invite} />
-  if (pairing) {
+  if (code) {
     return (
       <Joining
         database={database}
         relay={relay}
-        pairing={pairing}
+        code={code}
         onJoined={enter}
-        onCancel={() => setPairing(undefined)}
+        onCancel={() => database.delete('values', 'joining').then(() => setCode(undefined))}
       />
     )
   }

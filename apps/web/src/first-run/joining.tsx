@@ -1,35 +1,55 @@
 import type { JSX } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
 import { encodeQR } from 'qr'
-import { formatCode, type Membership, NodbellError, type Pairing, type Relay, startPairing } from '#protocol'
-import type { Database } from '../device/database.ts'
-import { join } from '../device/device.ts'
-import { ensureKeys } from '../device/keys.ts'
+import {
+  declineWelcome,
+  formatCode,
+  type Membership,
+  NodbellError,
+  type Relay,
+  resumePairing,
+  startPairing,
+} from '#protocol'
+import { type Database, write } from '../device/database.ts'
+import { enrol } from '../device/device.ts'
+import { ensureKeys, readKeys } from '../device/keys.ts'
 import { common } from '../language/words.ts'
 import { Problem, useAction } from '../ui/action.tsx'
 import { Splash } from '../ui/splash.tsx'
 import type { FirstRunProps } from './first-run.tsx'
 import { t } from './words.ts'
 
-export async function offerDevice(database: Database, relay: Relay, name: string): Promise<Pairing> {
-  return startPairing(relay, await ensureKeys(database), 'device', name)
+/** Resolves to the code. It is stored, so that a reload goes on with the same pairing. */
+export async function offerDevice(database: Database, relay: Relay, name: string): Promise<string> {
+  const { code } = await startPairing(relay, await ensureKeys(database), 'device', name)
+  await write(database, 'joining', code)
+  return code
 }
 
 /** A further device's side of pairing: it shows its code, and then the check characters. */
 export function Joining({
   database,
   relay,
-  pairing,
+  code,
   onJoined,
   onCancel,
-}: FirstRunProps & { pairing: Pairing; onCancel(): void }): JSX.Element {
+}: FirstRunProps & { code: string; onCancel(): void }): JSX.Element {
   const [welcome, setWelcome] = useState<Membership & { check: string }>()
   const action = useAction()
   useEffect(() => {
     const leaving = new AbortController()
-    void action.run(() => pairing.welcome(leaving.signal).then(setWelcome))
+    void action.run(async () => {
+      const pairing = resumePairing(relay, await readKeys(database), 'device', code)
+      setWelcome(await pairing.welcome(leaving.signal))
+    })
     return () => leaving.abort()
   }, [])
+
+  async function decline(membership: Membership): Promise<never> {
+    await database.delete('values', 'joining')
+    await declineWelcome(relay, membership)
+    throw new NodbellError('wrong_account')
+  }
 
   if (action.failure) {
     return (
@@ -50,22 +70,21 @@ export function Joining({
         <button
           type="button"
           class="primary"
-          onClick={() => action.run(() => join(database, relay, welcome).then(onJoined))}
+          onClick={() => action.run(() => enrol(database, relay, async () => welcome).then(onJoined))}
         >
           {t.joining.match}
         </button>
-        <button type="button" onClick={() => action.run(() => Promise.reject(new NodbellError('wrong_account')))}>
+        <button type="button" onClick={() => action.run(() => decline(welcome))}>
           {t.joining.differ}
         </button>
       </Splash>
     )
   }
-  const code = formatCode(pairing.code)
   return (
     <Splash title={t.joining.title} text={t.joining.text}>
-      <Qr text={code} />
+      <Qr text={formatCode(code)} />
       <p class="code long" data-pairing data-code>
-        {code}
+        {formatCode(code)}
       </p>
       <button type="button" class="quiet" onClick={onCancel}>
         {common.cancel}

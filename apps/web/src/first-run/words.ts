@@ -6,9 +6,10 @@ const en = {
     text: 'When your coding agent needs you, this device rings, shows what it wants, and lets you answer.',
     inviteHint: 'Your relay prints one when it first starts. For another, run "nodbell-relay invite".',
     name: 'Name of this device',
-    badName: 'A name is one line of up to 64 visible characters. Type another.',
     start: 'Get started',
     join: 'Join an existing account',
+    wrongAddress: (address: string): string =>
+      `The relay is meant to be opened at ${address}. Open the app there. Your invite is still unused.`,
     install: {
       title: 'Add nodbell to your Home Screen',
       text: 'On an iPhone or iPad, only apps on the Home Screen can ring.',
@@ -36,9 +37,10 @@ const ja: typeof en = {
     text: 'コーディングエージェントが確認を求めると、このデバイスに通知が届きます。内容を見て、その場で答えられます。',
     inviteHint: 'リレーの初回起動時に表示されます。「nodbell-relay invite」で再発行できます。',
     name: 'このデバイスの名前',
-    badName: '名前は、見える文字だけの1行（64文字まで）で入力してください。',
     start: 'はじめる',
     join: '既存のアカウントに参加',
+    wrongAddress: (address) =>
+      `このリレーのアドレスは ${address} です。そちらでアプリを開いてください。招待コードはまだ使われていません。`,
     install: {
       title: 'ホーム画面に追加してください',
       text: 'iPhone と iPad では、ホーム画面に追加したアプリだけが通知を受け取れます。',

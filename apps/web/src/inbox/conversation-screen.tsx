@@ -125,7 +125,7 @@ function Head({ conversation }: { conversation: Conversation }): JSX.Element {
     <div class="chat-head">
       <PageHead title={<Title of={conversation} />}>
         <IconButton icon={isMuted ? 'muted' : 'bell'} label={t.mute} isPressed={isMuted} onClick={mute} />
-        <ConfirmButton icon label={t.delete} title={t.deleteTitle} verb={common.delete} work={remove}>
+        <ConfirmButton icon="trash" label={t.delete} title={t.deleteTitle} verb={common.delete} work={remove}>
           <DeletionText isWaiting={!!waiting?.preview.request} />
         </ConfirmButton>
       </PageHead>

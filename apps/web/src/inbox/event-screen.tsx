@@ -46,7 +46,13 @@ export function EventScreen({ id }: { id: string }): JSX.Element {
     <Page
       title={event.preview.request && event.preview.urgency === 'high' ? t.event.request : t.event.title}
       tools={
-        <ConfirmButton icon label={t.event.delete} title={t.event.deleteTitle} verb={common.delete} work={remove}>
+        <ConfirmButton
+          icon="trash"
+          label={t.event.delete}
+          title={t.event.deleteTitle}
+          verb={common.delete}
+          work={remove}
+        >
           <DeletionText isWaiting={isWaiting && event.preview.request} />
         </ConfirmButton>
       }

@@ -4,26 +4,31 @@ import { AddButton } from '../pairing/add-button.tsx'
 import { NotificationsPrompt } from '../push/notifications-prompt.tsx'
 import { FirstSilence } from '../push/silence.tsx'
 import { useSession } from '../store/session.ts'
+import { lazy } from '../ui/lazy.tsx'
 import { Tile } from '../ui/tile.tsx'
 import { Queue } from './queue.tsx'
 import { t } from './words.ts'
+
+const JustAdded = lazy(async () => (await import('../members/just-added.tsx')).JustAdded)
+const MemberNotices = lazy(async () => (await import('../members/notices.tsx')).MemberNotices)
 
 /** With more conversations than this, a phone has no room to spare for saying that all is clear. */
 const FEW_CONVERSATIONS = 5
 
 /** Who needs the user, and what is running. The list of conversations follows it, or stands beside it. */
 export function Home({ isWide }: { isWide: boolean }): JSX.Element {
-  const { store, added } = useSession()
+  const { store } = useSession()
   const isSetUp = store.hasMachine.value
   const hasRoom = isWide || store.conversations.value.filter(({ isScript }) => !isScript).length <= FEW_CONVERSATIONS
   return (
     <div class="stack home">
       <h1 class="spoken">{common.screens.home}</h1>
       {isSetUp && <Tally />}
-      {added.value && <Added {...added.value} />}
+      <JustAdded />
       <Queue otherwise={isSetUp && hasRoom && <Calm />} />
       <FirstSilence />
       <NotificationsPrompt isOptional />
+      <MemberNotices />
       {!isSetUp && (
         <Tile icon="machine" words={t.home.noMachine}>
           <AddButton kind="machine" isPrimary />
@@ -62,25 +67,4 @@ function Calm(): JSX.Element | null {
   const state = sync.state.value
   if (store.conversations.value[0]?.state === 'needs_you') return null
   return <Tile icon={state === 'live' ? 'check' : 'clock'} words={t.home.calm[state]} />
-}
-
-function Added({ name, check }: { name: string; check: string }): JSX.Element {
-  const { added } = useSession()
-  return (
-    <section class="panel stack tight" data-pairing aria-label={t.added.check}>
-      <h2>{t.added.title(name)}</h2>
-      <p class="code" data-check>
-        {check}
-      </p>
-      <small>{t.added.compare}</small>
-      <button
-        type="button"
-        onClick={() => {
-          added.value = undefined
-        }}
-      >
-        {common.done}
-      </button>
-    </section>
-  )
 }

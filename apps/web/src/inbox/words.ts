@@ -39,12 +39,6 @@ const en = {
     deleteText: 'It goes from the relay and from all your devices.',
     deleteWaiting: 'Something in it still waits, and can then be answered only in the terminal.',
   },
-  added: {
-    check: 'Check characters',
-    title: (name: string): string => `${name} was added`,
-    compare:
-      'If it asks, check that it shows these same characters. If they differ, answer no there and remove it here.',
-  },
 }
 
 const ja: typeof en = {
@@ -88,12 +82,6 @@ const ja: typeof en = {
     deleteTitle: 'このイベントを削除しますか？',
     deleteText: 'リレーとすべてのデバイスから削除されます。',
     deleteWaiting: '回答待ちのものがあります。削除すると、ターミナルでしか答えられなくなります。',
-  },
-  added: {
-    check: '確認用の文字',
-    title: (name) => `${name} を追加しました`,
-    compare:
-      '確認を求められたら、同じ文字が表示されているか見比べてください。違う場合は相手側で拒否し、ここでも削除してください。',
   },
 }
 

@@ -28,3 +28,10 @@ export function moment(time: number): string {
   const day = date.toDateString() === new Date().toDateString() ? {} : ({ month: 'short', day: 'numeric' } as const)
   return date.toLocaleString(language, { ...day, hour: 'numeric', minute: '2-digit' })
 }
+
+/** The date, with the year unless it is this one. */
+export function day(time: number): string {
+  const date = new Date(time)
+  const year = date.getFullYear() === new Date().getFullYear() ? undefined : 'numeric'
+  return date.toLocaleDateString(language, { year, month: 'short', day: 'numeric' })
+}

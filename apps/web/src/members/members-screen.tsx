@@ -1,26 +1,31 @@
+import '../styles/members.css'
 import type { JSX } from 'preact'
 import type { Member } from '#protocol'
+import { ago, day } from '../language/time.ts'
 import { common } from '../language/words.ts'
 import { AddButton } from '../pairing/add-button.tsx'
+import { added, memberOf } from '../pairing/newcomers.ts'
 import { useSession } from '../store/session.ts'
-import { startOver } from '../store/start-over.ts'
-import { ConfirmButton } from '../ui/confirm.tsx'
+import { isTrouble } from '../store/sync.ts'
 import { Icon } from '../ui/icon.tsx'
 import { Page } from '../ui/page.tsx'
+import { RemoveButton, RenameButton } from './buttons.tsx'
+import { type Facts, isSilent, useMemberFacts } from './facts.ts'
 import { t } from './words.ts'
 
 export function MembersScreen(): JSX.Element {
-  const { members } = useSession().store.roster.value
+  const { store, now } = useSession()
+  const facts = useMemberFacts(now.value)
   return (
     <Page title={common.screens.members}>
       {(['machine', 'device'] as const).map((role) => (
         <section key={role} class="group">
           <h2>{t.members.groups[role]}</h2>
           <ul class="rows">
-            {members
+            {store.roster.value.members
               .filter((member) => member.role === role)
               .map((member) => (
-                <Row key={member.id} member={member} />
+                <Row key={member.id} member={member} facts={facts?.members.find(({ id }) => id === member.id)} />
               ))}
             <li>
               <AddButton kind={role} />
@@ -33,53 +38,46 @@ export function MembersScreen(): JSX.Element {
   )
 }
 
-function Row({ member }: { member: Member }): JSX.Element {
-  const { device, store } = useSession()
-  const { members } = store.roster.value
-  const name = store.nameOf(member.id)
-  const isSelf = member.id === device.self.id
-  const isLast = isSelf && members.filter(({ role }) => role === 'device').length === 1
-  const brought = members.filter(({ id, addedBy }) => addedBy === member.id && id !== member.id)
-  const origin = member.addedBy === member.id ? t.members.founder : t.members.addedBy(store.nameOf(member.addedBy))
-  const isOrphan = Object.hasOwn(store.roster.value.removed, member.addedBy)
+function Row({ member, facts }: { member: Member; facts: Facts | undefined }): JSX.Element {
+  const { device, store, sync, now } = useSession()
+  const roster = store.roster.value
+  const isOnline = store.links.value.some(({ machine }) => machine === member.id)
 
-  async function remove(): Promise<void> {
-    await device.append({ op: 'remove', member: member.id })
-    await store.refresh()
-    if (isSelf) await startOver(device.database)
+  function presence(): string | undefined {
+    if (member.id === device.self.id) return common.thisDevice
+    if (isOnline) return t.members.online
+    if (!facts) return undefined
+    if (facts.seenAt) return t.members.seen(ago(facts.seenAt, now.value))
+    return added.value.some((note) => memberOf(roster, note) === member) ? t.members.unfinished : t.members.notSeen
   }
 
+  function warning(): string | undefined {
+    if (facts?.outdated) return t.members.outdated
+    return facts && !isOnline && isSilent(member, facts, now.value) ? t.members.silent : undefined
+  }
+
+  const origin = member.addedBy === member.id ? t.members.founder : t.members.addedBy(store.nameOf(member.addedBy))
   return (
-    <li class="row">
+    <li class="member">
       <span class="disc">
         <Icon name={member.role} />
       </span>
+      <strong>{store.nameOf(member.id)}</strong>
+      {!isTrouble(sync.failure.value) && (
+        <span class="tools">
+          <RenameButton member={member} />
+          <RemoveButton member={member} />
+        </span>
+      )}
       <p>
-        <strong>{name}</strong>
-        <small class={isOrphan ? 'wrong' : undefined}>
-          {[isSelf && common.thisDevice, origin, isOrphan && t.members.sinceRemoved].filter(Boolean).join(' · ')}
-        </small>
+        <small>{[presence(), facts?.version && t.members.version(facts.version)].filter(Boolean).join(' · ')}</small>
+        <small>{[origin, facts && day(facts.addedAt)].filter(Boolean).join(' · ')}</small>
       </p>
-      {!isLast && (
-        <ConfirmButton
-          icon
-          label={t.members.removeNamed(name)}
-          title={t.members.removeTitle(name)}
-          verb={t.members.remove}
-          work={remove}
-        >
-          <p>{isSelf ? t.members.removeSelf : t.members.removeText[member.role]}</p>
-          {brought.length > 0 && (
-            <>
-              <p>{t.members.brought}</p>
-              <ul class="tags">
-                {brought.map(({ id }) => (
-                  <li key={id}>{store.nameOf(id)}</li>
-                ))}
-              </ul>
-            </>
-          )}
-        </ConfirmButton>
+      {warning() && (
+        <p class="note warn">
+          <Icon name="warning" />
+          <span>{warning()}</span>
+        </p>
       )}
     </li>
   )

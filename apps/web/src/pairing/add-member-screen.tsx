@@ -1,7 +1,7 @@
 import '../styles/newcomer.css'
 import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
-import { admit, findNewcomer, type Newcomer, type Role } from '#protocol'
+import { findNewcomer, type Newcomer, type Role } from '#protocol'
 import { common } from '../language/words.ts'
 import { useSession } from '../store/session.ts'
 import { Problem, useAction } from '../ui/action.tsx'
@@ -10,14 +10,15 @@ import { Copyable } from '../ui/copyable.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { lazy } from '../ui/lazy.tsx'
 import { Page } from '../ui/page.tsx'
-import { go } from '../ui/routes.ts'
+import { go, useRemembered } from '../ui/routes.ts'
+import { addNewcomer } from './newcomers.ts'
 import { t } from './words.ts'
 
 const Scanner = lazy(async () => (await import('./scanner.tsx')).Scanner)
 
 export function AddMemberScreen({ kind }: { kind: Role }): JSX.Element {
-  const { device, store, added } = useSession()
-  const [code, setCode] = useState('')
+  const { device, store } = useSession()
+  const [code, setCode] = useRemembered('code', '')
   const [isScanning, setScanning] = useState(false)
   const [newcomer, setNewcomer] = useState<Newcomer>()
   const action = useAction()
@@ -31,9 +32,9 @@ export function AddMemberScreen({ kind }: { kind: Role }): JSX.Element {
   }
 
   async function confirm(found: Newcomer): Promise<void> {
-    const { check } = await admit(device, found)
+    await addNewcomer(device, found)
     await store.refresh()
-    added.value = { name: found.offer.name, check }
+    setCode('')
     go('#/')
   }
 

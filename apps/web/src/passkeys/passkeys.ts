@@ -1,12 +1,18 @@
 import {
   type Assertion,
   acceptedUnder,
+  answerChallenge,
+  type Body,
   type Bytes,
+  type Decision,
   decode,
   ECDSA,
   encode,
+  isPlainDeny,
+  needsPasskey,
   type Passkey,
   type PasskeyPolicy,
+  type Preview,
   type Roster,
   randomBytes,
   vouchChallenge,
@@ -40,15 +46,33 @@ export async function makePasskey(device: Device, name: string): Promise<Roster>
   return device.append({ op: 'passkey', credential: encode(rawId), publicKey: encode(point), origin: location.origin })
 }
 
+// Only the machine's own check of each vouch counts. This one spares the user an answer that is bound to fail.
+const likelyAccepted = (roster: Roster, policy: PasskeyPolicy): Promise<Set<string>> =>
+  acceptedUnder(roster, policy, () => true)
+
+/** What a decision on a request needs under the machine's policy. Throws with the way on when this device lacks it. */
+export async function assertionFor(
+  device: Device,
+  event: { id: string; preview: Preview },
+  body: Body,
+  decision: Decision,
+): Promise<Assertion | undefined> {
+  if (!body.passkey || isPlainDeny(decision)) return undefined
+  if (needsPasskey(body, decision))
+    return assertFor(device, body.passkey, await answerChallenge(event.id, event.preview.body, decision))
+  const accepted = await likelyAccepted(await device.roster(), body.passkey)
+  if (!accepted.has(device.self.id)) throw new Error(t.passkeys.newDevice(body.passkey.level))
+  return undefined
+}
+
 /** An assertion by a passkey that the machine's policy accepts. Throws with the way on when this device has none. */
 export async function assertFor(device: Device, policy: PasskeyPolicy, challenge: Bytes): Promise<Assertion> {
   const roster = await device.roster()
   const own = ownPasskeys(device, roster)
-  if (own.length === 0) throw new Error(t.passkeys.missing)
-  // Only the machine's own check of each vouch counts. This one spares the user a prompt that is bound to fail.
-  const accepted = await acceptedUnder(roster, policy, () => true)
+  if (own.length === 0) throw new Error(t.passkeys.missing(policy.level))
+  const accepted = await likelyAccepted(roster, policy)
   const usable = own.filter(({ id }) => accepted.has(id))
-  if (usable.length === 0) throw new Error(t.passkeys.notAccepted)
+  if (usable.length === 0) throw new Error(t.passkeys.notAccepted(policy.level))
   return assert(usable, challenge)
 }
 

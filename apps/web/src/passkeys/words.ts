@@ -1,5 +1,10 @@
 import { catalogue } from '../language/language.ts'
 
+const remedy = (level: string, verb = 'Vouch'): string =>
+  `${verb} for it in Settings on a device with an earlier passkey, or run "nodbell config set passkey ${level}" on the machine, which covers its next requests.`
+const remedyJa = (level: string): string =>
+  `以前からパスキーのあるデバイスの設定で保証するか、マシンで「nodbell config set passkey ${level}」を実行してください（次のリクエストから有効です）。`
+
 const en = {
   passkeys: {
     title: 'Passkeys',
@@ -15,10 +20,11 @@ const en = {
     vouchTitle: (name: string): string => `Vouch for ${name}?`,
     vouchText:
       'Machines that accept your passkey will accept this device and its present passkey too. Go on only if both are yours.',
-    missing:
-      'This machine asks for a passkey, and this device has none. Create one in Settings, then vouch for it from a device that has one.',
-    notAccepted:
-      "This device's passkey is newer than the machine's check. Vouch for it in Settings on a device with an earlier one, or set the check again on the machine.",
+    newDevice: (level: string): string =>
+      `This device is newer than the machine's check, so it can only deny. ${remedy(level)}`,
+    missing: (level: string): string =>
+      `This machine asks for a passkey, and this device has none. Create one in Settings. ${remedy(level, 'Then vouch')}`,
+    notAccepted: (level: string): string => `This device's passkey is newer than the machine's check. ${remedy(level)}`,
     cancelled: 'The passkey check was cancelled or failed. Try again.',
     unsupported: 'Passkeys do not work here. They need a browser that has them, and an address with a domain name.',
   },
@@ -39,10 +45,10 @@ const ja: typeof en = {
     vouchTitle: (name) => `${name} を保証しますか？`,
     vouchText:
       'あなたのパスキーを受け入れているマシンは、このデバイスと現在のパスキーも受け入れるようになります。どちらも自分のものである場合だけ続けてください。',
-    missing:
-      'このマシンにはパスキーが必要ですが、このデバイスにはありません。設定で作成し、パスキーのあるデバイスから保証してください。',
-    notAccepted:
-      'このデバイスのパスキーは、マシンの設定より後に作られました。以前からパスキーのあるデバイスの設定で保証するか、マシンで設定し直してください。',
+    newDevice: (level) => `このデバイスはマシンの設定より後に追加されたため、拒否しかできません。${remedyJa(level)}`,
+    missing: (level) =>
+      `このマシンにはパスキーが必要ですが、このデバイスにはありません。設定で作成してから、${remedyJa(level)}`,
+    notAccepted: (level) => `このデバイスのパスキーは、マシンの設定より後に作られました。${remedyJa(level)}`,
     cancelled: 'パスキーの確認がキャンセルされたか、失敗しました。やり直してください。',
     unsupported: 'ここではパスキーを使えません。対応ブラウザーと、ドメイン名のあるアドレスが必要です。',
   },

@@ -3,6 +3,7 @@ import { api } from '#protocol'
 import { offersAllow } from '../device/platform.ts'
 import type { Language } from '../language/language.ts'
 import { common } from '../language/words.ts'
+import { StorageSettings } from '../members/storage.tsx'
 import { PasskeySettings } from '../passkeys/passkey-settings.tsx'
 import { NotificationsPrompt } from '../push/notifications-prompt.tsx'
 import { useSession } from '../store/session.ts'
@@ -60,6 +61,7 @@ export function SettingsScreen(): JSX.Element {
       <QuietSettings />
       <MuteSettings />
       <PasskeySettings />
+      <StorageSettings />
       <Section title={t.settings.app}>
         <Select<Language | undefined>
           label={t.settings.language}

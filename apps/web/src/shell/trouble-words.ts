@@ -2,7 +2,6 @@ import { catalogue, pair } from '../language/language.ts'
 
 const en = {
   trouble: {
-    restore: 'Bring the account back',
     startOver: 'Start over',
     startOverTitle: 'Erase this device?',
     startOverText: 'Its keys and history are erased. You can then join an account, or start a new one with an invite.',
@@ -23,7 +22,7 @@ const en = {
     ),
     roster_forked: pair(
       'The member lists disagree',
-      "The relay's list of members contradicts this device's, so no answer can be trusted. Check who can change the relay, then start over and pair again.",
+      'The relay has lost a removal that this device knows of, and the removed device has since removed another member there. This device has not accepted that. To put it right, run this at the relay. You can then bring the account back from this device.',
     ),
     client_too_old: pair('This app is too old for the relay', 'Update it. Your keys and history stay.'),
     relay_too_old: pair('The relay is too old for this app', 'Update the relay, and try again.'),
@@ -32,7 +31,6 @@ const en = {
 
 const ja: typeof en = {
   trouble: {
-    restore: 'アカウントを復元',
     startOver: '最初からやり直す',
     startOverTitle: 'このデバイスのデータを消去しますか？',
     startOverText: '鍵と履歴が消去されます。その後、既存のアカウントに参加するか、招待コードで新しく始められます。',
@@ -53,7 +51,7 @@ const ja: typeof en = {
     ],
     roster_forked: [
       'メンバー一覧が食い違っています',
-      'リレーのメンバー一覧がこのデバイスのものと矛盾するため、回答を信頼できません。リレーを変更できる人を確認してから、最初からペアリングし直してください。',
+      'このデバイスが知っている削除がリレーから失われ、削除済みのデバイスがリレー上で別のメンバーを削除しました。このデバイスはその変更を受け入れていません。復旧するには、リレーで次を実行してください。その後、このデバイスからアカウントを復元できます。',
     ],
     client_too_old: [
       'アプリの更新が必要です',

@@ -1,21 +1,17 @@
 import type { JSX } from 'preact'
-import { useState } from 'preact/hooks'
-import { api, parseCode } from '#protocol'
 import { common } from '../language/words.ts'
+import { RestoreForm } from '../members/restore.tsx'
 import { useSession } from '../store/session.ts'
 import { startOver } from '../store/start-over.ts'
-import type { Trouble } from '../store/sync.ts'
-import { Problem, useAction } from '../ui/action.tsx'
-import { CodeField } from '../ui/code-field.tsx'
+import { isCutOff, type Trouble } from '../store/sync.ts'
 import { ConfirmButton } from '../ui/confirm.tsx'
-import { inviteIn, linkedInvite } from '../ui/routes.ts'
+import { Copyable } from '../ui/copyable.tsx'
 import { t } from './trouble-words.ts'
 
 /** Says which of the things that cut a device off has happened, and how to go on. */
 export function TroubleNotice({ trouble }: { trouble: Trouble }): JSX.Element {
   const { device, sync } = useSession()
   const [title, text] = t.troubles[trouble.code]
-  const isFinal = ['member_removed', 'unknown_account', 'roster_forked'].includes(trouble.code)
   async function updateApp(): Promise<void> {
     await (await navigator.serviceWorker?.getRegistration())?.update().catch(() => {})
     location.reload()
@@ -25,8 +21,14 @@ export function TroubleNotice({ trouble }: { trouble: Trouble }): JSX.Element {
       <h1>{title}</h1>
       <p>{text}</p>
       {trouble.facts.detail && <code>{trouble.facts.detail}</code>}
-      {trouble.code === 'unknown_account' && <Restore />}
-      {isFinal ? (
+      {trouble.code === 'unknown_account' && <RestoreForm />}
+      {trouble.code === 'roster_forked' && <Copyable text={`nodbell-relay accounts remove ${device.self.account}`} />}
+      {!isCutOff(trouble) && (
+        <button type="button" class="primary" onClick={trouble.code === 'client_too_old' ? updateApp : sync.wake}>
+          {trouble.code === 'client_too_old' ? common.update : common.retry}
+        </button>
+      )}
+      {(isCutOff(trouble) || trouble.code === 'roster_forked') && (
         <ConfirmButton
           label={t.trouble.startOver}
           title={t.trouble.startOverTitle}
@@ -35,33 +37,7 @@ export function TroubleNotice({ trouble }: { trouble: Trouble }): JSX.Element {
         >
           <p>{t.trouble.startOverText}</p>
         </ConfirmButton>
-      ) : (
-        <button type="button" class="primary" onClick={trouble.code === 'client_too_old' ? updateApp : sync.wake}>
-          {trouble.code === 'client_too_old' ? common.update : common.retry}
-        </button>
       )}
     </section>
-  )
-}
-
-/** Brings the same account back on a relay that has lost it, so that no machine has to pair again. */
-function Restore(): JSX.Element {
-  const { device, sync } = useSession()
-  const [invite, setInvite] = useState(linkedInvite)
-  const action = useAction()
-  async function restore(): Promise<void> {
-    const entry = (await device.database.get('entries', 1)) as string
-    await device.call(api.createAccount, { invite: parseCode(inviteIn(invite)), entry })
-    await device.sync()
-    sync.wake()
-  }
-  return (
-    <form class="stack" onSubmit={action.submit(restore)}>
-      <CodeField label={common.invite} value={invite} onChange={setInvite} />
-      <Problem of={action.failure} />
-      <button type="submit" class="primary" disabled={action.isBusy}>
-        {t.trouble.restore}
-      </button>
-    </form>
   )
 }

@@ -1,6 +1,7 @@
 import { type ReadonlySignal, signal } from '@preact/signals'
 import { api, type Delivery, pause } from '#protocol'
 import type { Device } from '../device/device.ts'
+import { protectStorage } from '../device/storage.ts'
 import type { Choices } from './choices.ts'
 import { subscribe } from './subscription.ts'
 import { t } from './words.ts'
@@ -77,6 +78,7 @@ export function watchNotifications(device: Device, choices: Choices): Notificati
     async turnOn() {
       const permission = await Notification.requestPermission()
       if (permission !== 'granted' && !(await isPermitted())) return
+      void protectStorage()
       await Promise.all([connect(state.value === 'broken'), choices.changeSettings({ notifications: true })])
     },
     async turnOff() {

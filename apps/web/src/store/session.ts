@@ -1,4 +1,4 @@
-import { effect, type ReadonlySignal, type Signal, signal, untracked } from '@preact/signals'
+import { effect, type ReadonlySignal, signal, untracked } from '@preact/signals'
 import { createContext } from 'preact'
 import { useContext } from 'preact/hooks'
 import { SECOND } from '#protocol'
@@ -24,8 +24,6 @@ export interface Session {
   route: ReadonlySignal<Route>
   /** The time, to the half minute. */
   now: ReadonlySignal<number>
-  /** The member that this device has just added, until the user has compared the check characters. */
-  added: Signal<{ name: string; check: string } | undefined>
 }
 
 const TICK_MS = 30 * SECOND
@@ -75,5 +73,5 @@ export async function startSession(device: Device): Promise<Session> {
   mirrorOutside(device, store, sync, choices)
   reportUse(device)
 
-  return { device, store, sync, choices, notifications, route, now, added: signal() }
+  return { device, store, sync, choices, notifications, route, now }
 }

@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from 'preact'
 import { useState } from 'preact/hooks'
 import { common } from '../language/words.ts'
 import { Problem, useAction } from './action.tsx'
+import type { IconName } from './icon.tsx'
 import { IconButton } from './icon-button.tsx'
 
 interface ConfirmProps {
@@ -41,13 +42,13 @@ function Confirm({ title, verb, isSafe, work, onClose, children }: ConfirmProps)
 }
 
 /** A button that opens a `Confirm`. With `icon`, its label is only for assistive technology. */
-export function ConfirmButton(props: Omit<ConfirmProps, 'onClose'> & { label: string; icon?: boolean }): JSX.Element {
+export function ConfirmButton(props: Omit<ConfirmProps, 'onClose'> & { label: string; icon?: IconName }): JSX.Element {
   const [isOpen, setOpen] = useState(false)
   const { label, icon } = props
   return (
     <>
       {icon ? (
-        <IconButton icon="trash" label={label} onClick={() => setOpen(true)} />
+        <IconButton icon={icon} label={label} onClick={() => setOpen(true)} />
       ) : (
         <button type="button" class={props.isSafe ? 'quiet' : 'quiet risky'} onClick={() => setOpen(true)}>
           {label}

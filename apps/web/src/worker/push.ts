@@ -5,12 +5,14 @@ import {
   everyMember,
   extendRoster,
   hasCode,
+  hashOfEntry,
   nameOf,
   openPreview,
   PushData,
   pause,
   type Roster,
   SECOND,
+  seqOf,
 } from '#protocol'
 import type { Device } from '../device/device.ts'
 import { offersAllow } from '../device/platform.ts'
@@ -132,12 +134,14 @@ async function noteOf({ device, settings }: Context, data: PushData): Promise<No
 
 async function rosterNote(
   device: Device,
-  { seq, entry }: { seq: number; entry?: string | undefined },
+  { seq: atRelay, entry }: { seq: number; entry?: string | undefined },
 ): Promise<Note | undefined> {
   const known = await device.roster()
   const catchUp = (): Promise<Roster> => device.sync(undefined, AbortSignal.timeout(ROSTER_MS))
   const roster =
-    seq <= known.hashes.length ? known : entry ? await extendRoster(known, [entry]).catch(catchUp) : await catchUp()
+    atRelay <= known.hashes.length ? known : entry ? await extendRoster(known, [entry]).catch(catchUp) : await catchUp()
+  // After a fork, this device may have the entries in another order than the relay.
+  const seq = entry ? seqOf(roster, await hashOfEntry(entry)) : atRelay
   const member = everyMember(roster).find(({ addedAt, removedAt }) => addedAt === seq || removedAt === seq)
   if (!member) return undefined
   const name = await nameOf(device.self, member)

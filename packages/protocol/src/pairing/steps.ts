@@ -1,7 +1,8 @@
 import { NodbellError } from '../errors.ts'
 import type { Role } from '../fields.ts'
 import { api } from '../relay/api.ts'
-import type { Connection } from '../relay/connection.ts'
+import { type Connection, connect } from '../relay/connection.ts'
+import { memoryStore } from '../relay/store.ts'
 import { call, type Relay, retry } from '../relay/transport.ts'
 import { sealName } from '../roster/names.ts'
 import type { Member, Roster } from '../roster/roster.ts'
@@ -21,9 +22,15 @@ export interface Pairing {
 export async function startPairing(relay: Relay, keys: Keys, role: Role, name: string): Promise<Pairing> {
   const { code, mailbox, offer } = await sealOffer(keys, role, name)
   await call(relay, api.putOffer, { id: mailbox.id, offer })
+  return resumePairing(relay, keys, role, code)
+}
+
+/** A pairing that was started with these keys, and gave this code. */
+export function resumePairing(relay: Relay, keys: Keys, role: Role, code: string): Pairing {
   return {
     code,
     async welcome(signal) {
+      const mailbox = await mailboxOf(code)
       for (;;) {
         const { welcome, entries } = await retry(
           () => call(relay, api.waitForWelcome, { id: mailbox.id }, { signal }),
@@ -33,6 +40,14 @@ export async function startPairing(relay: Relay, keys: Keys, role: Role, name: s
       }
     },
   }
+}
+
+/** A newcomer that will not join takes itself off the roster. If that fails, the device that added it does so later. */
+export async function declineWelcome(relay: Relay, membership: Membership, signal?: AbortSignal): Promise<void> {
+  const { self } = membership
+  await connect(self, relay, memoryStore(membership))
+    .append({ op: 'remove', member: self.id }, signal)
+    .catch(() => {})
 }
 
 export interface Newcomer {

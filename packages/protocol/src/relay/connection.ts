@@ -6,29 +6,8 @@ import { type Self, signEntry } from '../roster/self.ts'
 import { combineRoster, extendRoster, verifyRoster } from '../roster/verify.ts'
 import { api, type Route } from './api.ts'
 import { proveMembership } from './sign-in.ts'
+import type { MemberStore } from './store.ts'
 import { call, type Relay } from './transport.ts'
-
-/** Where a member keeps what changes. Several processes, or a page and its worker, may share one. */
-export interface MemberStore {
-  loadRoster(): Promise<Roster>
-  /** All of the roster's entries, in its order. */
-  loadEntries(): Promise<string[]>
-  /**
-   * Stores a roster with the verified entries that it ends in, all of them or none. It does nothing unless the roster
-   * continues the stored one, so that those who share a store can only move it forward.
-   */
-  saveRoster(roster: Roster, entries: string[]): Promise<void>
-  loadSession(): Promise<string | undefined>
-  saveSession(token: string): Promise<void>
-}
-
-/** For a store's `saveRoster`: the entries that it has yet to store. None unless `roster` continues `stored`. */
-export function entriesBeyond(stored: Roster | undefined, roster: Roster, entries: string[]): string[] {
-  const hashes = stored?.hashes ?? []
-  const count = roster.hashes.length - hashes.length
-  const continues = count > 0 && hashes.every((hash, index) => roster.hashes[index] === hash)
-  return continues ? entries.slice(-count) : []
-}
 
 /** A member's line to its relay. It signs in by itself, and keeps the roster in step in both directions. */
 export interface Connection {

@@ -4,7 +4,7 @@
 import { type Bytes, decode, encode, sha256 } from '../bytes.ts'
 import { NodbellError } from '../errors.ts'
 import { importPublic, orForged } from '../sealing/boxes.ts'
-import { importVerifier, readSigned, readStatement, verify } from '../sealing/statements.ts'
+import { importVerifier, readSigned, readStatement, SIGNATURE_BYTES, verify } from '../sealing/statements.ts'
 import { Change, FirstEntry } from './changes.ts'
 import { anyMember, historyOf, type Member, type Roster } from './roster.ts'
 import { applyEntry } from './rules.ts'
@@ -87,6 +87,11 @@ export async function combineRoster(before: Roster, entries: string[]): Promise<
 
   const isContested = isMutual || unconfirmed.length > 0
   return { roster, added, state: isContested ? 'contested' : tips.size === 1 && endsWithMember ? 'whole' : 'forked' }
+}
+
+/** Verifies nothing: the hash means something only where a roster has it. */
+export async function hashOfEntry(entry: string): Promise<string> {
+  return (await identify(decode(entry).subarray(SIGNATURE_BYTES))).hash
 }
 
 function unseenBy(roster: Roster, seq: number): Set<number> {
