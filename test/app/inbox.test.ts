@@ -161,7 +161,7 @@ describe.skipIf(missing('chromium'))('the app on a wide screen', () => {
     const event = await ask('echo beside', { conversation: 'second' })
     const row = page.getByRole('navigation').getByRole('link', { name: 'Second in the list' })
     await row.getByText('Needs you').waitFor()
-    for (const key of ['h', 'j', 'Enter']) await page.keyboard.press(key)
+    for (const key of ['h', 'j', 'k', 'Enter']) await page.keyboard.press(key)
     await page.getByRole('heading', { name: 'Second in the list' }).waitFor()
     await app.button('Allow').click({ trial: true })
     expect((await row.boundingBox()).x).toBeLessThan((await app.card('echo beside').boundingBox()).x)
