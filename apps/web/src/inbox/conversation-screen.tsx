@@ -1,5 +1,5 @@
 import '../styles/conversation.css'
-import type { JSX } from 'preact'
+import { Fragment, type JSX } from 'preact'
 import { useEffect, useRef } from 'preact/hooks'
 import { MINUTE } from '#protocol'
 import { Entry } from '../cards/entry.tsx'
@@ -86,10 +86,12 @@ function Chat({ conversation, start }: { conversation: Conversation; start: stri
         )}
         {stretch && rows.length === 0 && <p class="pause">{t.empty}</p>}
         {rows.map(({ key, at, node, isControl }, index) => (
-          <div key={key} data-row={isControl ? undefined : key} data-start={key === start || undefined}>
+          <Fragment key={key}>
             {!isControl && at - (rows[index - 1]?.at ?? 0) > PAUSE_MS && <p class="pause">{moment(at)}</p>}
-            {node}
-          </div>
+            <div data-row={isControl ? undefined : key} data-start={key === start || undefined}>
+              {node}
+            </div>
+          </Fragment>
         ))}
         {stretch?.hasNewer && (
           <button type="button" class="quiet" onClick={() => setRange({ ...range, newer: range.newer * 2 })}>
