@@ -33,7 +33,7 @@ const conversations: [machine: number, project: string, branch: string, Status['
 function feedIn(say: (words: Words) => string): FeedEntry[] {
   const at = (minutesAgo: number): number => Date.now() - minutesAgo * MINUTE
   const tool = (name: string, summary: string, minutesAgo: number, state: 'done' | 'running' = 'done'): FeedEntry => ({
-    ...{ kind: 'tool', id: summary, at: at(minutesAgo), name, summary, state },
+    ...{ kind: 'tool', id: `${name} ${summary}`, at: at(minutesAgo), name, summary, state },
   })
   const task = say([
     'Coupons apply twice after a reload. Find out why, and fix it.',

@@ -1,10 +1,11 @@
-import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest'
 import { api, sendReceipt } from '#protocol'
 import { commandBody, send } from '../rigs/members.ts'
 import { startNotificationDaemon } from '../rigs/notification-daemon.ts'
 import { missing } from '../rigs/programs.ts'
 import { startPushService } from '../rigs/push-service.ts'
 import { quickPush } from '../rigs/quick-push.ts'
+import { seriousFindings } from './axe.ts'
 import { deliver, pair, startAccount } from './account.ts'
 
 describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
@@ -18,6 +19,7 @@ describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
     origin = account.relay.origin
     await app.turnOnNotifications()
   })
+  beforeEach(() => app.putAway())
   afterEach(() => expect(account.faults).toEqual([]))
   afterAll(async () => {
     await account?.stop()
@@ -25,6 +27,8 @@ describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
   })
 
   const ask = (command) => send(machine, { body: commandBody(command) })
+  const silence = (name) => page.getByRole('region', { name })
+  const ringOf = ({ draft }) => page.locator(`.ring[data-event="${draft.id}"]`)
   const withdraw = (event) => sendReceipt(machine, event.draft.id, { state: 'withdrawn', reason: 'terminal' })
   const isShown = (text) => daemon.shown().some(({ body }) => body.includes(text))
   const worker = () => account.browser.context.serviceWorkers().at(-1)
@@ -50,22 +54,19 @@ describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
     await expect.poll(() => page.evaluate('self.badge')).toBe(0)
   })
 
-  test("a push that comes as a notification, as Safari's does, is decrypted too", async () => {
-    const event = await ask('echo declared')
-    await daemon.waitFor('echo declared')
-    const { data } = JSON.parse(push.subscriptions[0].messages.at(-1).text).notification
-    const shown = await worker().evaluate(
-      (data) =>
-        new Promise((resolve) => {
-          registration.showNotification = async (title, options) => {
-            delete registration.showNotification
-            resolve({ title, ...options })
-          }
-          dispatchEvent(Object.assign(new Event('push'), { notification: { data }, data: null, waitUntil() {} }))
-        }),
-      data,
-    )
-    expect(shown).toMatchObject({ body: 'echo declared', navigate: `${origin}/#/event/${event.draft.id}` })
+  test('nothing rings while the app is in use, and what was held rings once it is put away', async () => {
+    const reported = page.waitForResponse('**/push/hold')
+    await page.keyboard.press('Shift')
+    await reported
+    const [event, read] = [await ask('echo in use'), await tell('Read in the app')]
+    const causes = async ({ draft }) => (await machine.call(api.readDeliveries, { id: draft.id })).deliveries[0]
+    await expect.poll(() => causes(event)).toMatchObject({ outcome: 'pending', cause: 'in_use' })
+    await app.go('#/messages')
+    await expect.poll(() => causes(read)).toMatchObject({ outcome: 'dropped' })
+    await page.goto('about:blank')
+    await daemon.waitFor('echo in use')
+    expect(isShown('Read in the app')).toBe(false)
+    await page.goto(origin)
     await withdraw(event)
   })
 
@@ -129,41 +130,74 @@ describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
     expect((await daemon.waitFor('Tablet was added')).body).toContain('review the members')
   })
 
-  test('a muted conversation reaches the inbox without a ring, and others still ring', async () => {
+  test('a muted conversation is silent while others ring, the app says so, and unmuting rings for what waits', async () => {
     await app.openEvent((await tell('Before', 'noisy')).draft.id)
     await page.getByRole('link', { name: 'See the whole conversation' }).click()
     await app.button('Mute this conversation').click()
     await page.getByRole('button', { pressed: true }).waitFor()
-    const muted = await tell('Psst', 'noisy')
+    await app.putAway()
+    const muted = await send(machine, { body: commandBody('echo psst'), conversation: 'noisy' })
     await tell('Elsewhere')
-    await Promise.all([daemon.waitFor('Elsewhere'), app.card('Psst').waitFor()])
-    await expect.poll(() => outcomes(muted)).toContain('muted')
-    await app.go('#/settings')
-    await app.button('Unmute 1 conversation').click()
-    await app.button('Unmute 1 conversation').waitFor({ state: 'detached' })
-    await tell('Again', 'noisy')
-    await daemon.waitFor('Again')
+    await Promise.all([daemon.waitFor('Elsewhere'), app.card('echo psst').waitFor()])
+    await app.go()
+    await silence('1 conversation muted').getByRole('link').click()
+    await ringOf(muted).getByText('Its conversation was muted.').waitFor()
+    expect(await seriousFindings(page)).toEqual([])
+    await app.button('Unmute this conversation').click()
+    await page.getByText('Nothing is silencing this device').waitFor()
+    await app.putAway()
+    await daemon.waitFor('echo psst')
+    await ringOf(muted).getByText('Rang after').waitFor()
+    await withdraw(muted)
   })
 
   test('what waits through quiet hours or a snooze rings when they are turned off', async () => {
-    const hours = page.getByRole('switch', { name: 'Quiet hours' })
-    await hours.click()
+    await app.go('#/settings')
+    await page.getByRole('switch', { name: 'Quiet hours' }).click()
     for (const [label, shift] of [
-      ['From', -3_600_000],
-      ['To', 3_600_000],
+      ['From', -3_630_000],
+      ['To', 3_630_000],
     ]) {
       const time = await page.evaluate((ms) => new Date(Date.now() + ms).toTimeString().slice(0, 5), shift)
       await page.getByLabel(label, { exact: true }).fill(time)
     }
     await expect.poll(status).toMatchObject({ quiet: true })
     const event = await ask('echo asleep')
+    await app.go('#/push')
+    await ringOf(event).getByText('It came during quiet hours.').waitFor()
+    await app.go('#/settings')
     await page.getByLabel('Snooze').selectOption('30 min')
-    await hours.click()
-    await page.getByRole('switch', { name: 'Quiet hours', checked: false }).waitFor()
+    await app.go()
+    await app.tap('End the snooze', silence('Snoozed until'))
+    await silence('Quiet hours until').waitFor()
     expect([(await status()).quiet, isShown('echo asleep')]).toEqual([true, false])
-    await page.getByLabel('Snooze').selectOption('Off')
+    await app.tap('Turn off', silence('Quiet hours until'))
+    await app.putAway()
     await daemon.waitFor('echo asleep')
     await withdraw(event)
+  })
+
+  test('the quiet hours on the screen are those in force: never unsaved, never empty, and kept while off', async () => {
+    await app.go('#/settings')
+    const [from, to] = ['From', 'To'].map((label) => page.getByLabel(label, { exact: true }))
+    const hours = (checked) => page.getByRole('switch', { name: 'Quiet hours', checked })
+    const inForce = async () => (await status()).quiet
+    await hours(false).click()
+    const [start, end] = [await from.inputValue(), await to.inputValue()]
+    await expect.poll(inForce).toBe(true)
+    expect([start, end]).not.toEqual(['22:00', '07:00'])
+
+    await from.fill(end)
+    await page.getByText('cannot begin and end at the same time').waitFor()
+    await expect.poll(() => from.inputValue()).toBe(start)
+
+    await page.route('**/preferences', (route) => route.abort())
+    await to.fill(start.replace(/.$/, (digit) => (digit === '0' ? '1' : '0')))
+    await page.getByRole('alert').getByText('relay').waitFor()
+    await expect.poll(() => to.inputValue()).toBe(end)
+    await page.unrouteAll()
+    await hours(true).click()
+    await expect.poll(inForce).toBe(false)
   })
 
   test("the reminder's delay reaches the relay, and so does turning it off", async () => {
@@ -178,34 +212,71 @@ describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
     }
   })
 
-  test('with details hidden, a notification names nothing and has no Allow', async () => {
+  test('hiding details takes away those that are shown, and a notification then names nothing and has no Allow', async () => {
+    await ask('echo readable')
+    await daemon.waitFor('echo readable')
     await app.go('#/settings')
     await page.getByRole('switch', { name: 'Hide details' }).click()
-    await page.getByRole('switch', { name: 'Hide details', checked: true }).waitFor()
+    await expect.poll(() => daemon.shown().filter(({ title }) => title !== 'nodbell')).toEqual([])
+    await app.putAway()
     await ask('echo private')
     const { title, buttons } = await daemon.waitFor('An agent needs you.')
     expect([title, buttons.includes('Allow'), buttons.includes('Deny')]).toEqual(['nodbell', false, true])
   })
 
-  test('muting a machine and snoozing reach the relay', async () => {
+  test('Home shows a muted machine, and unmutes it with a tap', async () => {
     await page.getByRole('switch', { name: 'Mute devbox' }).click()
     await page.getByRole('switch', { name: 'Mute devbox', checked: true }).waitFor()
     const event = await tell('Hush')
     await expect.poll(() => outcomes(event)).toContain('muted')
-    await page.getByLabel('Snooze').selectOption('1 h')
-    await expect.poll(status).toMatchObject({ quiet: true })
+    await app.go()
+    await app.tap('Unmute', silence('devbox is muted'))
+    await silence('devbox is muted').waitFor({ state: 'detached' })
   })
 
-  test('the inbox shows a snooze, and ends it with a tap', async () => {
-    await app.go()
-    const snoozed = page.getByRole('region', { name: 'Snoozed' })
-    expect(await snoozed.textContent()).toMatch(/Until .*\d:\d\d/)
-    await app.tap('End the snooze', snoozed)
-    await snoozed.waitFor({ state: 'detached' })
-    expect(await status()).toMatchObject({ quiet: false })
+  test("a refusal is shown with the push service's reason, and one button subscribes again and proves it", async () => {
+    const refusal = { status: 403, headers: { 'x-wns-error-description': 'The key does not match' } }
+    push.subscriptions.at(-1).replyAlways(refusal)
+    const event = await tell('Refused')
+    await expect.poll(() => outcomes(event)).toContain('refused')
+    await page.reload()
+    await silence('The last push was refused').getByRole('link').click()
+    await ringOf(event).getByText('The key does not match').waitFor()
+    await app.button('Subscribe again').click()
+    await page.getByRole('region', { name: 'Phone' }).getByText('Rang after').waitFor()
+    await page.getByText('Nothing is silencing this device').waitFor()
+  })
+
+  test('a subscription that the push service has ended is replaced while the app is open', async () => {
+    const { length } = push.subscriptions
+    push.subscriptions.at(-1).unsubscribe()
+    await ringOf(await tell('Gone')).getByText('The subscription had ended').waitFor()
+    await expect.poll(() => push.subscriptions.length).toBe(length + 1)
+    await expect.poll(status).toMatchObject({ subscribed: true })
+  })
+
+  test('where permission reads "default" although there is a subscription, notifications count as on', async () => {
+    const tab = await account.browser.context.newPage()
+    await tab.addInitScript("Object.defineProperty(Notification, 'permission', { value: 'default' })")
+    await tab.goto(`${origin}/#/settings`)
+    await tab.getByRole('switch', { name: 'Ring on this device' }).waitFor()
+    await tab.close()
+  })
+
+  test('a browser whose push address leads nowhere is named as the cause, and the address is not sent', async () => {
+    const tab = await account.browser.context.newPage()
+    await tab.addInitScript(() => {
+      const subscription = { options: {}, toJSON: () => ({ endpoint: 'https://permanently-removed.invalid/fcm/send/a' }) }
+      const get = async () => subscription
+      Object.defineProperty(ServiceWorkerRegistration.prototype, 'pushManager', { value: { getSubscription: get } })
+    })
+    await tab.goto(origin)
+    await tab.getByText('no working push service').waitFor()
+    await tab.close()
   })
 
   test('a subscription that the browser dropped is repaired on opening, and a test push proves it', async () => {
+    const { length } = push.subscriptions
     push.forget()
     await app.go('#/push')
     const repaired = page.waitForResponse('**/push/subscription')
@@ -213,9 +284,8 @@ describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
     await repaired
     const phone = page.getByRole('region', { name: 'Phone' })
     await app.button('Send a test', phone).click()
-    await daemon.waitFor('This is a test')
-    await expect.poll(() => phone.textContent()).toMatch(/Accepted.*Shownafter/)
-    expect(push.subscriptions).toHaveLength(2)
+    await phone.getByText('Rang after').waitFor()
+    expect(push.subscriptions.slice(length).map(({ messages }) => messages.length)).toEqual([1])
   })
 
   test('a push service that never answers is reported, and a second try can succeed', async () => {

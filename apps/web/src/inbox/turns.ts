@@ -4,9 +4,9 @@ import { hasTyped } from '../store/drafts.ts'
 import { useSession } from '../store/session.ts'
 import { isAnswerable, type StoredEvent, statusOf } from '../store/stored-event.ts'
 
-/** How long a request that has closed stays on Home, to say how it ended. */
-const LINGER_MS = 10 * SECOND
-/** A card that closed by itself keeps its place this long, so that a tap that was meant for it cannot hit the next. */
+/** A card that has closed stays whole this long, to say how it ended, and is then a line for as long again. */
+const LINGER_MS = 6 * SECOND
+/** A card that closed by itself keeps the next one waiting this long, so that a tap meant for it cannot hit that one. */
 const HANDOVER_MS = 2.5 * SECOND
 
 export interface Turns {
@@ -21,10 +21,10 @@ export interface Turns {
 
 /** Gives what needs the user one place on the screen, and decides whose turn it is to be there. */
 export function useTurns(): Turns {
-  const { store, device } = useSession()
+  const { store, sync, device } = useSession()
   const [, redraw] = useState({})
   const turn = useRef<{ id?: string | undefined; isChosen?: boolean }>({})
-  /** Each event that has had its turn, with the time at which it was first seen closed. */
+  /** The events that have had their turn, each with the time at which it was first seen closed. */
   const closedAt = useRef(new Map<string, number | undefined>()).current
   const roster = store.roster.value
   const waiting = store.waiting.value
@@ -32,12 +32,14 @@ export function useTurns(): Turns {
 
   const isOwn = (event: StoredEvent): boolean => event.answer?.device === device.self.id
   const holdsText = (event: StoredEvent): boolean => !isOwn(event) && hasTyped(event.id)
+  const closedFor = ({ id }: StoredEvent): number => now - (closedAt.get(id) ?? now)
+
   const closed: StoredEvent[] = []
   for (const [id, since = now] of closedAt) {
     const event = store.events.value.get(id)
     const isDismissed = event?.seen && event.state === 'noted'
     if (event && waiting.includes(event)) closedAt.set(id, undefined)
-    else if (event && !isDismissed && (now - since < LINGER_MS || holdsText(event))) {
+    else if (event && !isDismissed && (now - since < 2 * LINGER_MS || holdsText(event))) {
       // This device's answer stays in sight until its machine has confirmed it.
       closedAt.set(id, isOwn(event) && statusOf(event, roster) === 'sent' ? undefined : since)
       closed.unshift(event)
@@ -46,14 +48,17 @@ export function useTurns(): Turns {
 
   function keepsTurn(event: StoredEvent): boolean {
     const [first] = waiting
-    if (!first || holdsText(event)) return true
-    if (closed.includes(event)) return !isOwn(event) && now - (closedAt.get(event.id) ?? now) < HANDOVER_MS
-    return !!turn.current.isChosen || isAnswerable(event, roster) || !isAnswerable(first, roster)
+    if (holdsText(event)) return true
+    if (closed.includes(event)) return closedFor(event) < (!first ? LINGER_MS : isOwn(event) ? 0 : HANDOVER_MS)
+    return !!turn.current.isChosen || isAnswerable(event, roster) || !first || !isAnswerable(first, roster)
   }
   const holder = [...waiting, ...closed].find(({ id }) => id === turn.current.id)
   const current = holder && keepsTurn(holder) ? holder : waiting[0]
-  if (current !== holder) turn.current = { id: current?.id }
-  if (current && !closedAt.has(current.id)) closedAt.set(current.id, undefined)
+  if (current?.id !== turn.current.id) turn.current = { id: current?.id }
+  // What turns out to have closed while the app was away is old news, and goes without a word.
+  const mayBeStale = sync.state.value === 'connecting' && !!current && waiting.includes(current) && !holdsText(current)
+  if (current && mayBeStale) closedAt.delete(current.id)
+  else if (current && !closedAt.has(current.id)) closedAt.set(current.id, undefined)
 
   useEffect(() => {
     const timer = closed.length > 0 ? setInterval(() => redraw({}), HANDOVER_MS / 4) : undefined
