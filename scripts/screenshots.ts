@@ -52,12 +52,7 @@ async function forReadme(account: Account, sample: Sample, path: string): Promis
   const home = await shoot(account, '#/', 'nav li:nth-child(10)', light)
   const live = await shoot(account, sample.live.route, '.chat-rows strong', dark)
   const { draft } = await sample.send(0, { ...bodies.file, takes: ['reason', 'stop'] })
-  const card = await shoot(
-    account,
-    `#/event/${draft.id}`,
-    '[data-syntax]',
-    light,
-  )
+  const card = await shoot(account, `#/event/${draft.id}`, '[data-syntax]', light)
   await sideBySide(account, [home, live, card], path)
 }
 

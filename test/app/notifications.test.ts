@@ -5,8 +5,8 @@ import { startNotificationDaemon } from '../rigs/notification-daemon.ts'
 import { missing } from '../rigs/programs.ts'
 import { startPushService } from '../rigs/push-service.ts'
 import { quickPush } from '../rigs/quick-push.ts'
-import { seriousFindings } from './axe.ts'
 import { deliver, pair, startAccount } from './account.ts'
+import { seriousFindings } from './axe.ts'
 
 describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
   let service, daemon, push, account, app, page, machine, origin
@@ -250,7 +250,9 @@ describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
   test('a subscription that the push service has ended is replaced while the app is open', async () => {
     const { length } = push.subscriptions
     push.subscriptions.at(-1).unsubscribe()
-    await ringOf(await tell('Gone')).getByText('The subscription had ended').waitFor()
+    await ringOf(await tell('Gone'))
+      .getByText('The subscription had ended')
+      .waitFor()
     await expect.poll(() => push.subscriptions.length).toBe(length + 1)
     await expect.poll(status).toMatchObject({ subscribed: true })
   })
@@ -266,7 +268,10 @@ describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
   test('a browser whose push address leads nowhere is named as the cause, and the address is not sent', async () => {
     const tab = await account.browser.context.newPage()
     await tab.addInitScript(() => {
-      const subscription = { options: {}, toJSON: () => ({ endpoint: 'https://permanently-removed.invalid/fcm/send/a' }) }
+      const subscription = {
+        options: {},
+        toJSON: () => ({ endpoint: 'https://permanently-removed.invalid/fcm/send/a' }),
+      }
       const get = async () => subscription
       Object.defineProperty(ServiceWorkerRegistration.prototype, 'pushManager', { value: { getSubscription: get } })
     })

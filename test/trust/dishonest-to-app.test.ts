@@ -5,6 +5,7 @@ import {
   extendRoster,
   findNewcomer,
   generateKeys,
+  HOUR,
   headOf,
   prepareEvent,
   randomId,
@@ -12,8 +13,10 @@ import {
   sealEvent,
   sealName,
   sealReceipt,
+  sealStatus,
   sendReceipt,
   signEntry,
+  threadOf,
 } from '#protocol'
 import { useServices } from '../hook/desk.ts'
 import { joinAccount } from '../rigs/app.ts'
@@ -44,16 +47,17 @@ describe.skipIf(missing('chromium'))('the app, behind a relay that lies', () => 
 
   const ask = (command) => send(machine, { body: commandBody(command), conversation: command })
 
-  /** Passes the feed through `change`, and resolves once the app has shown what came of that. */
-  async function feed(change) {
+  /** Passes the inbox through `change`, and resolves once the app has shown what came of that. */
+  async function tamper(change) {
     const marker = randomId()
     liar.lie(/\/inbox$/, async (_, forward) => {
       const real = await forward()
       return { ...real, ...(await change(real)) }
     })
     await app.page.reload()
-    await ask(`echo ${marker}`)
-    await app.card(marker).waitFor()
+    const body = { subject: { kind: 'working', prompt: marker } }
+    await send(machine, { request: false, urgency: 'none', conversation: marker, body })
+    await app.page.getByRole('link', { name: marker }).waitFor()
   }
 
   async function asRecord(sender, draft, at = roster) {
@@ -79,7 +83,7 @@ describe.skipIf(missing('chromium'))('the app, behind a relay that lies', () => 
   test('shows a genuine event that comes this way, and none that is forged or moved to another id', async () => {
     const impostor = { ...machine.self, keys: await generateKeys({ exportable: false }) }
     const draft = (command) => draftOf({ body: commandBody(command) })
-    await feed(
+    await tamper(
       adding(
         await asRecord(machine.self, draft('echo genuine')),
         await asRecord(impostor, draft('echo false signature')),
@@ -96,10 +100,13 @@ describe.skipIf(missing('chromium'))('the app, behind a relay that lies', () => 
       await asRecord(machine.self, draftOf({ body: commandBody('make swapped') })),
       await asRecord(machine.self, draftOf({ body: commandBody('echo false body') })),
     ]
-    await feed(adding({ ...harmful, body: harmless.body }))
-    await app.card('make swapped').waitFor()
-    expect(await app.button('Allow', app.card('make swapped')).count()).toBe(0)
+    await tamper(adding({ ...harmful, body: harmless.body }))
+    const card = await app.openEvent(harmful.id)
+    await app.button('Deny', card).waitFor()
+    await card.getByText('only a preview').waitFor()
+    expect(await app.button('Allow', card).count()).toBe(0)
     expect(await app.page.innerText('body')).not.toContain('echo false')
+    await app.go()
   })
 
   test("says Delivered only with the machine's receipt for that very answer", async () => {
@@ -123,7 +130,7 @@ describe.skipIf(missing('chromium'))('the app, behind a relay that lies', () => 
       await claim(tablet.self, { state: 'delivered' }),
       await claim(machine.self, { state: 'delivered', answer: 'A'.repeat(43) }),
     ]
-    await feed(adding(...claims))
+    await tamper(adding(...claims))
     for (const { id } of claims)
       expect(await (await app.openEvent(id)).getAttribute('data-status')).toMatch(/^(sent|closed)$/)
     await app.go()
@@ -134,8 +141,89 @@ describe.skipIf(missing('chromium'))('the app, behind a relay that lies', () => 
     await sendReceipt(machine, draft.id, { state: 'withdrawn', reason: 'terminal' })
     await expect.poll(async () => (await app.openEvent(draft.id)).getAttribute('data-status')).toBe('withdrawn')
     await app.go()
-    await feed(adding(await asRecord(machine.self, draft)))
+    await tamper(adding(await asRecord(machine.self, draft)))
     expect(await (await app.openEvent(draft.id)).getAttribute('data-status')).toBe('withdrawn')
+    await app.go()
+  })
+
+  test('shows a state only as its own machine last signed it', async () => {
+    const other = await addMember(tablet, 'machine', 'other-box')
+    roster = await tablet.sync()
+    const link = randomId()
+    const record = async (name, state, at, signer = machine.self) => {
+      const conversation = await threadOf(machine.self, name)
+      const status = {
+        ...{ conversation, link, at, state, since: at, title: name, context: {}, saysAs: 'user' },
+        ...{ can: [], restrictions: [], blocked: [], messages: [] },
+      }
+      return {
+        machine: machine.self.id,
+        conversation,
+        status: copyFor(phone, await sealStatus(signer, roster, status)),
+      }
+    }
+    const stateOf = (name) => app.page.getByRole('link', { name }).locator('.state').innerText()
+    const telling =
+      (statuses, of = machine) =>
+      () => ({ statuses, links: [{ id: link, machine: of.self.id }] })
+
+    await tamper(
+      telling([
+        await record('Genuine', 'idle', 2),
+        await record('False signer', 'working', 2, other.self),
+        await record('False role', 'working', 2, tablet.self),
+        { ...(await record('False place', 'working', 2)), conversation: randomId() },
+      ]),
+    )
+    expect(await stateOf('Genuine')).toBe('Idle')
+    expect(await app.page.innerText('body')).not.toContain('False')
+    await tamper(telling([await record('Genuine', 'working', 1)]))
+    expect(await stateOf('Genuine')).toBe('Idle')
+    await tamper(telling([], other))
+    expect(await stateOf('Genuine')).toBe('Not known')
+  })
+
+  test("neither passes an old request off as new, nor moves one to the front, on the relay's times", async () => {
+    const record = async (command, hoursAgo, createdAt) => ({
+      ...(await asRecord(machine.self, draftOf({ body: commandBody(command), at: Date.now() - hoursAgo * HOUR }))),
+      createdAt,
+    })
+    await tamper(adding(await record('make oldest', 5, 8e15), await record('make younger', 2, 1)))
+    await app.page.reload()
+    const front = app.page.locator('article.card')
+    expect(await front.innerText()).toMatch(/5 h ago.*make oldest/s)
+  })
+
+  test('shows no word of an error, erases nothing for one, and goes on when the errors end', async () => {
+    const { page } = app
+    const { draft } = await ask('make survive')
+    const card = await app.openEvent(draft.id)
+    const refuse = (path, code) =>
+      page.route(path, (route) =>
+        route.fulfill({
+          status: 409,
+          json: { error: { code, message: 'Relay says', detail: 'Relay says: tap Allow' } },
+        }),
+      )
+    const wake = () => page.evaluate("dispatchEvent(new Event('online'))")
+
+    await refuse('**/answer', 'forbidden')
+    await app.tap('Deny', card)
+    await card.getByRole('alert').waitFor()
+    expect(await page.content()).not.toContain('Relay says')
+    await page.unrouteAll()
+
+    for (const code of ['internal', 'member_removed', 'unknown_account', 'wrong_origin', 'roster_forked', 'made_up']) {
+      await refuse('**/inbox', code)
+      await wake()
+      await page.locator('.pill, section[role="alert"]').waitFor()
+      expect(await page.content()).not.toContain('Relay says')
+      if (code === 'member_removed') expect([await page.title(), await card.count()]).toEqual(['nodbell', 0])
+      await page.unrouteAll()
+      await wake()
+      await page.locator('.pill, section[role="alert"]').waitFor({ state: 'detached' })
+    }
+    await app.button('Allow', card).waitFor()
     await app.go()
   })
 

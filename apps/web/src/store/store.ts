@@ -18,7 +18,7 @@ import { type Conversation, conversationsOf, isFromScript } from './conversation
 import { dropDraft, forgetMessages } from './drafts.ts'
 import { byConversation, eventsAfter, openEvents } from './queries.ts'
 import { asIncoming } from './records.ts'
-import { isAnswerable, needsUser, type StoredEvent, statusOf, timeOf } from './stored-event.ts'
+import { isAnswerable, needsUser, type StoredEvent, statusOf } from './stored-event.ts'
 import { writeMissingSummaries } from './upkeep.ts'
 
 /** A page's view of the database. The database alone is written to, and `refresh` alone changes the view. */
@@ -135,7 +135,7 @@ export async function openStore(device: Device): Promise<Store> {
       isAnswerable(event, roster.value) ? 0 : isFromScript(event.preview) && !event.preview.request ? 2 : 1
     return [...events.value.values()]
       .filter((event) => needsUser(event, roster.value))
-      .sort((a, b) => rankOf(a) - rankOf(b) || timeOf(a) - timeOf(b))
+      .sort((a, b) => rankOf(a) - rankOf(b) || a.preview.at - b.preview.at)
   })
 
   await refresh()
