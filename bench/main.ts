@@ -5,7 +5,20 @@ import { digits, format } from './measure/figures.ts'
 import type { Row } from './row.ts'
 import { createStage } from './stage/stage.ts'
 
-const usual = ['notice', 'tools', 'conversation', 'send', 'tap', 'intake', 'pushes', 'memory', 'idle', 'weight', 'card']
+const usual = [
+  'notice',
+  'tools',
+  'conversation',
+  'send',
+  'tap',
+  'intake',
+  'pushes',
+  'memory',
+  'idle',
+  'weight',
+  'card',
+  'home',
+]
 /** Small inputs against large ones. These take minutes, so they run only when named, or as `wide`. */
 const wide = ['commands', 'routes', 'screens']
 

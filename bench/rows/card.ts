@@ -39,7 +39,7 @@ export const row: Row = {
       return ms
     }
     const times = await interleave({ rounds: 8 }, { pushed: () => open({}), unseen: () => open({ holdMs: 60_000 }) })
-    yield amount('a second after the push', times.pushed, 'ms', under(500))
+    yield amount('a second after the push', times.pushed, 'ms', under(400))
     yield amount('when the worker has seen nothing of the event', times.unseen, 'ms')
   },
 }

@@ -27,14 +27,14 @@ async function screensAt(stage: Stage, size: Size): Promise<{ catchUp: Figure; v
   await page.close()
 
   const screens: Record<string, [route: string, selector: string, text: string]> = {
-    inbox: ['', 'article', 'npm test'],
+    home: ['', 'article', 'npm test'],
     card: [`event/${request.draft.id}`, 'article', 'npm test'],
     'card, whole body': [`event/${long.draft.id}`, 'article .lines', 'All of the tests pass.'],
     conversation: [`conversation/${machine.self.id}.${request.preview.thread}`, 'article', 'npm test'],
     members: ['members', 'li', 'machine'],
     'add a machine': ['add-machine', 'label', 'Pairing code'],
     settings: ['settings', 'main', 'Quiet'],
-    'push status': ['push', 'main', 'Phone'],
+    'why it did not ring': ['push', 'main', 'Devices'],
   }
   return {
     catchUp: amount(`fetching and verifying ${size.events} events`, [catchUpMs / size.events], 'ms each'),
