@@ -1,25 +1,23 @@
-import { readdirSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
-import { expect, test } from 'vitest'
-import { repository } from '../rigs/programs.ts'
+import { expect, onTestFinished, test } from 'vitest'
+import { openInvite } from '../rigs/app.ts'
+import { startChromium } from '../rigs/chromium.ts'
+import { missing } from '../rigs/programs.ts'
+import { startRelay } from '../rigs/relay.ts'
 
-const folder = join(repository, 'dist/web')
-const textOf = (file) => readFileSync(join(folder, file), 'utf8')
+test.skipIf(missing('chromium'))('all that the page loads from an invite to Home is under 60 KB gzipped', async () => {
+  const [relay, browser] = await Promise.all([startRelay(), startChromium()])
+  onTestFinished(() => Promise.all([browser.stop(), relay.stop()]))
+  const urls = new Set()
+  browser.context.on('request', (request) => {
+    if (!request.serviceWorker() && !request.url().includes('/api/')) urls.add(request.url())
+  })
+  const app = await openInvite(browser, relay.origin, relay.invite)
+  await Promise.all([app.installed(), app.button('Turn on notifications').waitFor()])
 
-/** The file, and all that it imports statically. */
-const withImports = (file) => [
-  file,
-  ...[...textOf(file).matchAll(/(?:from|import)\s*"\.\/([^"]+)"/g)].flatMap(([, name]) =>
-    withImports(`assets/${name}`),
-  ),
-]
-
-test('the first load, with the first run, is under 60 KB gzipped', () => {
-  const linked = textOf('index.html').match(/assets\/[^"]+/g)
-  const firstRun = readdirSync(join(folder, 'assets')).find((name) => /^first-run.*\.js$/.test(name))
-  const files = new Set(['index.html', 'icon.svg', ...[...linked, `assets/${firstRun}`].flatMap(withImports)])
-  const bytes = [...files].reduce((sum, file) => sum + gzipSync(textOf(file), { level: 9 }).length, 0)
+  const sizeOf = async (url) => gzipSync(await (await fetch(url)).arrayBuffer(), { level: 9 }).length
+  const sizes = Object.fromEntries(await Promise.all([...urls].map(async (url) => [url, await sizeOf(url)])))
+  const bytes = Object.values(sizes).reduce((sum, size) => sum + size)
   expect(bytes).toBeGreaterThan(20_000)
-  expect(bytes).toBeLessThan(60_000)
+  expect(bytes, JSON.stringify(sizes, undefined, 1)).toBeLessThan(60_000)
 })

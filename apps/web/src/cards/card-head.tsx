@@ -4,7 +4,9 @@ import { lookUp } from '../language/language.ts'
 import { duration } from '../language/time.ts'
 import { useSession } from '../store/session.ts'
 import type { StoredEvent } from '../store/stored-event.ts'
-import { Fact, Facts, Origin, When } from './facts.tsx'
+import { Fact, Facts } from './facts.tsx'
+import { names } from './kind-words.ts'
+import { Origin, When } from './origin.tsx'
 import { t } from './words.ts'
 
 interface CardHeadProps {
@@ -15,7 +17,7 @@ interface CardHeadProps {
 
 export function CardHead({ event, subject, tool }: CardHeadProps): JSX.Element {
   const { preview } = event
-  const kind = subject?.kind === 'file' ? t.fileActions[subject.action] : lookUp(t.kinds, preview.kind)
+  const kind = subject?.kind === 'file' ? t.fileActions[subject.action] : lookUp(names.kinds, preview.kind)
   const label = (
     <strong class="kind" data-kind={preview.kind}>
       {kind ?? t.card.other}

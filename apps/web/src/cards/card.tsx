@@ -1,4 +1,5 @@
-import { type ComponentType, createContext, type JSX } from 'preact'
+import '../styles/card-load.css'
+import type { JSX } from 'preact'
 import { useContext, useEffect, useLayoutEffect, useRef } from 'preact/hooks'
 import type { Body } from '#protocol'
 import { dropDraft, hasTyped, typingIn } from '../store/drafts.ts'
@@ -11,20 +12,13 @@ import { useBody } from './body.ts'
 import { CardHead } from './card-head.tsx'
 import { Countdown, Warnings, Why } from './circumstances.tsx'
 import { Flags } from './flags.tsx'
+import { FollowUps } from './follow-up-slot.ts'
 import { Lines } from './lines.tsx'
 import { Panel } from './options.tsx'
 import { Obstacles, Outcome } from './outcome.tsx'
 import { isLong, SkipButton } from './skip.tsx'
 import { SubjectView } from './subject.tsx'
 import { t } from './words.ts'
-
-export interface FollowUpProps {
-  event: StoredEvent
-  body: Body
-}
-
-/** Draws what can be done after a notice, such as opening its files. That needs the live link, which cards do not know. */
-export const FollowUps = createContext<ComponentType<FollowUpProps>>(() => null)
 
 interface CardProps {
   event: StoredEvent

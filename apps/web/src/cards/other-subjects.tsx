@@ -8,6 +8,7 @@ import { Exact, Prose } from '../ui/visible.tsx'
 import { Arguments } from './arguments.tsx'
 import { Fact } from './facts.tsx'
 import { Inputs } from './inputs.tsx'
+import { names } from './kind-words.ts'
 import { Lines } from './lines.tsx'
 import { MarkdownWithSource as Markdown } from './markdown.tsx'
 import { Stat } from './stat.tsx'
@@ -71,7 +72,7 @@ export function OtherSubject({ subject, event, draft, given }: SubjectProps): JS
     case 'failed':
       return (
         <>
-          <Text text={lookUp(t.failures, subject.reason) ?? subject.reason} large />
+          <Text text={lookUp(names.failures, subject.reason) ?? subject.reason} large />
           <Text text={subject.message} />
           {subject.resetsAt !== undefined && <Text text={t.card.resets(moment(subject.resetsAt))} />}
         </>

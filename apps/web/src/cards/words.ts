@@ -1,26 +1,8 @@
-import type { Omission, RiskFlag, Subject } from '#protocol'
+import type { Omission, RiskFlag } from '#protocol'
 import { catalogue, pair } from '../language/language.ts'
 
 const en = {
   context: { branch: 'Branch', tmux: 'tmux window', host: 'Host', agent: 'Agent', subagent: 'Subagent' },
-  kinds: {
-    command: 'Run a command',
-    file: 'Change a file',
-    tool: 'Use a tool',
-    questions: 'Question',
-    plan: 'Plan',
-    form: 'Form',
-    confirm: 'Question',
-    oversized: 'Too large to show',
-    finished: 'Finished',
-    said: 'Update',
-    lost: 'Lost',
-    failed: 'Failed',
-    attention: 'Needs attention',
-    message: 'Message',
-    working: 'Prompt',
-    ended: 'Conversation ended',
-  } satisfies Record<Subject['kind'], string>,
   fileActions: { edit: 'Edit a file', create: 'Create a file', overwrite: 'Overwrite a file' },
   flags: {
     recursive_delete: 'Deletes recursively',
@@ -38,16 +20,6 @@ const en = {
     hidden_characters: 'Hidden characters',
     unreadable: 'Could not be analysed',
   } satisfies Record<RiskFlag, string>,
-  failures: {
-    rate_limit: 'Rate limit reached',
-    overloaded: 'The API is overloaded',
-    authentication_failed: 'Sign-in failed',
-    billing_error: 'Billing problem',
-    invalid_request: 'The API refused the request',
-    server_error: 'API error',
-    max_output_tokens: 'Output limit reached',
-    unknown: 'Unknown error',
-  },
   priorities: { 1: 'Lowest priority', 2: 'Low priority', 4: 'High priority', 5: 'Urgent' },
   card: {
     other: 'Unknown kind',
@@ -160,24 +132,6 @@ const ja: typeof en = {
     agent: 'エージェント',
     subagent: 'サブエージェント',
   },
-  kinds: {
-    command: 'コマンドの実行',
-    file: 'ファイルの変更',
-    tool: 'ツールの使用',
-    questions: '質問',
-    plan: 'プラン',
-    form: 'フォーム',
-    confirm: '質問',
-    oversized: '表示できないサイズ',
-    finished: '完了',
-    said: '途中経過',
-    lost: '応答なし',
-    failed: '失敗',
-    attention: '要確認',
-    message: 'メッセージ',
-    working: 'プロンプト',
-    ended: '会話が終了',
-  },
   fileActions: { edit: 'ファイルの編集', create: 'ファイルの作成', overwrite: 'ファイルの上書き' },
   flags: {
     recursive_delete: '再帰的に削除',
@@ -194,16 +148,6 @@ const ja: typeof en = {
     unsandboxed: 'サンドボックス外',
     hidden_characters: '不可視文字あり',
     unreadable: '解析できません',
-  },
-  failures: {
-    rate_limit: 'レート制限に達しました',
-    overloaded: 'API が混み合っています',
-    authentication_failed: '認証に失敗しました',
-    billing_error: '請求に問題があります',
-    invalid_request: 'API がリクエストを拒否しました',
-    server_error: 'API エラー',
-    max_output_tokens: '出力の上限に達しました',
-    unknown: '不明なエラー',
   },
   priorities: { 1: '優先度：最低', 2: '優先度：低', 4: '優先度：高', 5: '緊急' },
   card: {

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact'
-import { Origin } from '../cards/facts.tsx'
+import { Origin } from '../cards/origin.tsx'
 import { roughly } from '../language/time.ts'
 import { common } from '../language/words.ts'
 import { AddButton } from '../pairing/add-button.tsx'
@@ -9,7 +9,7 @@ import { Icon } from '../ui/icon.tsx'
 import { usePaged } from '../ui/paged.tsx'
 import { go } from '../ui/routes.ts'
 import { Prose } from '../ui/visible.tsx'
-import { Gist } from './brief.tsx'
+import { Gist } from './gist.tsx'
 import { t } from './words.ts'
 
 export function ConversationList(): JSX.Element {

@@ -3,8 +3,9 @@ import { Fragment, type JSX } from 'preact'
 import { useEffect, useRef } from 'preact/hooks'
 import { MINUTE } from '#protocol'
 import { Entry } from '../cards/entry.tsx'
-import { Facts, Origin } from '../cards/facts.tsx'
-import { t as cardsWords } from '../cards/words.ts'
+import { Facts } from '../cards/facts.tsx'
+import { names } from '../cards/kind-words.ts'
+import { Origin } from '../cards/origin.tsx'
 import { moment, roughly } from '../language/time.ts'
 import { common } from '../language/words.ts'
 import { type Row, useLive } from '../live/live.tsx'
@@ -121,6 +122,7 @@ function Head({ conversation }: { conversation: Conversation }): JSX.Element {
   const action = useAction()
   const { machine, thread, context, state, since, waiting, isScript } = conversation
   const isMuted = choices.preferences.value.mutedThreads.includes(thread)
+  const span = state !== 'unknown' && roughly(now.value - since)
   const mute = (): Promise<void> => action.run(() => setMuted(choices, 'mutedThreads', thread, !isMuted))
   const remove = (): Promise<void> => store.deleteConversation(conversation).then(() => replace('#/'))
   return (
@@ -134,7 +136,8 @@ function Head({ conversation }: { conversation: Conversation }): JSX.Element {
       <p class="facts">
         {!isScript && (
           <span class="state" data-state={state}>
-            <span>{inboxWords.states[state]}</span> {state !== 'unknown' && roughly(now.value - since)}
+            <span>{inboxWords.states[state]}</span>
+            {span && ` · ${span}`}
           </span>
         )}
         <span>
@@ -149,7 +152,7 @@ function Head({ conversation }: { conversation: Conversation }): JSX.Element {
 
 function EventRow({ event, isStart }: { event: StoredEvent; isStart: boolean }): JSX.Element {
   const { id, preview } = event
-  if (preview.kind === 'ended') return <p class="pause">{cardsWords.kinds.ended}</p>
+  if (preview.kind === 'ended') return <p class="pause">{names.kinds.ended}</p>
   if (preview.kind !== 'working') return <Entry event={event} isOpen={isStart} />
   return (
     <a class="prompt" href={`#/event/${id}`}>

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
 import { hasCode, pause } from '#protocol'
-import { Origin, When } from '../cards/facts.tsx'
-import { t as cardsWords } from '../cards/words.ts'
+import { names } from '../cards/kind-words.ts'
+import { Origin, When } from '../cards/origin.tsx'
 import { lookUp } from '../language/language.ts'
 import { common } from '../language/words.ts'
 import { conversationKey } from '../store/conversations.ts'
@@ -14,7 +14,7 @@ import { Problem, useAction } from '../ui/action.tsx'
 import { Page } from '../ui/page.tsx'
 import { usePaged } from '../ui/paged.tsx'
 import { useRemembered } from '../ui/routes.ts'
-import { Gist } from './brief.tsx'
+import { Gist } from './gist.tsx'
 import { t } from './search-words.ts'
 
 export function SearchScreen(): JSX.Element {
@@ -98,7 +98,7 @@ function Result({ event }: { event: StoredEvent }): JSX.Element {
         </span>
         <When of={event} />
         <small class="clipped">
-          <Origin machine={machine} project={preview.context.project} /> · {lookUp(cardsWords.kinds, preview.kind)}
+          <Origin machine={machine} project={preview.context.project} /> · {lookUp(names.kinds, preview.kind)}
         </small>
       </a>
     </li>

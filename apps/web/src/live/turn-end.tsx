@@ -1,6 +1,7 @@
 import type { JSX } from 'preact'
 import { useBody } from '../cards/body.ts'
 import { Card } from '../cards/card.tsx'
+import { names } from '../cards/kind-words.ts'
 import { t as cardWords } from '../cards/words.ts'
 import { duration } from '../language/time.ts'
 import { hasTyped } from '../store/drafts.ts'
@@ -16,9 +17,7 @@ export function TurnEnd({ event }: { event: StoredEvent }): JSX.Element {
   const { durationMs, running = [], changes } = body?.subject.kind === 'finished' ? body.subject : {}
   return (
     <div class="feed-row" data-entry={event.id}>
-      <p class="divider">
-        {[cardWords.kinds.finished, durationMs && duration(durationMs)].filter(Boolean).join(' · ')}
-      </p>
+      <p class="divider">{[names.kinds.finished, durationMs && duration(durationMs)].filter(Boolean).join(' · ')}</p>
       {running.length > 0 && (
         <small>
           {cardWords.card.running}: <Exact text={running.join(', ')} />

@@ -35,6 +35,7 @@ async function verifier(device: Device, signal?: AbortSignal): Promise<Genuine> 
     try {
       return await open(roster)
     } catch (error) {
+      if (hasCode(error, 'unreachable')) throw error
       if (!hasCode(error, 'old_head')) return undefined
       newer ??= device.sync(undefined, signal)
       return open(await newer).catch(() => undefined)

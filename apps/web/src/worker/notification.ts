@@ -1,4 +1,5 @@
 import { type Preview, revealHidden } from '#protocol'
+import { names } from '../cards/kind-words.ts'
 import { t as cardsWords } from '../cards/words.ts'
 import { lookUp } from '../language/language.ts'
 import { PLAIN_TITLE } from '../store/tray.ts'
@@ -50,11 +51,11 @@ export function eventNote(id: string, machine: string, preview: Preview, display
       body: lead + (urgency === 'high' ? t.notification.needsYou : t.notification.news),
     }
 
-  const heading = kind === 'failed' ? (lookUp(cardsWords.failures, title) ?? title) : title
+  const heading = kind === 'failed' ? (lookUp(names.failures, title) ?? title) : title
   const words = withoutMarks(kind, text)
   const said = [heading, words].filter(Boolean).join(kind === 'message' ? '\n' : ': ')
   // A command stands alone, so that the narrowest lock screen has the whole line for it.
-  const label = ['command', 'confirm', 'message'].includes(kind) ? undefined : lookUp(cardsWords.kinds, kind)
+  const label = ['command', 'confirm', 'message'].includes(kind) ? undefined : lookUp(names.kinds, kind)
   const who = (kind === 'failed' || kind === 'attention') && (context.subagent ?? context.agent)
   const warnings = flags.length > 0 && `⚠ ${flags.map((flag) => lookUp(cardsWords.flags, flag) ?? flag).join(' · ')}`
   const body = [warnings, [who, label, said].filter(Boolean).join(' · ')].filter(Boolean).join('\n')

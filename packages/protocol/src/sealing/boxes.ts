@@ -1,4 +1,4 @@
-import { AEAD_AES_256_GCM, CipherSuite, KDF_HKDF_SHA256, KEM_DHKEM_P256_HKDF_SHA256 } from 'hpke'
+import type { CipherSuite } from 'hpke'
 import * as v from 'valibot'
 import { type Bytes, decode, encode, join, randomBytes, utf8 } from '../bytes.ts'
 import { NodbellError } from '../errors.ts'
@@ -53,7 +53,11 @@ export function decrypt(key: Bytes, sealed: string): Promise<Bytes> {
 }
 
 async function wrapKey(key: Bytes, sealKey: string): Promise<string> {
-  const { encapsulatedSecret, ciphertext } = await hpke().Seal(await importPublic(sealKey), key, wrapping())
+  const { encapsulatedSecret, ciphertext } = await (await loadSuite()).Seal(
+    await importPublic(sealKey),
+    key,
+    wrapping(),
+  )
   return encode(join(encapsulatedSecret, ciphertext))
 }
 
@@ -63,12 +67,13 @@ export async function wrapKeyForEach(key: Bytes, recipients: Recipient[]): Promi
 }
 
 /** Throws `forged` unless the key was wrapped for these keys. */
-export function unwrapKey({ sealKey, sealSecret }: Keys, wrapped: string): Promise<Bytes> {
+export async function unwrapKey({ sealKey, sealSecret }: Keys, wrapped: string): Promise<Bytes> {
+  const suite = await loadSuite()
   return orForged(async () => {
     const privateKey = await crypto.subtle.importKey('jwk', jwk(sealKey, sealSecret), ECDH, false, ['deriveBits'])
     const pair = { privateKey, publicKey: await importPublic(sealKey) }
     const bytes = decode(wrapped)
-    return (await hpke().Open(pair, bytes.slice(0, POINT_BYTES), bytes.slice(POINT_BYTES), wrapping())) as Bytes
+    return (await suite.Open(pair, bytes.slice(0, POINT_BYTES), bytes.slice(POINT_BYTES), wrapping())) as Bytes
   })
 }
 
@@ -101,8 +106,12 @@ export async function orForged<T>(open: () => Promise<T> | T): Promise<T> {
 export const importPublic = (sealKey: string): Promise<CryptoKey> =>
   crypto.subtle.importKey('raw', decode(sealKey), ECDH, true, [])
 
-const hpke = (): CipherSuite<CryptoKey> =>
-  new CipherSuite(KEM_DHKEM_P256_HKDF_SHA256, KDF_HKDF_SHA256, AEAD_AES_256_GCM)
+/** Loaded on first use, since the app shows what it has stored without it. A failure to load is not a forgery. */
+async function loadSuite(): Promise<CipherSuite<CryptoKey>> {
+  const { suite } = await import('./suite.ts').catch(() => Promise.reject(new NodbellError('unreachable')))
+  return suite
+}
+
 const wrapping = (): { info: Bytes } => ({ info: utf8('nodbell content key') })
 const aes = (key: Bytes): Promise<CryptoKey> =>
   crypto.subtle.importKey('raw', key, 'AES-GCM', false, ['encrypt', 'decrypt'])
