@@ -11,7 +11,7 @@ import { HealthScreen } from '../push/health-screen.tsx'
 import { SettingsScreen } from '../settings/settings-screen.tsx'
 import type { Route } from '../ui/routes.ts'
 
-/** The screens that no notification leads to, which the first load leaves out. */
+/** All screens but Home and an event's, which the first load leaves out. */
 export function OtherScreen({ screen, id, event }: Route): JSX.Element {
   switch (screen) {
     case 'conversation':
