@@ -5,6 +5,7 @@ import { openDevice, relayAt } from './device/device.ts'
 import { readKeys } from './device/keys.ts'
 import { watchStorage } from './device/storage.ts'
 import { followAccount } from './device/tabs.ts'
+import { loadCards } from './inbox/with-cards.tsx'
 import { explain, language, loadLanguage } from './language/language.ts'
 import { common } from './language/words.ts'
 import { App } from './shell/app.tsx'
@@ -14,6 +15,8 @@ import { SessionContext, startSession } from './store/session.ts'
 import { Splash } from './ui/splash.tsx'
 
 const isUpdated = watchUpdates()
+// Where a notification lands, the cards are fetched while the database opens.
+const landing = location.hash.startsWith('#/event/') && loadCards()
 
 async function firstScreen(): Promise<JSX.Element> {
   if (!isSecureContext) {
@@ -33,6 +36,7 @@ async function firstScreen(): Promise<JSX.Element> {
     return <FirstRun database={database} relay={relay} onJoined={start} />
   }
   const session = await startSession(device)
+  await (landing || (session.store.waiting.value.length > 0 && loadCards()))
   void write(database, 'relay', relay.origin)
   return (
     <SessionContext.Provider value={session}>

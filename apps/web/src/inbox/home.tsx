@@ -6,7 +6,7 @@ import { FirstSilence } from '../push/silence.tsx'
 import { useSession } from '../store/session.ts'
 import { lazy } from '../ui/lazy.tsx'
 import { Tile } from '../ui/tile.tsx'
-import { Queue } from './queue.tsx'
+import { Queue } from './with-cards.tsx'
 import { t } from './words.ts'
 
 const JustAdded = lazy(async () => (await import('../members/just-added.tsx')).JustAdded)
@@ -19,16 +19,17 @@ const FEW_CONVERSATIONS = 5
 export function Home({ isWide }: { isWide: boolean }): JSX.Element {
   const { store } = useSession()
   const isSetUp = store.hasMachine.value
+  const hasOthers = store.roster.value.members.length > 1
   const hasRoom = isWide || store.conversations.value.filter(({ isScript }) => !isScript).length <= FEW_CONVERSATIONS
   return (
     <div class="stack home">
       <h1 class="spoken">{common.screens.home}</h1>
       {isSetUp && <Tally />}
-      <JustAdded />
+      {hasOthers && <JustAdded />}
       <Queue otherwise={isSetUp && hasRoom && <Calm />} />
       <FirstSilence />
       <NotificationsPrompt isOptional />
-      <MemberNotices />
+      {hasOthers && <MemberNotices />}
       {!isSetUp && (
         <Tile icon="machine" words={t.home.noMachine}>
           <AddButton kind="machine" isPrimary />

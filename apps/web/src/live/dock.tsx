@@ -23,7 +23,7 @@ export function Dock({ conversation }: { conversation: Conversation }): JSX.Elem
   const target = useTarget(conversation)
   const [isMenuOpen, setMenuOpen] = useState(false)
   const stopping = useAction()
-  const stoppedTurn = useRef<string>()
+  const stoppedTurn = useRef<string>(undefined)
   const resuming = useAction()
   useSuccessor(conversation)
   if (!status) return null

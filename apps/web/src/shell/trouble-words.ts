@@ -24,6 +24,10 @@ const en = {
       'The member lists disagree',
       'The relay has lost a removal that this device knows of, and the removed device has since removed another member there. This device has not accepted that. To put it right, run this at the relay. You can then bring the account back from this device.',
     ),
+    no_public_url: pair(
+      'The relay does not know its own address',
+      'Its operator has to set NODBELL_PUBLIC_URL to the HTTPS address that it is reached at, and restart it.',
+    ),
     client_too_old: pair('This app is too old for the relay', 'Update it. Your keys and history stay.'),
     relay_too_old: pair('The relay is too old for this app', 'Update the relay, and try again.'),
   },
@@ -52,6 +56,10 @@ const ja: typeof en = {
     roster_forked: [
       'メンバー一覧が食い違っています',
       'このデバイスが知っている削除がリレーから失われ、削除済みのデバイスがリレー上で別のメンバーを削除しました。このデバイスはその変更を受け入れていません。復旧するには、リレーで次を実行してください。その後、このデバイスからアカウントを復元できます。',
+    ],
+    no_public_url: [
+      'リレーのアドレスが設定されていません',
+      'リレーの管理者が NODBELL_PUBLIC_URL に HTTPS のアドレスを設定し、再起動する必要があります。',
     ],
     client_too_old: [
       'アプリの更新が必要です',

@@ -20,7 +20,6 @@ export function TroubleNotice({ trouble }: { trouble: Trouble }): JSX.Element {
     <section class="panel stack" role="alert">
       <h1>{title}</h1>
       <p>{text}</p>
-      {trouble.facts.detail && <code>{trouble.facts.detail}</code>}
       {trouble.code === 'unknown_account' && <RestoreForm />}
       {trouble.code === 'roster_forked' && <Copyable text={`nodbell-relay accounts remove ${device.self.account}`} />}
       {!isCutOff(trouble) && (

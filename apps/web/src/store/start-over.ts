@@ -6,6 +6,7 @@ import { setBadge } from './tray.ts'
 export async function startOver(database: Database): Promise<void> {
   await erase(database)
   localStorage.clear()
+  sessionStorage.clear()
   announceAccount()
   setBadge(0)
   const registration = await navigator.serviceWorker?.getRegistration()

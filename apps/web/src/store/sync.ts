@@ -1,5 +1,5 @@
 import { effect, type ReadonlySignal, signal } from '@preact/signals'
-import { hasCode, type NodbellError, pause, SECOND } from '#protocol'
+import { backoffMs, hasCode, type NodbellError, pause, SECOND } from '#protocol'
 import type { Device } from '../device/device.ts'
 import { catchUp, fillGap } from './catch-up.ts'
 import type { Store } from './store.ts'
@@ -20,6 +20,7 @@ const troubles = [
   'member_removed',
   'unknown_account',
   'wrong_origin',
+  'no_public_url',
   'roster_forked',
   'client_too_old',
   'relay_too_old',
@@ -34,6 +35,7 @@ export const isCutOff = (error: unknown): boolean => hasCode(error, 'member_remo
 
 /** What was stored is trusted for this long while the relay has not answered. After that, live states are not known. */
 const GRACE_MS = 3 * SECOND
+const TROUBLE_PAUSE_MS = 20 * SECOND
 
 /** Keeps the store in step with the relay for as long as the page lives. */
 export function startSync(device: Device, store: Store): Sync {
@@ -95,8 +97,7 @@ export function startSync(device: Device, store: Store): Sync {
           state.value = 'offline'
           failure.value = error
         }
-        const backoffMs = isTrouble(error) ? 30_000 : Math.min(100 * 2 ** failures, 5000)
-        await pause(backoffMs * (0.5 + Math.random() / 2), signal).catch(() => {})
+        await pause(isTrouble(error) ? TROUBLE_PAUSE_MS : backoffMs(failures), signal).catch(() => {})
       }
     }
   }
