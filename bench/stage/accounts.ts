@@ -9,11 +9,11 @@ import {
   foundAccount,
   generateKeys,
   type MemberStore,
+  memoryStore,
   type Relay,
   type Role,
   sealName,
 } from '#protocol'
-import { memoryStore } from '../../test/rigs/members.ts'
 import { repeat } from '../measure/statistics.ts'
 import type { Site } from './site.ts'
 
@@ -34,7 +34,7 @@ export async function enrol(phone: Member, role: Role): Promise<Member> {
   const name = await sealName(phone.self.accountKey, role)
   const roster = await phone.append({ op: 'add', role, signKey: keys.signKey, sealKey: keys.sealKey, name })
   const self = { ...phone.self, id: roster.members.at(-1)?.id as string, keys }
-  const store = memoryStore({ self, roster, entries: await phone.store.loadEntries() })
+  const store = memoryStore({ roster, entries: await phone.store.loadEntries() })
   return { ...connect(self, fromOwnAddress(phone.relay.origin), store), store }
 }
 

@@ -6,6 +6,7 @@ import {
   connect,
   type Decision,
   generateKeys,
+  memoryStore,
   type Outgoing,
   openAnswer,
   sendReceipt,
@@ -13,7 +14,7 @@ import {
 } from '#protocol'
 import { type App, openInvite } from '../rigs/app.ts'
 import { type Chromium, type ChromiumOptions, startChromium } from '../rigs/chromium.ts'
-import { memoryStore, relayAt } from '../rigs/members.ts'
+import { relayAt } from '../rigs/members.ts'
 import { type RelayOptions, type RunningRelay, startRelay } from '../rigs/relay.ts'
 
 export type Account = {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { answerChallenge, sendAnswer, vouchChallenge } from '#protocol'
-import { waitForCard } from '../rigs/machine.ts'
+import { startHook, waitForCard } from '../rigs/machine.ts'
 import { addMember } from '../rigs/members.ts'
 import { addPasskey } from '../rigs/passkey.ts'
 import { payload } from '../rigs/payloads.ts'
@@ -84,4 +84,28 @@ test('a passkey that an accepted device makes later does not count by itself', a
   await expectRefused(phone, card, later.assert(await challengeFor(card)))
   await answer({ kind: 'deny' })
   expect(await printed(hook)).toMatchObject({ behavior: 'deny' })
+})
+
+test('with its only passkey gone the check is a fault, Deny still works, and setting it again ends that', async () => {
+  const { ask, phone, sandbox } = await guardedDesk('flagged')
+  const set = (level, input) => sandbox.nodbell(['config', 'set', 'passkey', level], { input })
+  const finding = async () =>
+    JSON.parse((await sandbox.nodbell(['doctor', '--json'])).stdout).findings.find(({ check }) => check === 'passkey')
+  expect(await finding()).toMatchObject({ status: 'ok' })
+  const tablet = await addMember(phone, 'device', 'Tablet')
+  const later = await addPasskey(tablet)
+  const denied = await ask(run('sudo ls'))
+  await tablet.append({ op: 'remove', member: phone.self.id })
+  await sendAnswer(tablet, denied.card, { kind: 'deny' })
+  expect(await printed(denied.hook)).toMatchObject({ behavior: 'deny' })
+
+  expect(await set('flagged', 'n\n')).toMatchObject({ code: 1, stdout: expect.stringMatching(/Tablet.*is new/) })
+  expect(await set('always', 'n\n')).toMatchObject({ code: 0, stderr: expect.stringContaining('Only the level') })
+  expect(await finding()).toMatchObject({ status: 'fault', message: expect.stringContaining('set passkey always') })
+  await set('always', 'y\n')
+  expect(await finding()).toMatchObject({ status: 'ok' })
+  const hook = startHook(sandbox, run('sudo id'))
+  const card = await waitForCard(tablet, ({ preview }) => preview.text === 'sudo id')
+  await sendAnswer(tablet, card, allow, later.assert(await challengeFor(card)))
+  expect(await printed(hook)).toEqual({ behavior: 'allow' })
 })

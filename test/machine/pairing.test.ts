@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { admit, findNewcomer } from '#protocol'
+import { admit, currentMember, findNewcomer } from '#protocol'
 import { version } from '../../package.json'
 import { openDesk, testSandbox, useServices } from '../hook/desk.ts'
 import { freePort } from '../rigs/listen.ts'
 import { CODE, waitForCard } from '../rigs/machine.ts'
-import { firstDevice, relayAt } from '../rigs/members.ts'
+import { addMember, firstDevice, relayAt } from '../rigs/members.ts'
 
 const services = useServices()
 const newPhone = async () => firstDevice(relayAt(services.relay.origin), await services.relay.newInvite())
@@ -39,11 +39,35 @@ test.each([
   ['the characters differ', '', 'n\n', 'someone else may have taken'],
   ['nobody confirms', '', '', 'Standard input ended'],
   ['another account than the pinned one answers', `#${'A'.repeat(22)}`, 'y\n', 'Another account'],
-])('nothing is stored when %s', async (_, pin, input, cause) => {
-  const sandbox = await testSandbox()
-  const { result } = await pairBy(sandbox, await newPhone(), services.relay.origin + pin, input)
+])('nothing is stored, and no member is left, when %s', async (_, pin, input, cause) => {
+  const [sandbox, phone] = [await testSandbox(), await newPhone()]
+  const { result } = await pairBy(sandbox, phone, services.relay.origin + pin, input)
+  expect((await phone.sync()).members).toHaveLength(1)
   expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) })
   expect(await sandbox.nodbell(['status'])).toMatchObject({ code: 1, stdout: expect.stringContaining('not paired') })
+})
+
+test('Ctrl-C at the check characters leaves no member', async () => {
+  const [sandbox, phone] = [await testSandbox(), await newPhone()]
+  const pair = sandbox.startNodbell(['pair', services.relay.origin, '--no-install'])
+  await admit(phone, await findNewcomer(phone, await pair.waitFor(CODE), 'machine'))
+  await pair.waitFor(/y\/n/)
+  expect(await pair.kill('SIGINT')).toMatchObject({ code: 1, stderr: expect.stringContaining('Not paired') })
+  expect((await phone.sync()).members).toHaveLength(1)
+})
+
+test('an export is noted in the roster, and doctor faults a secret that is older than the removal of a device', async () => {
+  const { sandbox, phone, machine } = await openDesk(services)
+  const tablet = await addMember(phone, 'device', 'Lost tablet')
+  async function findingFor(NODBELL_SECRET) {
+    const { stdout } = await (await testSandbox()).nodbell(['doctor', '--json'], { env: { NODBELL_SECRET } })
+    return JSON.parse(stdout).findings.find(({ check }) => check === 'secret')
+  }
+  const old = (await sandbox.nodbell(['export'])).stdout
+  expect(currentMember(await phone.sync(), machine).isExported).toBe(true)
+  await phone.append({ op: 'remove', member: tablet.self.id })
+  expect(await findingFor(old)).toMatchObject({ status: 'fault', message: expect.stringContaining('Lost tablet') })
+  expect(await findingFor((await sandbox.nodbell(['export'])).stdout)).toMatchObject({ status: 'ok' })
 })
 
 test('a paired machine names its account, and keeps it or leaves it for another', async () => {

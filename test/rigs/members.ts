@@ -9,14 +9,12 @@ import {
   type Decision,
   type Draft,
   type EventRecord,
-  entriesBeyond,
   fetchTransport,
   findNewcomer,
   foundAccount,
   generateKeys,
   type Incoming,
-  type MemberStore,
-  type Membership,
+  memoryStore,
   type Outgoing,
   openPreview,
   prepareEvent,
@@ -28,26 +26,6 @@ import {
   startPairing,
   type Timing,
 } from '#protocol'
-
-export function memoryStore({ roster: first, entries: firstEntries }: Membership): MemberStore {
-  let roster = first
-  const entries = [...firstEntries]
-  let session: string | undefined
-  return {
-    loadRoster: async () => roster,
-    loadEntries: async () => [...entries],
-    async saveRoster(next, added) {
-      const fresh = entriesBeyond(roster, next, added)
-      if (fresh.length === 0) return
-      entries.push(...fresh)
-      roster = next
-    },
-    loadSession: async () => session,
-    async saveSession(token) {
-      session = token
-    },
-  }
-}
 
 export const relayAt = (origin: string): Relay => ({ origin, transport: fetchTransport })
 

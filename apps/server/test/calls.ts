@@ -16,6 +16,7 @@ import {
   headOf,
   type InputOf,
   limits,
+  memoryStore,
   NodbellError,
   type OutputOf,
   type Preferences,
@@ -27,7 +28,6 @@ import {
   type Sealed,
   type SealedCopy,
 } from '#protocol'
-import { memoryStore } from '../../../test/rigs/members.ts'
 import type { Subscription } from '../../../test/rigs/push-service.ts'
 import type { World } from './harness.ts'
 
@@ -158,7 +158,7 @@ export async function outcomesOf(machine: Connection, id: string): Promise<strin
 /** The same member with no session yet, calling another replica. */
 export async function through(relay: Relay, member: Connection): Promise<Connection> {
   const { entries } = await member.call(api.readRoster, { after: 0 })
-  return connect(member.self, relay, memoryStore({ self: member.self, roster: await member.sync(), entries }))
+  return connect(member.self, relay, memoryStore({ roster: await member.sync(), entries }))
 }
 
 /** Signs in by hand. Resolves to the token. */

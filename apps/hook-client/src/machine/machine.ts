@@ -1,5 +1,5 @@
 import { hostname } from 'node:os'
-import { type Connection, connect, importKeys, type Member, NodbellError, openName, passedThrough } from '#protocol'
+import { type Connection, connect, importKeys, NodbellError, passedThrough } from '#protocol'
 import { Problem } from '../system/problem.ts'
 import { relayAt } from './network.ts'
 import { type Pairing, readPairing } from './pairing-file.ts'
@@ -35,9 +35,4 @@ export async function requireMachine(): Promise<Machine> {
   const machine = await loadMachine()
   if (!machine) throw new Problem(words.notPaired)
   return machine
-}
-
-/** A name that does not open is shown as the member's id, so that the member can still be told from the others. */
-export function nameOf({ self }: Pick<Connection, 'self'>, member: Member): Promise<string> {
-  return openName(self.accountKey, member.name).catch(() => member.id)
 }

@@ -2,8 +2,8 @@ import { PassThrough, Readable } from 'node:stream'
 import { buffer } from 'node:stream/consumers'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { api, call, connect, devicesOf, headOf, MINUTE, passedThrough, restoreAccount } from '#protocol'
-import { addMember, memoryStore } from '../../../../test/rigs/members.ts'
+import { api, call, connect, devicesOf, headOf, MINUTE, memoryStore, passedThrough, restoreAccount } from '#protocol'
+import { addMember } from '../../../../test/rigs/members.ts'
 import { outcome } from '../../test/calls.ts'
 import { onBothDatabases } from '../../test/harness.ts'
 import { removeAccount } from '../accounts/queries.ts'
@@ -25,7 +25,7 @@ onBothDatabases((world, isPostgres) => {
   /** Takes a backup. Resolves to a function that puts the relay back to it. */
   async function backUp(member) {
     const output = new PassThrough()
-    const [bytes] = await Promise.all([buffer(output), writeBackup(world.db, output)])
+    const [bytes] = await Promise.all([buffer(output), writeBackup(world.store, output)])
     return async () => {
       await wipe(member)
       await restoreBackup(world.store, Readable.from([bytes]))
@@ -128,6 +128,12 @@ onBothDatabases((world, isPostgres) => {
     const [removal, addition] = (await laptop.entries()).slice(-2)
     expect([heard.join().includes(removal), heard.join().includes(addition)]).toEqual([true, false])
     await expectMembers(laptop, tablet, machine, newcomer)
+  })
+
+  test('removing a member that another device has just removed is no error', async () => {
+    const { phone, laptop, tablet, machine } = await household()
+    for (const device of [laptop, tablet, tablet]) await remove(device, machine)
+    await expectMembers(phone, laptop, tablet)
   })
 
   test('several members that heal one fork at once all get through', async () => {

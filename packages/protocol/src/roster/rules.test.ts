@@ -1,4 +1,5 @@
 import fc from 'fast-check'
+import * as v from 'valibot'
 import { describe, expect, test } from 'vitest'
 import { testAccount } from '../account.fixture.ts'
 import {
@@ -9,6 +10,8 @@ import {
   headOf,
   limits,
   memberAt,
+  Name,
+  nameOf,
   openName,
   sealName,
   signEntry,
@@ -133,6 +136,22 @@ describe('a roster', () => {
     await expect(account.add('machine')).rejects.toMatchObject({ code: 'roster_full' })
     await account.append(account.phone, { op: 'remove', member: machine.id })
     expect(account.roster.removed[machine.id].removedAt).toBe(limits.rosterEntries + 1)
+  })
+
+  test('lets a device rename any member, and a machine none', async () => {
+    const account = await testAccount()
+    const machine = await account.add('machine')
+    const rename = { op: 'rename', member: machine.id, name: await sealName(machine.accountKey, 'build') }
+    await expect(account.append(machine, rename)).rejects.toMatchObject({ code: 'bad_entry' })
+    await account.append(account.phone, rename)
+    expect(await nameOf(machine, account.roster.members[1])).toBe('build')
+  })
+
+  test('takes emoji sequences in a name, and no other hidden character', () => {
+    const isName = (name) => v.is(Name, name)
+    const scotland = '\u{1F3F4}\u{E0067}\u{E0062}\u{E0073}\u{E0063}\u{E0074}\u{E007F}'
+    expect(['👩‍💻 box', '👨🏽‍🚀', '❤️', '🏳️‍🌈', '1️⃣', scotland].filter((name) => !isName(name))).toEqual([])
+    expect(['a\u200Db', '👩\u200D', 'a\uFE0F', '❤\uFE0F\uFE0F', '👩\u202E💻', 'a\u{E0067}'].filter(isName)).toEqual([])
   })
 
   test('hides names from whoever lacks the account key', async () => {

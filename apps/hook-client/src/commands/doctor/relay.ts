@@ -4,6 +4,7 @@ import { api } from '#protocol'
 import { attempt, type Finding, fault, ok, warning } from '../../agents/finding.ts'
 import { type Machine, requireMachine } from '../../machine/machine.ts'
 import { isLoopback, noResponse, proxyFor } from '../../machine/network.ts'
+import { checkMembership } from '../pairing/findings.ts'
 import { deviceHealth, memberName } from '../status/devices.ts'
 import { words } from './words.ts'
 
@@ -72,5 +73,6 @@ async function checkDevices(machine: Machine): Promise<Finding[]> {
   return [
     ok('pairing', words.pairedAs(await memberName(machine, machine.self.id))),
     ...devices.map((device) => (device.ok ? ok : fault)('push', `${device.name}: ${device.text}`)),
+    ...(await checkMembership(machine, noResponse(WAIT_MS))),
   ]
 }

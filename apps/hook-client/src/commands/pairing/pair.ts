@@ -1,38 +1,23 @@
 import { X509Certificate } from 'node:crypto'
 import { hostname } from 'node:os'
-import encodeQR from 'qr'
 import * as v from 'valibot'
-import {
-  api,
-  call,
-  exportKeys,
-  formatCode,
-  generateKeys,
-  headOf,
-  limits,
-  type Membership,
-  Name,
-  NodbellError,
-  type Relay,
-  startPairing,
-} from '#protocol'
+import { exportKeys, headOf, limits, type Membership, Name } from '#protocol'
 import { draftNotice } from '../../link/draft.ts'
 import { sendNotice } from '../../link/scripts.ts'
 import { loadMachine, type Machine } from '../../machine/machine.ts'
-import { type Network, noResponse, proxyFor, relayAt } from '../../machine/network.ts'
+import { type Network, proxyFor, relayAt } from '../../machine/network.ts'
 import { type Pairing, refuseWithSecret, replacePairing } from '../../machine/pairing-file.ts'
 import { fileStore } from '../../machine/store.ts'
-import { type Dialogue, openDialogue } from '../../system/confirm.ts'
+import { openDialogue } from '../../system/confirm.ts'
 import { readText } from '../../system/files.ts'
 import { Problem, UsageProblem } from '../../system/problem.ts'
 import { say } from '../../system/terminal.ts'
 import { defineCommand } from '../cli/command.ts'
 import { installHooks } from '../install/install.ts'
 import { parseAddress, parseHeaders } from './address.ts'
+import { join } from './join.ts'
 import { leave } from './leave.ts'
 import { words } from './words.ts'
-
-const FIRST_CALL_MS = 10_000
 
 export const command = defineCommand({
   operands: 'URL',
@@ -77,22 +62,6 @@ async function keep(pairing: Pairing, origin: string, { headers }: Network): Pro
   if (!headers || origin !== pairing.relay) return
   await replacePairing(pairing, { ...pairing, network: { ...pairing.network, headers } })
   say(words.headersReplaced)
-}
-
-/** Shows a code, and resolves once a device has taken it and the account is known to be the user's. */
-async function join(relay: Relay, name: string, pinned: string | undefined, dialogue: Dialogue): Promise<Membership> {
-  const { app = relay.origin } = await call(relay, api.about, {}, { signal: noResponse(FIRST_CALL_MS) })
-  const { code, welcome } = await startPairing(relay, await generateKeys({ exportable: true }), 'machine', name)
-  say(words.scan(app))
-  // Black on white whatever the terminal's colours, which is what cameras expect.
-  const rows = encodeQR(code, 'ascii', { border: 2 }).trimEnd().split('\n')
-  if (process.stdout.isTTY) process.stdout.write(`\n${rows.map((row) => `  \x1b[97;40m${row}\x1b[0m\n`).join('')}`)
-  say(`\n  ${words.code}: ${formatCode(code)}\n\n${words.waiting}`)
-
-  const membership = await welcome(AbortSignal.timeout(2 * limits.pairingMs))
-  if (pinned && membership.self.account !== pinned) throw new NodbellError('wrong_account')
-  if (!pinned && !(await dialogue.confirm(words.compare(membership.check)))) throw new Problem(words.mismatch)
-  return membership
 }
 
 /** The former pairing ends only once the new one is safely stored. */

@@ -26,6 +26,7 @@ export const words = localized(
     waiting: 'Waiting for the app. The code works once, for 10 minutes.',
     compare: (check: string) => `\n  Check: ${check}\n\nDoes the app show the same 12 characters?`,
     mismatch: 'Not paired: someone else may have taken the code. Run "nodbell pair" again for a new one.',
+    interrupted: 'Not paired. Run "nodbell pair" to start again.',
     paired: (account: string) => `Paired with account ${account}.`,
     allows:
       'Your devices can now answer, read, write to and stop the agents on this machine, and see their changes and files. To allow less, run "nodbell config set feed off" or "nodbell config set replies off".',
@@ -40,7 +41,23 @@ export const words = localized(
     stillListed: (cause: string) => `The app still lists this machine, so remove it there. ${cause}`,
     exportSummary: 'Print the pairing as one secret, for containers and CI',
     exportDetails:
-      'Set it as NODBELL_SECRET. Whoever has it can send events as this machine and read their answers, but cannot approve.',
+      'Set it as NODBELL_SECRET. Whoever has it can send events as this machine and read their answers, but cannot approve. Export it again whenever you remove a device.',
+    exportedOffline: (cause: string) =>
+      `The secret may not know of a device that was removed lately, so export it again later. ${cause}`,
+    exportAgain: 'An exported secret keeps the old check. Run "nodbell export" again, and replace it.',
+    secretIsCurrent: 'NODBELL_SECRET knows of every removed device that the relay has shown.',
+    secretIsOutdated: (names: string) =>
+      `NODBELL_SECRET is older than the removal of ${names}, which a dishonest relay could hide from a new host. Run "nodbell export" again, and replace the secret.`,
+    badLevel: 'The passkey check is "off", "flagged" or "always". Choose one of those.',
+    levelOnly: (cause: string) => `Only the level was changed. ${cause}`,
+    noPasskey: "No device has a passkey yet. Make one in the app's settings first.",
+    passkeys: (count: number) => (count === 1 ? '1 passkey' : `${count} passkeys`),
+    changed: (passkeys: string) => `${passkeys} (the device or a passkey is new since the check was set)`,
+    acceptPasskeys:
+      'Later devices and passkeys count only if one of these passkeys vouches for them.\nAre these all yours?',
+    passkeysRefused: 'No device or passkey was accepted. Remove those that are not yours in the app, and try again.',
+    noUsablePasskey: (level: string) =>
+      `No device has a passkey that this machine accepts, so whatever needs one is refused. Create one in the app's settings, and run "nodbell config set passkey ${level}" again.`,
   },
   {
     pairSummary: 'アカウントに参加し、フックをインストールして、1 回鳴らす',
@@ -69,6 +86,7 @@ export const words = localized(
     compare: (check) => `\n  確認文字: ${check}\n\nアプリにも同じ 12 文字が表示されていますか?`,
     mismatch:
       'ペアリングを中止しました。コードを誰かに使われた可能性があります。「nodbell pair」をやり直してください。',
+    interrupted: 'ペアリングを中止しました。やり直すには「nodbell pair」を実行してください。',
     paired: (account) => `アカウント ${account} とペアリングしました。`,
     allows:
       'デバイスから、このマシンのエージェントへの回答、会話の閲覧、メッセージの送信、停止、変更とファイルの確認ができます。制限するには「nodbell config set feed off」または「nodbell config set replies off」を実行してください。',
@@ -84,6 +102,23 @@ export const words = localized(
     stillListed: (cause) => `アプリにはこのマシンが残っています。アプリで削除してください。${cause}`,
     exportSummary: 'コンテナや CI 向けに、ペアリングを 1 つのシークレットとして出力する',
     exportDetails:
-      'NODBELL_SECRET に設定して使います。これがあれば、このマシンとしてイベントを送り回答を読めますが、承認はできません。',
+      'NODBELL_SECRET に設定して使います。これがあれば、このマシンとしてイベントを送り回答を読めますが、承認はできません。デバイスを削除したら、出力し直してください。',
+    exportedOffline: (cause) =>
+      `最近削除されたデバイスがシークレットに反映されていない可能性があります。後で出力し直してください。${cause}`,
+    exportAgain: '出力済みのシークレットは以前の設定のままです。「nodbell export」で出力し直して、置き換えてください。',
+    secretIsCurrent: 'リレーが示したデバイスの削除は、すべて NODBELL_SECRET に反映されています。',
+    secretIsOutdated: (names) =>
+      `NODBELL_SECRET は ${names} の削除より古いため、不正なリレーはその削除を新しいホストから隠せます。「nodbell export」で出力し直して、置き換えてください。`,
+    badLevel: 'パスキーの確認は「off」「flagged」「always」のいずれかを指定してください。',
+    levelOnly: (cause) => `レベルだけを変更しました。${cause}`,
+    noPasskey: 'パスキーを持つデバイスがありません。先にアプリの設定で作成してください。',
+    passkeys: (count) => `パスキー ${count} 個`,
+    changed: (passkeys) => `${passkeys} (前回の設定より新しいデバイスかパスキーです)`,
+    acceptPasskeys:
+      '今後追加するデバイスやパスキーは、これらのパスキーが保証した場合だけ有効になります。\nすべて自分のものですか?',
+    passkeysRefused:
+      'デバイスとパスキーは承認していません。心当たりのないデバイスをアプリで削除してから、やり直してください。',
+    noUsablePasskey: (level) =>
+      `このマシンが認めるパスキーを持つデバイスがないため、パスキーが必要な操作はすべて拒否されます。アプリの設定で作成し、「nodbell config set passkey ${level}」をもう一度実行してください。`,
   },
 )

@@ -1,16 +1,16 @@
-import { api, call, headOf, type Roster } from '#protocol'
+import { api, call } from '#protocol'
 import type { Config } from '../../machine/config.ts'
 import { formatValue, normalName, readConfig, settingNamed, settings, writeSetting } from '../../machine/config-file.ts'
 import { agreeTo, type Consent, hasAgreed, needsConsent } from '../../machine/consent.ts'
-import { type Machine, nameOf, requireMachine } from '../../machine/machine.ts'
+import { type Machine, requireMachine } from '../../machine/machine.ts'
 import { relayAt } from '../../machine/network.ts'
 import { readPairing, replacePairing } from '../../machine/pairing-file.ts'
 import { columns } from '../../system/columns.ts'
-import { openDialogue } from '../../system/confirm.ts'
-import { Problem, UsageProblem } from '../../system/problem.ts'
+import { UsageProblem } from '../../system/problem.ts'
 import { say } from '../../system/terminal.ts'
 import { defineCommand } from '../cli/command.ts'
 import { parseAddress } from '../pairing/address.ts'
+import { setPasskey } from '../pairing/passkey.ts'
 import { words } from './words.ts'
 
 /** Settings that belong to the pairing, and so travel with an exported secret. */
@@ -63,36 +63,6 @@ function currentValues(): Record<string, string> {
     passkey: pairing?.passkey?.level ?? 'off',
     relay: pairing?.relay ?? '',
   }
-}
-
-async function setPasskey(machine: Machine, typed = 'off'): Promise<void> {
-  const level = typed.trim().toLowerCase()
-  const { pairing } = machine
-  if (level === 'off') return replacePairing(pairing, { ...pairing, passkey: undefined })
-  if (level !== 'flagged' && level !== 'always') throw new UsageProblem(words.passkeyHelp)
-  // A change of level must not quietly accept whatever was added in between.
-  if (pairing.passkey) return replacePairing(pairing, { ...pairing, passkey: { ...pairing.passkey, level } })
-
-  const roster = await machine.sync()
-  await confirmPasskeys(machine, roster)
-  await replacePairing(pairing, { ...pairing, head: headOf(roster), passkey: { level, since: roster.hashes.length } })
-}
-
-async function confirmPasskeys(machine: Machine, { members, passkeys }: Roster): Promise<void> {
-  const devices = members
-    .filter(({ role }) => role === 'device')
-    .map((device) => ({ device, count: passkeys.filter((key) => key.device === device.id).length }))
-  if (devices.every(({ count }) => count === 0)) throw new Problem(words.noPasskey)
-  say(
-    columns(
-      await Promise.all(
-        devices.map(async ({ device, count }) => [await nameOf(machine, device), words.passkeys(count)] as const),
-      ),
-    ),
-  )
-  const dialogue = openDialogue()
-  const isAccepted = await dialogue.confirm(words.acceptPasskeys).finally(dialogue.close)
-  if (!isAccepted) throw new Problem(words.passkeysRefused)
 }
 
 async function setRelay({ pairing }: Machine, typed: string | undefined): Promise<void> {

@@ -1,5 +1,5 @@
-import { anyMember, api, type Delivery, devicesOf } from '#protocol'
-import { type Machine, nameOf } from '../../machine/machine.ts'
+import { anyMember, api, type Delivery, devicesOf, nameOf } from '#protocol'
+import type { Machine } from '../../machine/machine.ts'
 import { words } from './words.ts'
 
 export interface DeviceHealth {
@@ -15,7 +15,7 @@ export async function deviceHealth(machine: Machine, signal: AbortSignal): Promi
   const { devices } = await machine.call(api.readPushStatus, {}, signal)
   return Promise.all(
     devicesOf(roster).map(async (device) => {
-      const name = await nameOf(machine, device)
+      const name = await nameOf(machine.self, device)
       const { subscribed, quiet, last } = devices.find(({ id }) => id === device.id) ?? {}
       if (!subscribed) return { name, ok: false, text: words.outcome.unsubscribed }
       // A push that found no subscription says nothing about the one that is there now.
@@ -28,7 +28,7 @@ export async function deviceHealth(machine: Machine, signal: AbortSignal): Promi
 
 export async function memberName(machine: Machine, id: string): Promise<string> {
   const member = anyMember(await machine.roster(), id)
-  return member ? nameOf(machine, member) : id
+  return member ? nameOf(machine.self, member) : id
 }
 
 export function describeDelivery({ outcome, reason, createdAt, acceptedAt, shownAt }: Delivery): string {

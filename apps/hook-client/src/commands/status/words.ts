@@ -53,11 +53,6 @@ export const words = localized(
     configUsage: 'Write "get NAME", "set NAME VALUE" or "unset NAME".',
     passkeyHelp: 'Which answers need a passkey (off, flagged, always)',
     relayHelp: "The relay's address, after it has moved (URL)",
-    noPasskey: "No device has a passkey yet. Make one in the app's settings first.",
-    passkeys: (count: number) => (count === 1 ? '1 passkey' : `${count} passkeys`),
-    acceptPasskeys:
-      'Later devices and passkeys count only if one of these passkeys vouches for them.\nAre these all yours?',
-    passkeysRefused: 'Nothing was changed. Remove the other devices in the app, and try again.',
   },
   {
     statusSummary: 'ペアリング、リレー、デバイス、フックの状態を表示する',
@@ -112,10 +107,5 @@ export const words = localized(
     configUsage: '「get NAME」「set NAME VALUE」「unset NAME」のいずれかで指定してください。',
     passkeyHelp: 'パスキーを必要とする回答 (off, flagged, always)',
     relayHelp: '移転したリレーのアドレス (URL)',
-    noPasskey: 'パスキーを持つデバイスがありません。先にアプリの設定で作成してください。',
-    passkeys: (count) => `パスキー ${count} 個`,
-    acceptPasskeys:
-      '今後追加されるデバイスとパスキーは、これらのパスキーが保証した場合だけ有効になります。\nすべてあなたのものですか?',
-    passkeysRefused: '何も変更していません。心当たりのないデバイスをアプリで削除してから、やり直してください。',
   },
 )
