@@ -68,7 +68,7 @@ test.skipIf(process.platform !== 'linux').each([
   ['fails of a full disk', 'yes', '> /dev/full'],
   ['goes on despite a full disk', `sh -c 'echo a; sleep 0.2; echo b; exit 0'`, '> /dev/full'],
   ['writes to further descriptors', `bash -c 'echo a >&3; cat <&7; cat <&40'`, '3>&1 7< <(echo b) 40<<< c'],
-  ['is given none of the pipes of Node', `sh -c 'ls -l /proc/$$/fd/ | grep -cE " [4-9] -> pipe"'`, ''],
+  ['is given none of the pipes of Node', `sh -c 'ls -l /proc/self/fd/ | grep -cE " [4-9] -> pipe"'`, ''],
 ])('a command that %s does just the same under run', async (_, command, redirections) => {
   const direct = await shell(`${command} ${redirections}`)
   const { code, stdout } = await shell(`nodbell run -- ${command} ${redirections}`)
