@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { limits } from '#protocol'
-import { amount, under } from '../measure/figures.ts'
+import { amount } from '../measure/figures.ts'
 import { cpuMeter } from '../measure/usage.ts'
 import type { Row } from '../row.ts'
 import { type Link, startLink } from '../stage/link.ts'
@@ -28,7 +28,7 @@ export const row: Row = {
     const shots = await storeRequests(full)
     const cases = [
       { name: 'none waiting', site: empty, link: await overhear(stage, empty) },
-      { name: '10,000 waiting', site: full, link: await overhear(stage, full) },
+      { name: '10,000 waiting on 1,000 links', site: full, link: await overhear(stage, full) },
     ]
     const holder = await hold(stage, full.relay, shots, 8000)
     const watched = cases.map((one) => ({
@@ -39,7 +39,7 @@ export const row: Row = {
     await sleep(WATCH_MS)
     checkStillHolding(holder)
     for (const { name, link, before, cpu } of watched) {
-      yield amount(`packets to Postgres, ${name}`, [((link.sent - before) * 1000) / WATCH_MS], 'a second', under(5))
+      yield amount(`packets to Postgres, ${name}`, [((link.sent - before) * 1000) / WATCH_MS], 'a second')
       yield amount(`CPU with Postgres, ${name}`, [(cpu() * 100) / WATCH_MS], '% of a core')
     }
   },

@@ -14,7 +14,7 @@ import { checkStillHolding, hold, type Server, storeRequests, WAITING } from '..
 const OPENING_MS = 10_000
 
 /**
- * What each connection adds to a fresh server, a reading a second. The readings are taken while every poll ends and
+ * What each waiting request or subscriber adds to a fresh server, a reading a second. The readings are taken while every poll ends and
  * begins again, so they include the garbage of that, and none is collected for the occasion.
  */
 async function kilobytesEach(stage: Stage, server: Server, shots: Shot[]): Promise<number[]> {
@@ -23,14 +23,14 @@ async function kilobytesEach(stage: Stage, server: Server, shots: Shot[]): Promi
   await sleep(limits.pollMs - OPENING_MS)
   const readings = await repeat(OPENING_MS / 1000 + 5, async () => {
     await sleep(1000)
-    return ((residentMb(server.pid) - idleMb) * 1000) / shots.length
+    return ((residentMb(server.pid) - idleMb) * 1000) / WAITING
   })
   checkStillHolding(holder)
   return readings
 }
 
 export const row: Row = {
-  title: 'resident memory, idle and with 10,000 requests waiting',
+  title: 'resident memory, idle and with 10,000 requests waiting, 10 on each machine',
   needs: ['postgres', 'ntfy'],
   async *run(stage) {
     const [embedded, site] = [await startEmbeddedSite(stage), await startSite(stage)]
@@ -48,7 +48,7 @@ export const row: Row = {
       kilobytesEach(stage, relay, polls),
       kilobytesEach(stage, ntfy, subscriptions),
     ])
-    yield ratio("for each, against ntfy's for a subscriber", ours, theirs, 'KB', atMost(0.5))
+    yield ratio("for each, against ntfy's for a subscriber", ours, theirs, 'KB', atMost(0.25))
     yield amount('idle, on the embedded database', [residentMb(embedded.relay.pid)], 'MB', under(200))
   },
 }

@@ -13,7 +13,7 @@ import { interleave } from '../measure/statistics.ts'
 import { cpuMeter } from '../measure/usage.ts'
 import type { Row } from '../row.ts'
 import { openAccounts } from '../stage/accounts.ts'
-import { inRotation, notice, senderOf } from '../stage/events.ts'
+import { inRotation, notice, sendersOf } from '../stage/events.ts'
 import { CONNECTIONS, fire, type Shot } from '../stage/load.ts'
 import { startScript } from '../stage/script.ts'
 import { startSite } from '../stage/site.ts'
@@ -47,8 +47,7 @@ export const row: Row = {
       const { endpoint, keys } = subscribe()
       await device.call(api.subscribe, { endpoint, ...keys })
     }
-    const machines = accounts.flatMap((account) => account.machines)
-    const nextSender = inRotation(await Promise.all(machines.map((machine) => senderOf(machine, notice))))
+    const nextSender = inRotation(await sendersOf(accounts, notice))
     const library = await startScript(stage, new URL('../baselines/web-push.ts', import.meta.url), { env })
     let batches = 0
 
@@ -58,7 +57,10 @@ export const row: Row = {
         // The pushes are held until all are stored, so that storing them is not counted.
         async ours() {
           const [dueAt, goal] = [Date.now() + HOLD_MS, received + PUSHES]
-          const held = (): Shot => nextSender().put(undefined, { holdMs: Math.max(0, dueAt - Date.now()) })
+          function held(): Shot {
+            const { batch, event } = nextSender()
+            return batch(event(undefined, { holdMs: Math.max(0, dueAt - Date.now()) }))
+          }
           await fire(site.relay.port, PUSHES / 2, held)
           const [relay, postgres, left] = [cpuMeter(site.relay.pid), cpuMeter(site.postgresPid), goal - received]
           await until('every push to arrive', () => received >= goal)

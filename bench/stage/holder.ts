@@ -2,17 +2,14 @@
 import { json } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Client } from 'undici'
+import { shoot } from './load.ts'
 import type { Holding } from './waiting.ts'
 
 const { port, shots, overMs } = (await json(process.stdin)) as Holding
 
 async function hold(shot: Holding['shots'][number]): Promise<never> {
   const client = new Client(`http://127.0.0.1:${port}`, { connectTimeout: 0, headersTimeout: 0, bodyTimeout: 0 })
-  for (;;) {
-    const { statusCode, body } = await client.request(shot)
-    const text = await body.text()
-    if (!text.includes('"waiting"')) throw new Error(`The wait ended with ${statusCode}: ${text}`)
-  }
+  for (;;) await shoot(client, shot)
 }
 
 const started = performance.now()

@@ -4,7 +4,7 @@ import { extendRoster, limits, prepareEvent, randomId, sealEvent, signEntry } fr
 import { draftOf } from '../../test/rigs/members.ts'
 import { repeat } from '../measure/statistics.ts'
 import { type Account, type Member, openAccount } from '../stage/accounts.ts'
-import { inRotation, notice, senderOf } from '../stage/events.ts'
+import { inRotation, notice, senderOf, sendersOf } from '../stage/events.ts'
 import { fire, type Shot } from '../stage/load.ts'
 import type { Site } from '../stage/site.ts'
 
@@ -81,15 +81,17 @@ export async function addHistory(site: Site, { phone, machines }: Account, { eve
         { ...roster, members: [] },
         { ...event, draft: { ...event.draft, id } },
       )
-      return sender.put(id, {
-        request: false,
-        urgency: place === 0 ? 'normal' : 'none',
-        thread: event.preview.thread,
-        holdMs: 0,
-        keys,
-        preview,
-        body: sealedBody,
-      })
+      return sender.batch(
+        sender.event(id, {
+          request: false,
+          urgency: place === 0 ? 'normal' : 'none',
+          thread: event.preview.thread,
+          holdMs: 0,
+          keys,
+          preview,
+          body: sealedBody,
+        }),
+      )
     }
     return Promise.all(Array.from({ length: EVENTS_PER_THREAD }, turn))
   })
@@ -106,11 +108,21 @@ export async function addStrangers(site: Site, { rows }: Size): Promise<void> {
   const each = `from (select 'stranger' || lpad((n / 500)::text, 14, '0') as account, lpad(n::text, 22, '0') as id, n
     from generate_series(1, ${rows / 2}) as n) as numbered`
   await site.execute(`
+    insert into accounts (id, created_at, head, bytes, deletions) select distinct account, ${now}, '', 0, 0 ${each};
     insert into events (account, id, machine, thread, request, urgency, state, revision, created_at, expires_at, bytes, keys, preview, body)
       select account, id, account, account, false, 'normal', 'noted', '', ${now} - n, ${now}, 0, '{}', '', '' ${each};
     insert into deliveries (id, account, device, kind, event, outcome, attempts, deferred, created_at, expires_at, tried_at)
       select id, account, account, 'event', id, 'accepted', 1, false, ${now} - n, ${now}, ${now} - n ${each};
     analyze`)
+}
+
+/** A status for each of the history's conversations. The relay cannot tell that they are all alike, but an app would. */
+export async function addStatuses(site: Site, account: Account, { events }: Size): Promise<void> {
+  const nextSender = inRotation(await sendersOf([account]))
+  await fire(site.relay.port, events / EVENTS_PER_THREAD, () => {
+    const { batch, status } = nextSender()
+    return batch(status(randomId()))
+  })
 }
 
 export async function fill(site: Site, size: Size): Promise<Account> {

@@ -6,7 +6,10 @@ import {
   type Connection,
   connect,
   defaultPreferences,
+  headOf,
+  limits,
   openPreview,
+  proveMembership,
   type Relay,
   randomId,
   sendAnswer,
@@ -41,8 +44,22 @@ export async function tour(site: Site, account: Account, size: Size, pushOrigin:
   const machine = await addMember(phone, 'machine')
   await machine.call(api.about, {})
   await machine.call(api.readRoster, { after: 1 })
+  await phone.call(api.readMembers, {})
+  const { nonce } = await machine.call(api.nonce, {})
+  await machine.call(api.compareRosters, {
+    proof: await proveMembership(machine.self, await machine.roster(), { nonce, origin }),
+    entries: [],
+  })
+  variant = ', first statuses'
+  let statusCursor = 0
+  for (let more = true; more; ) {
+    const inbox = await phone.call(api.readInbox, { known: {}, seq: 0, deletions: 0, statusCursor, wait: false })
+    ;[statusCursor, more] = [inbox.statusCursor, inbox.statuses.length > 0]
+  }
+  variant = ''
 
-  const { id, thread } = await lifeOfRequest(phone, machine)
+  const { id, thread } = await lifeOfRequest(phone, machine, statusCursor)
+  await remoteControl(phone, machine)
   await pushSettings(phone, pushOrigin)
   const need = await send(machine, { request: false, conversation: thread }, {})
   await phone.call(api.dismissEvent, { id: need.draft.id })
@@ -52,6 +69,8 @@ export async function tour(site: Site, account: Account, size: Size, pushOrigin:
   variant = ', whole body'
   const long = await send(machine, { request: false, urgency: 'none', body: commandBody(textOf(size)) })
   await phone.call(api.readBody, { id: long.draft.id })
+  variant = ''
+  await machine.call(api.closeLink, { id: machine.self.id })
   variant = ', a removal'
   await phone.append({ op: 'remove', member: machine.self.id })
   variant = ''
@@ -62,20 +81,48 @@ export async function tour(site: Site, account: Account, size: Size, pushOrigin:
   return timings
 }
 
-async function lifeOfRequest(phone: Connection, machine: Connection): Promise<{ id: string; thread: string }> {
+async function lifeOfRequest(
+  phone: Connection,
+  machine: Connection,
+  statusCursor: number,
+): Promise<{ id: string; thread: string }> {
   const thread = randomId()
   const { id } = (await send(machine, { conversation: thread }, { holdMs: 60_000 })).draft
-  await machine.call(api.holdEvent, { id, holdMs: 60_000 })
-  await machine.call(api.shareEvent, { id, keys: {} })
-  const { changed, head } = await phone.call(api.readInbox, { known: {}, seq: 0, deletions: 0, wait: false })
+  const { changed, head } = await phone.call(api.readInbox, {
+    known: {},
+    seq: 0,
+    deletions: 0,
+    statusCursor,
+    wait: false,
+  })
   const record = changed.find((other) => other.id === id) as (typeof changed)[0]
   await phone.call(api.readHistory, { before: record })
   await phone.call(api.readBody, { id })
   await sendAnswer(phone, await openPreview(phone.self, await phone.roster(), record), { kind: 'allow' })
-  await machine.call(api.waitForAnswer, { id, seq: head.seq })
+  await machine.call(api.pollLink, {
+    id: machine.self.id,
+    version: 'bench',
+    seq: head.seq,
+    seen: [],
+    read: [],
+    wait: true,
+  })
   await sendReceipt(machine, id, { state: 'withdrawn', reason: 'terminal' })
   await machine.call(api.readDeliveries, { id })
   return { id, thread }
+}
+
+async function remoteControl(phone: Connection, machine: Connection): Promise<void> {
+  const [link, channel, file] = [machine.self.id, randomId(), randomId()]
+  const noise = (bytes: number): string => randomBytes(bytes).toString('base64url')
+  const envelope = { key: noise(113), box: noise(2000) }
+  await phone.call(api.putInstruction, { id: link, machine: link, message: randomId(), envelope })
+  const report = { type: 'report', id: randomId(), device: phone.self.id, channel, envelope } as const
+  await machine.call(api.sendBatch, { id: link, head: headOf(await machine.roster()), items: [report] })
+  await phone.call(api.readReports, { id: channel, read: [] })
+  await phone.call(api.putFilePiece, { id: file, index: 0, piece: noise(limits.filePieceBytes) })
+  await machine.call(api.readFilePiece, { id: file, index: 0 })
+  await machine.call(api.deleteFile, { id: file })
 }
 
 async function pushSettings(phone: Connection, pushOrigin: string): Promise<void> {
@@ -88,5 +135,7 @@ async function pushSettings(phone: Connection, pushOrigin: string): Promise<void
   await phone.call(api.readPreferences, {})
   await phone.call(api.reportShown, { id: (await phone.call(api.testPush, { id: phone.self.id })).push })
   await phone.call(api.readPushStatus, {})
+  await phone.call(api.readRings, {})
+  await phone.call(api.reportUse, { holdMs: 0 })
   await phone.call(api.unsubscribe, {})
 }

@@ -1,11 +1,13 @@
 // Sealed messages that the relay holds for a moment: instructions for a link, and reports for a device's channel.
+
 import { and, eq, gt, lt, lte, min } from 'drizzle-orm'
 import { type Envelope, limits, MiB, NodbellError, SECOND } from '#protocol'
 import type { Services } from '../api/services.ts'
 import type { Reader } from '../database/database.ts'
-import { among, bytesBefore, insertAll, prepared } from '../database/queries.ts'
+import { among, amongKeys, bytesBefore, insertAll, prepared } from '../database/queries.ts'
 import { envelopes } from '../database/schema.ts'
 import type { Store, Write } from '../database/store.ts'
+import { inBatches } from '../waiting/batches.ts'
 import { createCounter } from '../waiting/counter.ts'
 import type { Topic } from '../waiting/hints.ts'
 import { ROW_BYTES } from './batch.ts'
@@ -94,11 +96,16 @@ export async function readEnvelopes(
   return rows.map((row) => ({ id: row.id, envelope: { key: row.key, box: row.box } }))
 }
 
-/** Deletes those that their recipient has read. */
-export async function forgetEnvelopes(store: Store, { account, address }: Address, ids: string[]): Promise<void> {
-  if (ids.length === 0) return
-  const isRead = and(eq(envelopes.account, account), eq(envelopes.address, address), among(envelopes.id, ids))
-  await store.write(({ tx }) => prepared(tx.delete(envelopes).where(isRead)))
+/** Returns the function that deletes the envelopes that a recipient has read. Calls that overlap share one commit. */
+export function createAcknowledge(store: Store): (at: Address, ids: string[]) => Promise<void> {
+  const primaryKey = [envelopes.account, envelopes.address, envelopes.id]
+  const deleteSoon = inBatches<string[][], void>(async (keys) => {
+    await store.write(({ tx }) => prepared(tx.delete(envelopes).where(amongKeys(primaryKey, keys.flat()))))
+    return []
+  })
+  return async ({ account, address }, ids) => {
+    if (ids.length > 0) await deleteSoon(ids.map((id) => [account, address, id]))
+  }
 }
 
 /** Deletes those whose time is up. Resolves to when that should be done again. */

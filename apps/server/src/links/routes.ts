@@ -9,7 +9,7 @@ import { prepared } from '../database/queries.ts'
 import { links } from '../database/schema.ts'
 import type { Link } from '../events/queries.ts'
 import { WRITE_BEHIND_MS } from '../waiting/write-behind.ts'
-import { channelAddress, forgetEnvelopes, linkAddress, loadEnvelopes, readEnvelopes } from './envelopes.ts'
+import { channelAddress, createAcknowledge, linkAddress, loadEnvelopes, readEnvelopes } from './envelopes.ts'
 import { createIntake, type ItemResult } from './intake.ts'
 import { createRenewals } from './leases.ts'
 import { readProgress } from './progress.ts'
@@ -21,6 +21,7 @@ export function linkRoutes(services: Services): { handlers: LinkRoutes; stop(): 
   const { db } = store
   const spendEvent = rateLimit(clock, 'events from this machine', limits.eventBurst, limits.eventsPerSecond)
   const intake = createIntake(services)
+  const acknowledge = createAcknowledge(store)
   const renewals = createRenewals(services)
 
   function isOverRate(machine: Caller, item: BatchItem): boolean {
@@ -61,7 +62,7 @@ export function linkRoutes(services: Services): { handlers: LinkRoutes; stop(): 
       const address = linkAddress(machine.account, id)
       activity.note(machine, { version, outdated: false })
       await renew(machine, id)
-      await forgetEnvelopes(store, address, read)
+      await acknowledge(address, read)
       let looks = 0
       return polls.hold({
         owner: machine.id,
@@ -103,7 +104,7 @@ export function linkRoutes(services: Services): { handlers: LinkRoutes; stop(): 
 
     async readReports({ id, read }, device, peer) {
       const address = channelAddress(device.account, device.id, id)
-      await forgetEnvelopes(store, address, read)
+      await acknowledge(address, read)
       return polls.hold({
         owner: device.id,
         most: limits.pollsPerDevice,
