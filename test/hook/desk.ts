@@ -51,9 +51,12 @@ async function installLauncher(sandbox: Sandbox): Promise<void> {
 }
 
 /** Unless `thin` is false, the desk's hooks go through the launcher, as an agent's do. */
-export async function openDesk({ relay, push }: Services, options?: PairOptions & { thin?: boolean }): Promise<Desk> {
+export async function openDesk(
+  { relay, push }: Services,
+  options?: PairOptions & { thin?: boolean; device?: Connection },
+): Promise<Desk> {
   const sandbox = await testSandbox()
-  const phone = await firstDevice(relayAt(relay.origin), await relay.newInvite())
+  const phone = options?.device ?? (await firstDevice(relayAt(relay.origin), await relay.newInvite()))
   const machine = await pairMachine(sandbox, phone, options)
   if (options?.thin !== false && !options?.install) await installLauncher(sandbox)
   const seen = new Set([(await waitForCard(phone, () => true)).id])

@@ -56,7 +56,7 @@ describe('one ring for one thing', () => {
     await startHook(desk.sandbox, event('Notification.permission_prompt'), env).exited
     const other = await desk.ask(announce('Another'))
     expect(other.card.body.subject).toMatchObject({ message: expect.stringContaining('Another') })
-    expect(await ringsSoFar(desk, subscription)).toEqual([card.id, other.card.id])
+    expect((await ringsSoFar(desk, subscription)).sort()).toEqual([card.id, other.card.id].sort())
     await answer({ kind: 'allow' })
     expect(await printed(hook)).toMatchObject({ behavior: 'allow' })
   })

@@ -26,7 +26,8 @@ export type ClaudeTerminal = Terminal & {
 export type Claude = {
   /** `claude -p PROMPT`, to its end. */
   print(prompt: string, options?: ClaudeOptions): Promise<Result>
-  startPrint(prompt: string, options?: ClaudeOptions): LiveProcess
+  /** Without a prompt, its standard input stays open. */
+  startPrint(prompt: string | undefined, options?: ClaudeOptions): LiveProcess
   /** Plain `claude`, ready for a prompt. Needs tmux. */
   open(options?: ClaudeOptions): Promise<ClaudeTerminal>
 }
@@ -63,9 +64,9 @@ export function claudeIn(sandbox: Sandbox, model: Model): Claude {
     return [cli, [...first, ...servers, '--permission-mode', permissionMode, ...args], { cwd, env, uid, gid }]
   }
 
-  function startPrint(prompt: string, options?: ClaudeOptions): LiveProcess {
-    const child = sandbox.start(...prepare(['-p', prompt], options))
-    child.stdin.end()
+  function startPrint(prompt: string | undefined, options?: ClaudeOptions): LiveProcess {
+    const child = sandbox.start(...prepare(prompt === undefined ? ['-p'] : ['-p', prompt], options))
+    if (prompt !== undefined) child.stdin.end()
     return child
   }
 

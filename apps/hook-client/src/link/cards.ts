@@ -1,7 +1,7 @@
 // Carries out what the core decides for one conversation: on the phone, on the desktop, and towards the callers.
 import { hash } from 'node:crypto'
 import { type Answer, type Draft, fits } from '#protocol'
-import { type Desktop, findDesktop } from '../desktop/desktop.ts'
+import { type Desktop, findDesktop, screenOf } from '../desktop/desktop.ts'
 import { notPaired } from '../machine/words.ts'
 import { log } from '../system/log.ts'
 import { describe } from '../system/problem.ts'
@@ -114,6 +114,7 @@ export function createCards(services: Services, envNow: () => Environment, isHel
     notify(name, draft, holdMs) {
       if (draft.urgency !== 'none') unshown.set(name, draft)
       if (settings.pairing()) notices.post(draft, holdMs)
+      else if (!screenOf(process.platform, envNow())) log(notPaired().message)
     },
     perform(effect) {
       const card = cards.get(effect.id)
