@@ -46,6 +46,14 @@ export const limits = {
   /** A watch ends this long after it was last renewed. */
   watchMs: MINUTE,
   watchersPerLink: 32,
+  /** A prompt or a text in the feed, and the whole of one, or a tool call's input or result, when it is opened. */
+  feedTextBytes: 16 * KiB,
+  feedDetailBytes: 100 * KiB,
+  /** The changed files that are listed, and one file's diff. */
+  changedFiles: 2000,
+  diffBytes: 256 * KiB,
+  /** Conversations that devices start or resume through one link. */
+  startsPerHour: 20,
   messageCharacters: 32_000,
   queuedMessages: 10,
 

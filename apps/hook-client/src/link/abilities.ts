@@ -41,6 +41,7 @@ export function whyNot(
     case 'plan':
       return restrictionOn('replies', settings) ?? unless(isLive(state.phase) && controls.commands?.[ability])
     case 'watch':
+      return restrictionOn('feed', settings) ?? unless(controls.transcript)
     case 'files':
       return restrictionOn('feed', settings) ?? 'unsupported'
     case 'resume':

@@ -65,7 +65,8 @@ export async function serve({ place, attach, routes }: Serving): Promise<void> {
     if (link.settings.pairing()?.id !== pairing) return 'unpaired'
     if (signal.aborted) return 'signalled'
     if (![client, ''].includes(versionOf(clientFile()))) return 'upgraded'
-    if (callers() > 0 || link.conversations.isBusy()) lastCall = steadyNow()
+    const isWatched = link.conversations.all().some(({ live }) => live.isWatched)
+    if (callers() > 0 || link.conversations.isBusy() || isWatched) lastCall = steadyNow()
     return steadyNow() - lastCall > (link.outbox.size() > 0 ? DAY : IDLE_MS) ? 'idle' : undefined
   }
 

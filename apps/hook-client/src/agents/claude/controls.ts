@@ -18,6 +18,10 @@ export function attach(conversation: Conversation): void {
       return (isOwn && ACTIVITIES[found.status ?? '']) || 'unknown'
     },
     title: () => (session.name && session.nameSource === 'user' ? session.name : undefined),
+    get transcript() {
+      const { transcript } = conversation.origin
+      return transcript ? async () => (await import('./feed.ts')).claudeTranscript(transcript) : undefined
+    },
     get note() {
       return hasInbox(conversation) ? (text: string) => sendNote(conversation, text) : undefined
     },

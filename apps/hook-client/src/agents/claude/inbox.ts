@@ -9,6 +9,14 @@ const LEAD = 'The user sent this from their phone, through nodbell:\n\n'
 export const withoutNoteLead = (prompt: string): string =>
   prompt.startsWith(LEAD) ? prompt.slice(LEAD.length) : prompt
 
+/** The user's words in a row of the transcript, where the CLI may have put a line before them and a warning after. */
+export function noteIn(row: string): string | undefined {
+  const words = row.replace(/^Another Claude session .*\n/, '')
+  return words.startsWith(LEAD)
+    ? withoutNoteLead(words).replace(/\n\nThis came from another Claude session .*$/, '')
+    : undefined
+}
+
 export function hasInbox({ origin: { env, attended } }: Conversation): boolean {
   return attended !== false && !!env.CLAUDE_CODE_MESSAGING_SOCKET && !!env.CLAUDE_CODE_MESSAGING_TOKEN
 }

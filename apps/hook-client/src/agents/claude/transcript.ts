@@ -26,9 +26,11 @@ export type Row = v.InferOutput<typeof Row>
 
 export const follow = (path: string | undefined, back: number): (() => Row[]) => followRows(Row, path, back)
 
+export const subagentsFolder = (transcript: string): string => join(transcript.replace(/\.jsonl$/, ''), 'subagents')
+
 /** A subagent's files have this name, less their ending. */
 function subagentFiles({ transcript_path = '', agent_id }: HookInput): string {
-  return join(transcript_path.replace(/\.jsonl$/, ''), 'subagents', `agent-${agent_id}`)
+  return join(subagentsFolder(transcript_path), `agent-${agent_id}`)
 }
 
 /** The transcript of the agent or subagent that called the hook. */

@@ -21,6 +21,7 @@ import {
 import { log } from '../../system/log.ts'
 import { describe } from '../../system/problem.ts'
 import type { Conversations } from '../conversations.ts'
+import { feedHandlers } from '../feed/handlers.ts'
 import type { Services } from '../services.ts'
 import { words } from '../words.ts'
 import { type Errand, type Handlers, Refusal, requireAbility } from './handlers.ts'
@@ -40,7 +41,7 @@ const REMEMBERED = 500
 export function createInstructions(services: Services, conversations: Conversations): Instructions {
   const { settings, notes, outbox } = services
   const tickets = createTickets()
-  const handlers: Partial<Handlers> = { ...steeringHandlers(services) }
+  const handlers: Partial<Handlers> = { ...steeringHandlers(services), ...feedHandlers(services) }
   const done = new Map(notes.read<[string, Verdict][]>('link', 'instructions'))
 
   function remember(id: string, verdict: Verdict | undefined): void {

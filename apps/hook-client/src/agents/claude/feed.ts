@@ -1,0 +1,201 @@
+// What the rows of Claude Code's transcript mean for the feed. No format is promised, so what does not fit is skipped.
+import { readdir, readFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import * as v from 'valibot'
+import type { FeedEntry } from '#protocol'
+import { type Fact, fileTranscript, type SubagentFile } from '../../link/feed/file-transcript.ts'
+import type { Transcript } from '../../link/feed/transcript.ts'
+import { noteIn } from './inbox.ts'
+import { subagentsFolder } from './transcript.ts'
+
+const maybe = <Schema extends v.GenericSchema>(schema: Schema) => v.fallback(v.optional(schema), undefined)
+const [text, flag, tokens] = [
+  maybe(v.string()),
+  maybe(v.boolean()),
+  maybe(v.pipe(v.number(), v.safeInteger(), v.minValue(0))),
+]
+
+const Block = v.object({
+  type: v.string(),
+  text,
+  id: text,
+  name: text,
+  input: maybe(v.record(v.string(), v.unknown())),
+  tool_use_id: text,
+  is_error: flag,
+  content: v.optional(v.unknown()),
+})
+type Block = v.InferOutput<typeof Block>
+
+const Row = v.object({
+  type: v.picklist(['user', 'assistant', 'attachment', 'system', 'permission-mode']),
+  subtype: text,
+  timestamp: text,
+  permissionMode: text,
+  isMeta: flag,
+  isCompactSummary: flag,
+  isApiErrorMessage: flag,
+  toolUseResult: maybe(v.object({ status: text })),
+  compactMetadata: maybe(v.object({ postTokens: tokens })),
+  attachment: maybe(v.object({ type: text, prompt: v.optional(v.unknown()), isMeta: flag })),
+  message: maybe(
+    v.object({
+      model: text,
+      content: v.optional(v.unknown()),
+      usage: maybe(
+        v.object({ input_tokens: tokens, cache_read_input_tokens: tokens, cache_creation_input_tokens: tokens }),
+      ),
+    }),
+  ),
+})
+type Row = v.InferOutput<typeof Row>
+
+const SubagentMeta = v.pipe(
+  v.string(),
+  v.parseJson(),
+  v.object({ description: text, agentType: text, toolUseId: text }),
+)
+
+/** The argument that says most about a call, in the order in which they are looked for. */
+const TELLING = [
+  'command',
+  'file_path',
+  'notebook_path',
+  'url',
+  'query',
+  'pattern',
+  'skill',
+  'description',
+  'path',
+  'plan',
+]
+
+type Common = Pick<FeedEntry, 'id' | 'at' | 'subagent'>
+
+export function claudeTranscript(path: string): Transcript {
+  const known = new Map<string, SubagentFile>()
+  const folder = subagentsFolder(path)
+
+  async function subagents(): Promise<SubagentFile[]> {
+    for (const file of await readdir(folder).catch(() => [])) {
+      const name = /^(agent-[\w-]+)\.meta\.json$/.exec(file)?.[1]
+      if (!name || known.has(name)) continue
+      const meta = v.safeParse(SubagentMeta, await readFile(join(folder, file), 'utf8').catch(() => ''))
+      if (!meta.success) continue
+      const { description, agentType, toolUseId: call } = meta.output
+      // Its prompt is the input of the call that started it, and its usage is not the conversation's.
+      const read = (row: unknown, id: string): Fact[] =>
+        readRow(row, id, description || agentType || name).filter(
+          (fact) => 'result' in fact || ('entry' in fact && fact.entry.kind !== 'prompt'),
+        )
+      known.set(name, { path: join(folder, `${name}.jsonl`), name, call, read })
+    }
+    return [...known.values()]
+  }
+
+  return fileTranscript(path, readRow, subagents)
+}
+
+function readRow(json: unknown, id: string, subagent?: string): Fact[] {
+  const parsed = v.safeParse(Row, json, { abortEarly: true })
+  if (!parsed.success) return []
+  const row = parsed.output
+  const common = { id, at: Date.parse(row.timestamp ?? '') || undefined, subagent }
+  switch (row.type) {
+    case 'assistant':
+      return readReply(row, common)
+    case 'user':
+      return [...readInput(row, common), { usage: { mode: row.permissionMode } }]
+    case 'attachment':
+      // A message that came in the middle of a turn.
+      return row.attachment?.type === 'queued_command'
+        ? readWords(textOf(row.attachment.prompt), row.attachment.isMeta, common)
+        : []
+    case 'system':
+      return row.subtype === 'compact_boundary'
+        ? [
+            { entry: { kind: 'note', ...common, note: 'compacted' } },
+            { usage: { contextTokens: row.compactMetadata?.postTokens } },
+          ]
+        : []
+    case 'permission-mode':
+      return [{ usage: { mode: row.permissionMode } }]
+  }
+}
+
+function readReply({ message, isApiErrorMessage }: Row, common: Common): Fact[] {
+  if (isApiErrorMessage) return [{ entry: { kind: 'note', ...common, note: 'error', text: textOf(message?.content) } }]
+  // The CLI itself wrote it, to keep the turns in step.
+  if (!message || message.model === '<synthetic>') return []
+  const contextTokens = Object.values(message.usage ?? {}).reduce<number>((sum, part) => sum + (part ?? 0), 0)
+  const facts = blocksOf(message.content).flatMap(({ type, text, id, name = '', input = {} }, index): Fact[] => {
+    if (type === 'text' && text?.trim())
+      return [{ entry: { kind: 'text', ...common, id: `${common.id}.${index}`, text } }]
+    if (type !== 'tool_use' || !id) return []
+    const entry: FeedEntry = { kind: 'tool', ...common, id, name, summary: summaryOf(input), state: 'running' }
+    return [{ entry, input: name === 'Bash' ? entry.summary : JSON.stringify(input, undefined, 2) }]
+  })
+  return [...facts, { usage: { model: message.model, contextTokens: contextTokens || undefined } }]
+}
+
+function summaryOf(input: Record<string, unknown>): string {
+  const { questions } = input
+  const values = [...TELLING.map((key) => input[key]), Array.isArray(questions) && questions[0]?.question]
+  return [...values, ...Object.values(input)].find((value) => typeof value === 'string') ?? ''
+}
+
+function readInput({ message, isMeta, isCompactSummary, toolUseResult }: Row, common: Common): Fact[] {
+  const blocks = blocksOf(message?.content)
+  const results = blocks.filter(({ type }) => type === 'tool_result')
+  if (results.length === 0) return isCompactSummary ? [] : readWords(textOf(blocks), isMeta, common)
+  // A subagent in the background runs on until its notification comes.
+  if (toolUseResult?.status === 'async_launched') return []
+  return results.map(({ tool_use_id: id = '', content, is_error: failed = false }) => ({
+    result: { id, output: textOf(content), failed },
+  }))
+}
+
+/** The CLI writes much that the user never said as the user's words. Most of that has `isMeta`, or starts with a tag. */
+function readWords(words: string, isMeta: boolean | undefined, common: Common): Fact[] {
+  const prompt = (text: string | undefined): Fact[] =>
+    text?.trim() ? [{ entry: { kind: 'prompt', ...common, text } }] : []
+  const tag = (name: string): string | undefined => words.split(`<${name}>`, 2)[1]?.split(`</${name}>`, 1)[0]
+  if (isMeta) return prompt(noteIn(words))
+  if (words.startsWith('[Request interrupted by user'))
+    return [{ entry: { kind: 'note', ...common, note: 'interrupted' } }]
+  switch (/^<([a-z-]+)>/.exec(words)?.[1]) {
+    case 'task-notification': {
+      const [id, output = ''] = [tag('tool-use-id'), tag('result') ?? tag('summary')]
+      // A shell in the background had its result when it started.
+      const isOfSubagent = id && tag('summary')?.startsWith('Agent')
+      return isOfSubagent ? [{ result: { id, output, failed: tag('status') !== 'completed' } }] : []
+    }
+    case 'command-name':
+    case 'command-message':
+      return prompt([tag('command-name'), tag('command-args')].join(' ').trim())
+    case 'bash-input':
+      return prompt(`!${tag('bash-input')}`)
+    case 'bash-stdout':
+    case 'bash-stderr':
+    case 'local-command-stdout':
+    case 'local-command-stderr':
+      return []
+    default:
+      return prompt(words)
+  }
+}
+
+function blocksOf(content: unknown): Block[] {
+  const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : Array.isArray(content) ? content : []
+  return blocks.flatMap((block) => {
+    const parsed = v.safeParse(Block, block)
+    return parsed.success ? [parsed.output] : []
+  })
+}
+
+/** A picture or a document shows as its kind. */
+function textOf(content: unknown): string {
+  return blocksOf(content)
+    .map(({ type, text }) => text ?? `[${type}]`)
+    .join('\n')
+}

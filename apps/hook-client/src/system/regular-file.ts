@@ -1,0 +1,32 @@
+import { constants } from 'node:fs'
+import { type FileHandle, open } from 'node:fs/promises'
+
+/**
+ * Lends `use` the open file and its size. Resolves to undefined if there is no regular file at that path, so that a
+ * FIFO or a device never holds up the caller.
+ */
+export async function withRegularFile<T>(
+  path: string,
+  use: (file: FileHandle, size: number) => Promise<T>,
+): Promise<T | undefined> {
+  const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY).catch((error) =>
+    ['ENOENT', 'ENOTDIR', 'ENXIO', 'ELOOP', 'ENAMETOOLONG'].includes(error.code) ? undefined : Promise.reject(error),
+  )
+  try {
+    const found = await file?.stat()
+    return file && found?.isFile() ? await use(file, found.size) : undefined
+  } finally {
+    await file?.close()
+  }
+}
+
+/** Fills the buffer from that position, and returns the part that the file had bytes for. */
+export async function readAt<B extends Buffer>(file: FileHandle, buffer: B, position: number): Promise<B> {
+  let length = 0
+  while (length < buffer.length) {
+    const { bytesRead } = await file.read(buffer, length, buffer.length - length, position + length)
+    if (bytesRead === 0) break
+    length += bytesRead
+  }
+  return buffer.subarray(0, length) as B
+}
