@@ -8,7 +8,7 @@ import type { Link } from '../link/link.ts'
 /** All that is particular to one agent while it runs. */
 export interface Adapter {
   /** What a hook's JSON means, or nothing if it calls for nothing. `parent` is the process that started the hook. */
-  read(json: unknown, env: Environment, parent: number): Promise<Occasion | undefined>
+  read(json: unknown, env: Environment, parent: number): Promise<Occasion | Deferred | undefined>
   /** What denies the request in this JSON, if it is one. It builds no card, so no input can make it fail. */
   denial?(json: unknown, reason: string): Output | undefined
   /** Is called once for each of the agent's conversations, to give it its controls. */
@@ -33,3 +33,10 @@ export type Occasion = { origin: Origin } & (
   | ({ type: 'prompt' } & TerminalPrompt)
   | Report
 )
+
+/** A call whose meaning depends on its conversation, such as on whether a live channel has the request already. */
+export interface Deferred {
+  type: 'deferred'
+  origin: Origin
+  resolve(conversation: Conversation): Promise<Occasion | undefined>
+}

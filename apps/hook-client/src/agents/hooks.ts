@@ -1,16 +1,15 @@
 // What the link does with a hook's call: the adapter says what it means, and the conversation acts on that.
 import { hash } from 'node:crypto'
-import { type Body, isLive, limits, NodbellError, SECOND } from '#protocol'
-import { restrictionOn } from '../link/abilities.ts'
+import { isLive, limits, NodbellError, SECOND } from '#protocol'
 import { steadyNow } from '../link/clock.ts'
-import type { Conversation } from '../link/conversation.ts'
 import type { Link } from '../link/link.ts'
 import { bodyOf, type Routes, WrongLink } from '../link/server.ts'
 import { log } from '../system/log.ts'
 import { describe, Problem } from '../system/problem.ts'
 import { identityOf } from '../system/processes.ts'
 import { adapters } from './adapters.ts'
-import type { Occasion, Output } from './agent.ts'
+import type { Output } from './agent.ts'
+import { askUser, explained } from './asking.ts'
 import { parseHookInput } from './exchange.ts'
 import { decodeCall, type HookCall } from './hook-call.ts'
 import { words } from './words.ts'
@@ -44,18 +43,24 @@ export async function handleHook(link: Link, call: HookCall & { since: number },
   const adapter = adapters.get(agent)
   if (!adapter) throw new Problem(words.unknownAgent(agent))
   if (Buffer.byteLength(input) > limits.hookInputBytes) throw new NodbellError('too_large')
-  const occasion = await adapter.read(parseHookInput(input), { ...env, NODBELL_SECRET: undefined }, parent)
-  if (!occasion) return {}
-  const { origin } = occasion
+  const read = await adapter.read(parseHookInput(input), { ...env, NODBELL_SECRET: undefined }, parent)
+  if (!read) return {}
+  const { origin } = read
   const isUnattended = origin.attended === false
-  const isAsking = occasion.type === 'request' && (!isUnattended || link.settings.config()['wait-unattended'])
+  const mayWait = !isUnattended || link.settings.config()['wait-unattended']
   // A run that a conversation started itself is a part of that conversation's work, and rings only to be answered.
-  if (isUnattended && !isAsking && link.conversations.isOffspring(origin.pid)) return {}
+  if (isUnattended && !(read.type === 'request' && mayWait) && link.conversations.isOffspring(origin.pid)) return {}
 
   const conversation = await link.conversations.at(origin)
   const key = hash('sha256', `${pid} ${identityOf(pid)} ${input}`)
-  if (occasion.type !== 'closed' && !isLive(conversation.state.phase)) conversation.report({ type: 'opened' })
-  if (isAsking) return ask(link, conversation, occasion, { ...call, key }, signal)
+  if (read.type !== 'closed' && !isLive(conversation.state.phase)) conversation.report({ type: 'opened' })
+  const occasion = read.type === 'deferred' ? await read.resolve(conversation) : read
+  if (!occasion) return {}
+  if (occasion.type === 'request' && mayWait) {
+    const caller = { key, since: call.since, pid, env, signal }
+    const { question, decision } = await askUser(link, conversation, occasion, caller, origin.attended)
+    return decision ? question.output(decision) : {}
+  }
 
   if (occasion.type === 'request') {
     conversation.report({ type: 'notice', body: explained(link, conversation, occasion.body), urgency: 'normal' }, key)
@@ -68,29 +73,6 @@ export async function handleHook(link: Link, call: HookCall & { since: number },
   if (!link.isShared && occasion.type === 'stopped') conversation.report({ type: 'closed', abruptly: false })
   const isLast = isUnattended && occasion.type === 'closed'
   return isLast || !link.isShared ? waitUntilSent(link, call.since, isLast) : {}
-}
-
-async function ask(
-  link: Link,
-  conversation: Conversation,
-  request: Occasion & { type: 'request' },
-  { key, since, pid, env }: HookCall & { key: string; since: number },
-  signal: AbortSignal,
-): Promise<Output> {
-  link.listen()
-  const { told, question } = await conversation.ask(
-    { ...request, body: explained(link, conversation, request.body) },
-    { key, since, pid, env, signal },
-    { attended: request.origin.attended, denyAfterMs: link.settings.config()['deny-after'] },
-  )
-  if (told.type === 'decided') return question.output(told.decision)
-  return told.type === 'timed_out' ? question.output({ kind: 'deny', reason: words.timedOut }) : {}
-}
-
-/** Why the agent asks is a part of its transcript, and so leaves the machine only where the feed may. */
-function explained({ settings }: Link, { state }: Conversation, { why, ...body }: Body): Body {
-  const [said, task] = [why?.said, why?.task ?? state.lastPrompt]
-  return restrictionOn('feed', settings) || !(said || task) ? body : { ...body, why: { said, task } }
 }
 
 /** A container or a CI job may end with the run, and take the link with it. */

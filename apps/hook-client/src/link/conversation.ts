@@ -192,7 +192,8 @@ export function openConversation(services: Services, note: Note, wake: () => voi
     async update(origin) {
       const isMoved = origin.pid !== note.origin.pid || !isLive(note.state.phase) || note.identity === undefined
       // What a conversation may show of its files goes by its root, so only a new process can move that.
-      note.origin = isMoved ? origin : { ...origin, root: note.origin.root }
+      const root = isMoved ? origin.root : note.origin.root
+      note.origin = { ...origin, root, transcript: origin.transcript ?? note.origin.transcript }
       if (isMoved) note.identity = identityOf(origin.pid)
       if (isMoved || origin.terminals) terminals = terminalsOf(origin.terminals ?? [origin.pid])
       const isStale = isMoved || steadyNow() - contextAt > CONTEXT_MS

@@ -1,0 +1,35 @@
+// Putting an agent's question to the user under the machine's settings, whether a hook or a live channel brought it.
+import type { Body, Decision } from '#protocol'
+import { restrictionOn } from '../link/abilities.ts'
+import type { Question } from '../link/agent.ts'
+import type { Conversation } from '../link/conversation.ts'
+import type { Link } from '../link/link.ts'
+import type { Caller } from '../link/requests.ts'
+import { words } from './words.ts'
+
+/** Resolves to what the agent is to be told, if anything, and to the question that this answers. */
+export async function askUser<Q extends Question>(
+  link: Link,
+  conversation: Conversation,
+  asked: Q,
+  caller: Caller,
+  attended: boolean | undefined,
+): Promise<{ question: Q; decision?: Decision | undefined }> {
+  link.listen()
+  const { told, question } = await conversation.ask(
+    { ...asked, body: explained(link, conversation, asked.body) },
+    caller,
+    {
+      attended,
+      denyAfterMs: link.settings.config()['deny-after'],
+    },
+  )
+  if (told.type === 'decided') return { question, decision: told.decision }
+  return { question, decision: told.type === 'timed_out' ? { kind: 'deny', reason: words.timedOut } : undefined }
+}
+
+/** Why the agent asks is a part of its transcript, and so leaves the machine only where the feed may. */
+export function explained({ settings }: Link, { state }: Conversation, { why, ...body }: Body): Body {
+  const [said, task] = [why?.said, why?.task ?? state.lastPrompt]
+  return restrictionOn('feed', settings) || !(said || task) ? body : { ...body, why: { said, task } }
+}
