@@ -14,6 +14,7 @@ const usual = [
   'intake',
   'pushes',
   'memory',
+  'scale',
   'idle',
   'weight',
   'card',

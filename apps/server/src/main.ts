@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { dirname } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { setFlagsFromString } from 'node:v8'
 import { NodbellError } from '#protocol'
 import { version } from '../../../package.json'
 import { asCoded } from './api/failures.ts'
@@ -49,6 +50,9 @@ function explain(error: unknown): string {
   return `The command failed: ${JSON.stringify(describeFailure(error))}`
 }
 
+// Polls, and the rows of a backup, live long enough to reach the old generation. Left alone, V8 lets that garbage
+// outgrow all that is in use.
+setFlagsFromString('--heap-growing-percent=10')
 // The database holds the relay's keys.
 if (process.argv[2] !== 'export-web') process.umask(0o077)
 await run(process.argv.slice(2)).then(

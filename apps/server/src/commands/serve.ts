@@ -2,7 +2,6 @@ import { once } from 'node:events'
 import { createServer, type Server } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
-import { setFlagsFromString } from 'node:v8'
 import { getRequestListener } from '@hono/node-server'
 import { SECOND } from '#protocol'
 import { hasAccounts } from '../database/migrations.ts'
@@ -22,8 +21,6 @@ const GRACE_MS = 5 * SECOND
 /** Runs the relay until a signal stops it. People read its standard output, and machines its standard error. */
 export async function serve(context: CommandContext, dist: string): Promise<void> {
   const { store, settings } = context
-  // Each turn of a poll lives long enough to reach the old generation. Left alone, V8 lets that garbage outgrow the polls.
-  setFlagsFromString('--heap-growing-percent=10')
   const log = jsonLog((line) => process.stderr.write(line))
   // The listeners stay, since under npm one Ctrl-C arrives twice.
   const signalled = new Promise((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve))
