@@ -7,7 +7,8 @@ import { addMember } from '../../../../test/rigs/members.ts'
 import { outcome } from '../../test/calls.ts'
 import { onBothDatabases } from '../../test/harness.ts'
 import { removeAccount } from '../accounts/queries.ts'
-import { restoreBackup, writeBackup } from '../commands/backup.ts'
+import { writeBackup } from '../commands/backup.ts'
+import { restoreBackup } from '../commands/restore.ts'
 
 const idsOf = (members) => members.map((member) => member.self?.id ?? member.id).toSorted()
 const remove = (device, member) => device.append({ op: 'remove', member: member.self.id })
