@@ -133,6 +133,14 @@ describe.skipIf(missing('chromium'))('members', () => {
     await app.card('echo both').getByText('Allowed on Laptop').waitFor()
   })
 
+  test("a device that is newer than a machine's passkey check says that it can only deny, and can", async () => {
+    const event = await send(machine, { body: { ...commandBody('echo new'), passkey: { level: 'flagged', since: 2 } } })
+    await laptop.press('echo new', 'Allow')
+    await laptop.page.getByText('so it can only deny').waitFor()
+    await laptop.press('echo new', 'Deny')
+    expect(await deliver(machine, event)).toMatchObject({ kind: 'deny' })
+  })
+
   test("the real client's passkey check takes this device, and a later one only once it is vouched for", async () => {
     const sandbox = await testSandbox()
     await pairInApp(sandbox, app, origin)
@@ -205,6 +213,16 @@ describe.skipIf(missing('chromium'))('members', () => {
     await later.close()
   })
 
+  test('a machine that is too old for the relay says so, on Home and in its row', async () => {
+    const old = await pair(origin, 'old-box', app.addMachine)
+    const putEventOf010 = { ...api.closeLink, method: 'PUT', path: '/events/:id' }
+    await expect(old.call(putEventOf010, { id: old.self.id })).rejects.toMatchObject({ code: 'unavailable' })
+    await app.go('#/members')
+    await rowOf('old-box').getByText('too old for the relay').waitFor()
+    await app.go()
+    await page.getByText('old-box cannot ring').waitFor()
+  })
+
   test('the settings, members and pairing screens pass axe', async () => {
     for (const [route, text] of [
       ['settings', 'The relay also serves this app'],
@@ -233,7 +251,8 @@ describe.skipIf(missing('chromium'))('members', () => {
     expect(await laptop.page.getByRole('button', { name: /^(Add|Remove|Rename) / }).count()).toBe(0)
     await laptop.go()
     await laptop.button('Add a device').waitFor({ state: 'detached' })
-    expect(await laptop.page.getByRole('article').count()).toBe(0)
+    expect(await laptop.page.getByRole('article').or(laptop.button('New conversation')).count()).toBe(0)
+    expect(await laptop.page.title()).toBe('nodbell')
     await laptop.button('Start over').click()
     await laptop.button('Erase').click()
     await laptop.button('Get started').waitFor()

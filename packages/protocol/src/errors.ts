@@ -60,7 +60,7 @@ export const errors = {
   relay_behind: [409, "The relay's roster lacks entries that this member has. Compare the two, and upload them."],
   roster_forked: [
     409,
-    "At the relay, a device that was removed has removed another member, so the relay's roster is not accepted. Open the app to put it right, or pair again.",
+    "The relay's roster cannot be merged with this member's, most likely because a device that was removed has removed another member there. Open the app to put it right, or pair again.",
   ],
 
   unknown_event: [404, 'The relay does not have this event. It may have been deleted.'],

@@ -2,7 +2,18 @@ import { PassThrough, Readable } from 'node:stream'
 import { buffer } from 'node:stream/consumers'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { api, call, connect, devicesOf, headOf, MINUTE, memoryStore, passedThrough, restoreAccount } from '#protocol'
+import {
+  api,
+  call,
+  connect,
+  devicesOf,
+  headOf,
+  limits,
+  MINUTE,
+  memoryStore,
+  passedThrough,
+  restoreAccount,
+} from '#protocol'
 import { addMember } from '../../../../test/rigs/members.ts'
 import { outcome } from '../../test/calls.ts'
 import { onBothDatabases } from '../../test/harness.ts'
@@ -135,6 +146,18 @@ onBothDatabases((world, isPostgres) => {
     const { phone, laptop, tablet, machine } = await household()
     for (const device of [laptop, tablet, tablet]) await remove(device, machine)
     await expectMembers(phone, laptop, tablet)
+  })
+
+  test('rosters that are too large together count as contested, and a restore ends that', async () => {
+    const { phone, laptop, tablet, machine } = await household()
+    const goBack = await backUp(phone)
+    const spare = await addMember(laptop, 'device')
+    await remove(laptop, phone)
+    await goBack()
+    while (devicesOf(await phone.roster()).length < limits.devices) await addMember(phone, 'device')
+    expect(await reach(laptop)).toBe('roster_forked')
+    await wipeAndRestore(laptop)
+    await expectMembers(laptop, tablet, machine, spare)
   })
 
   test('several members that heal one fork at once all get through', async () => {

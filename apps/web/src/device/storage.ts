@@ -11,7 +11,9 @@ export const isStorageProtected = signal<boolean>()
 export const installOffer = signal<InstallOffer>()
 
 export function watchStorage(): void {
-  void navigator.storage.persisted().then((isProtected) => {
+  // Chrome decides without a prompt, and may agree today where it refused before. Firefox would ask the user each time.
+  const asking = 'BeforeInstallPromptEvent' in window ? navigator.storage.persist() : navigator.storage.persisted()
+  void asking.then((isProtected) => {
     isStorageProtected.value ??= isProtected
   })
   addEventListener('beforeinstallprompt', (offer) => {

@@ -5,6 +5,7 @@ import { common } from '../language/words.ts'
 import { AddButton } from '../pairing/add-button.tsx'
 import type { Conversation } from '../store/conversations.ts'
 import { useSession } from '../store/session.ts'
+import { isTrouble } from '../store/sync.ts'
 import { Icon } from '../ui/icon.tsx'
 import { usePaged } from '../ui/paged.tsx'
 import { go } from '../ui/routes.ts'
@@ -13,7 +14,7 @@ import { Gist } from './gist.tsx'
 import { t } from './words.ts'
 
 export function ConversationList(): JSX.Element {
-  const { store } = useSession()
+  const { store, sync } = useSession()
   const all = store.conversations.value
   const scripts = all.filter(({ isScript }) => isScript)
   const [conversations, more] = usePaged(
@@ -27,7 +28,7 @@ export function ConversationList(): JSX.Element {
       <section class="group">
         <header class="list-head">
           <h2 id="conversations">{t.home.conversations}</h2>
-          {store.hasMachine.value && (
+          {store.hasMachine.value && !isTrouble(sync.failure.value) && (
             <button type="button" class="quiet" onClick={() => go('#/new')}>
               <Icon name="plus" />
               {t.home.newConversation}

@@ -22,7 +22,7 @@ const en = {
     ),
     roster_forked: pair(
       'The member lists disagree',
-      'The relay has lost a removal that this device knows of, and the removed device has since removed another member there. This device has not accepted that. To put it right, run this at the relay. You can then bring the account back from this device.',
+      'The relay has lost changes that this device knows of, and the two lists cannot be merged. Most likely a device that you removed has since removed another member there. To put it right, run this at the relay. You can then bring the account back from this device.',
     ),
     no_public_url: pair(
       'The relay does not know its own address',
@@ -55,7 +55,7 @@ const ja: typeof en = {
     ],
     roster_forked: [
       'メンバー一覧が食い違っています',
-      'このデバイスが知っている削除がリレーから失われ、削除済みのデバイスがリレー上で別のメンバーを削除しました。このデバイスはその変更を受け入れていません。復旧するには、リレーで次を実行してください。その後、このデバイスからアカウントを復元できます。',
+      'このデバイスが知っている変更がリレーから失われ、2つの一覧を統合できません。削除済みのデバイスが、リレー上で別のメンバーを削除した可能性があります。復旧するには、リレーで次を実行してください。その後、このデバイスからアカウントを復元できます。',
     ],
     no_public_url: [
       'リレーのアドレスが設定されていません',

@@ -23,7 +23,7 @@ export interface Connection {
   ): Promise<Output>
   /**
    * Catches up with the relay, brings it up to date, or merges the two rosters where they have forked. Given the relay's
-   * head, makes no call if that matches. Throws `roster_forked` when a removed device has removed a member at the relay.
+   * head, makes no call if that matches. Throws `roster_forked` when the two are contested, or too large together.
    */
   sync(relayHead?: Head, signal?: AbortSignal): Promise<Roster>
   /** Runs work that depends on the roster, and again after catching up when it fails with `old_head`. */
@@ -73,6 +73,9 @@ export function connect(self: Self, relay: Relay, store: MemberStore): Connectio
       try {
         return await reconcile(signal)
       } catch (error) {
+        // A removed device could fill the relay's branch, to keep its removal out.
+        if (hasCode(error, 'too_many_devices', 'too_many_members', 'roster_full'))
+          throw new NodbellError('roster_forked')
         if (attempt === ATTEMPTS || !hasCode(error, 'old_head', 'relay_behind', 'bad_nonce')) throw error
       }
     }
