@@ -181,6 +181,16 @@ describe.skipIf(missing('chromium'))('remote control', () => {
       await shows('Taken')
     })
 
+    test('that was queued is no longer called so once its link has gone', async () => {
+      const other = await playLink(machine)
+      other.on.say = () => ({ state: 'queued' })
+      await open('Vanishing', { can: ['say'] }, {}, other)
+      await say('Later, please')
+      await shows('Queued')
+      await other.stop()
+      await shows('Not confirmed')
+    })
+
     test('that is refused says why, and can be edited', async () => {
       await open('Refusing')
       link.on.say = () => refused('replies_off')

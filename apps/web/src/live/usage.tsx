@@ -19,7 +19,7 @@ function usageText({ model, mode, contextTokens, contextWindow, costUsd }: Usage
   const context =
     contextTokens !== undefined &&
     t.context(
-      contextWindow ? `${Math.round((100 * contextTokens) / contextWindow)}%` : `${Math.round(contextTokens / 1000)}k`,
+      contextWindow ? `${Math.round((100 * contextTokens) / contextWindow)}%` : `${Math.ceil(contextTokens / 1000)}k`,
     )
   const cost = costUsd !== undefined && `$${costUsd.toFixed(2)}`
   return [model, lookUp(t.modes, mode) ?? mode, context, cost].filter(Boolean).join(' · ')
