@@ -1,16 +1,30 @@
 // Runs unchanged in Node and in a browser.
 import {
+  decode,
+  decrypt,
+  type Envelope,
   type ExportedKeys,
+  encode,
+  extendRoster,
+  type FileRef,
+  fromUtf8,
   importKeys,
+  instructionChallenge,
   mailboxOf,
+  type OrderOf,
   openBody,
+  openInstruction,
   openName,
   openOffer,
   openPreview,
   openReceipt,
+  openReport,
+  openStatus,
   openWelcome,
+  type Roster,
   readAnswer,
   type SealedCopy,
+  type Self,
   verifyRoster,
 } from '#protocol'
 
@@ -23,6 +37,17 @@ export interface Vectors {
   event: { id: string; key: string; preview: string; body: string }
   answer: SealedCopy
   receipt: SealedCopy
+  /** `piece` is the only one of the file that the instruction names. */
+  remote: {
+    link: string
+    conversation: string
+    status: SealedCopy
+    instruction: Envelope
+    reports: Envelope[]
+    piece: string
+  }
+  /** Further entries: a device is added, adds another on one branch and is removed on the other, and the machine merges. */
+  fork: string[]
 }
 
 /** All that the vectors open to, in the shape of their `expected`. */
@@ -33,6 +58,8 @@ export async function openVectors({
   event,
   answer,
   receipt,
+  remote,
+  fork,
   ...keys
 }: Vectors): Promise<object> {
   const roster = await verifyRoster(entries)
@@ -41,6 +68,7 @@ export async function openVectors({
   const joined = await openWelcome(await importKeys(keys.machine), 'machine', mailbox, pairing.welcome, entries)
   const incoming = await openPreview(device, roster, event)
   const { decision, hash } = await readAnswer(joined.self, roster, incoming, answer)
+  const merged = await extendRoster(roster, fork)
   return {
     account: roster.account,
     hashes: roster.hashes,
@@ -53,5 +81,25 @@ export async function openVectors({
     body: await openBody(incoming, event.body),
     answer: { decision, hash },
     receipt: await openReceipt(device, roster, incoming, receipt),
+    remote: await openRemoteVectors(device, joined.self, roster, remote),
+    fork: { members: merged.members.map(({ id }) => id), removed: Object.keys(merged.removed) },
+  }
+}
+
+async function openRemoteVectors(
+  device: Self,
+  machine: Self,
+  roster: Roster,
+  sealed: Vectors['remote'],
+): Promise<object> {
+  const { status } = await openStatus(device, roster, { ...sealed, machine: machine.id })
+  const { instruction } = await openInstruction(machine, roster, sealed.link, sealed.instruction)
+  const [file] = (instruction.order as OrderOf<'say'>).files as [FileRef]
+  return {
+    status,
+    instruction,
+    challenge: encode(await instructionChallenge(instruction)),
+    reports: await Promise.all(sealed.reports.map((report) => openReport(device, roster, machine.id, report))),
+    file: fromUtf8((await decrypt(decode(file.key), sealed.piece)).subarray(0, file.size)),
   }
 }

@@ -1,5 +1,5 @@
 import * as v from 'valibot'
-import { FileRef } from '../events/body.ts'
+import { FileRef, PasskeyPolicy } from '../events/body.ts'
 import { count, Hash, Id } from '../fields.ts'
 import { limits } from '../limits.ts'
 import { FeedPage } from './feed.ts'
@@ -67,7 +67,7 @@ export const results = {
     host: v.string(),
     folders: v.array(v.object({ path: v.string(), projects: v.array(v.string()) })),
     agents: v.array(v.object({ name: v.string(), title: v.string() })),
-    passkey: v.optional(v.object({ level: v.picklist(['flagged', 'always']), since: count() })),
+    passkey: v.optional(PasskeyPolicy),
   }),
   start: v.object({ conversation: Id }),
   watch: v.object({ watch: Id }),
