@@ -70,8 +70,8 @@ describe.skipIf(missing('curl') || process.platform !== 'linux')('the bridge', (
   test.each([
     ['a delay', ['-H', 'In: 30m'], 'x', 400, 'cannot delay'],
     ['a template', ['-H', 'Template: yes'], '{}', 400, 'no templates'],
-    ['an image', [], Uint8Array.of(0xff, 0xd8, 0xff), 400, 'takes no files'],
-    ['too much', [], 'x'.repeat(8 * limits.bodyBytes), 413, '1 MiB'],
+    ['an image, with no phone to send it to', [], Uint8Array.of(0xff, 0xd8, 0xff), 500, 'not paired'],
+    ['too much', [], 'x'.repeat(limits.fileBytes + 1), 413, '25 MiB'],
     ['too long a header', ['-H', `Title: ${'x'.repeat(70_000)}`], 'x', 400, '64 KiB'],
     ['what it cannot deliver', [], 'unshowable', 500, 'was not sent'],
   ])('refuses %s, tells its own terminal too, and caches nothing', async (_, args, input, http, reason) => {

@@ -82,7 +82,6 @@ describe.skipIf(missing('ntfy', 'curl'))('beside a real ntfy server', () => {
     [['-H', 'Email: someone@example.com', '-d', 'x', 'URL/a']],
     [['-H', 'Call: yes', '-d', 'x', 'URL/a']],
     [['-H', 'Delay: whenever', '-d', 'x', 'URL/a']],
-    [['-H', 'Filename: a.txt', '-d', 'x', 'URL/a']],
     [['-H', 'Attach: a.txt', '-d', 'x', 'URL/a']],
     [['-H', 'Icon: a.png', '-d', 'x', 'URL/a']],
     [['-d', 'not json', 'URL']],
@@ -100,7 +99,7 @@ describe.skipIf(missing('ntfy', 'curl'))('beside a real ntfy server', () => {
   test('every name of every parameter means the same, as a header and in the query', async () => {
     const link = 'https://example.com/a'
     const values = { priority: 'low', markdown: 'yes', cache: 'no', click: link, icon: link, attach: link }
-    const { actions, template, unifiedpush, poll, since, id, ...published } = aliases
+    const { actions, template, unifiedpush, poll, since, id, filename, ...published } = aliases
     const requests = Object.entries(published).flatMap(([parameter, names]) => {
       const value = { ...values, content_type: 'text/markdown', email: 'someone@example.com' }[parameter] ?? 'word'
       return names.flatMap((name) => [

@@ -68,6 +68,7 @@ export const limits = {
   /** What a machine keeps while its relay is down. */
   queuedEvents: 200,
   queueBytes: 16 * MiB,
+  queuedFileBytes: 128 * MiB,
 
   requestMs: 24 * HOUR,
   holdMs: 2 * MINUTE,

@@ -7,6 +7,7 @@ import { log } from '../system/log.ts'
 import { describe, Problem } from '../system/problem.ts'
 import { steadyNow } from './clock.ts'
 import type { Ending } from './core/request.ts'
+import { unspool, uploadSpooled } from './files/spool.ts'
 import type { Delivery, Outbox, Parcel } from './outbox.ts'
 import { eventParcel, receiptParcel } from './parcels.ts'
 import { enqueue, type Queued, queuedFiles, readQueued } from './queue.ts'
@@ -28,7 +29,9 @@ export function createNotices(machine: string, outbox: Outbox): Notices {
 
   function parcelOf(item: Queued, holdMs = 0): Parcel {
     if (!('notice' in item)) return receiptParcel(item.event, item.receipt)
-    return eventParcel(item.notice, { ringsAt: steadyNow() + holdMs })
+    const { notice } = item
+    const upload: Parcel['upload'] = notice.body.files && ((machine, signal) => uploadSpooled(machine, notice, signal))
+    return { ...eventParcel(notice, { ringsAt: steadyNow() + holdMs }), upload }
   }
 
   function file(item: Queued, key: string, durable: boolean): string {
@@ -38,8 +41,9 @@ export function createNotices(machine: string, outbox: Outbox): Notices {
     return file
   }
 
-  function forget(path: string | undefined, delivery: Delivery): void {
+  function forget(item: Queued, path: string | undefined, delivery: Delivery): void {
     if (path && filed.delete(path)) rmSync(path, { force: true })
+    if ('notice' in item) unspool(machine, item.notice.body.files ?? [])
     const isMoot = delivery.status !== 'refused' || hasCode(delivery.error, 'unknown_event', 'event_deleted')
     if (!isMoot) log(words.droppedFromQueue(describe(delivery.error)))
   }
@@ -54,7 +58,7 @@ export function createNotices(machine: string, outbox: Outbox): Notices {
       // On a full disk it is sent from memory. Only a full queue, which bounds that memory too, loses it.
       if (error instanceof Problem && outbox.size() > queuedFiles(machine).length) return
     }
-    void outbox.send(parcel).then((delivery) => forget(path, delivery))
+    void outbox.send(parcel).then((delivery) => forget(item, path, delivery))
   }
 
   async function send(draft: Draft, patienceMs: number): Promise<unknown> {
@@ -67,10 +71,11 @@ export function createNotices(machine: string, outbox: Outbox): Notices {
     try {
       if ('error' in first && (first.status === 'refused' || !isTransient(first.error))) throw first.error
       const path = first.status === 'delayed' ? file({ notice: draft }, parcel.key, true) : undefined
-      void sending.then((delivery) => forget(path, delivery))
+      void sending.then((delivery) => forget({ notice: draft }, path, delivery))
       return first.status === 'delayed' ? first.error : undefined
     } catch (error) {
       outbox.cancel(parcel.key)
+      unspool(machine, draft.body.files ?? [])
       throw error
     }
   }
@@ -85,7 +90,7 @@ export function createNotices(machine: string, outbox: Outbox): Notices {
         if (!item) continue
         const parcel = parcelOf('notice' in item ? { notice: { ...item.notice, late: true } } : item)
         filed.set(path, parcel.key)
-        void outbox.send(parcel).then((delivery) => forget(path, delivery))
+        void outbox.send(parcel).then((delivery) => forget(item, path, delivery))
       }
     },
   }

@@ -9,10 +9,12 @@ import {
   isTransient,
   limits,
   type Roster,
+  retry,
   SECOND,
 } from '#protocol'
 import type { Machine } from '../machine/machine.ts'
 import { noResponse } from '../machine/network.ts'
+import { steadyNow } from './clock.ts'
 import type { Health } from './health.ts'
 
 export interface Parcel {
@@ -22,6 +24,8 @@ export interface Parcel {
   event?: string
   /** Somebody waits for it, so it goes ahead of a backlog. */
   isUrgent?: boolean
+  /** Sends the files that must be at the relay before it. Other parcels do not wait for that. */
+  upload?: ((machine: Machine, signal: AbortSignal) => Promise<void>) | undefined
   /** Is called for each try. `isLate` says that an earlier one failed. */
   seal(machine: Machine, roster: Roster, isLate: boolean): Promise<BatchItem>
   /** Is told when a try has failed and another will follow. */
@@ -47,6 +51,8 @@ export interface Outbox {
 interface Entry {
   parcel: Parcel
   isLate: boolean
+  /** Until when the relay has its files. It is 0 while they are on their way. */
+  uploadedUntil?: number
   resolve(delivery: Delivery): void
 }
 
@@ -75,11 +81,35 @@ export function createOutbox(link: string, machineNow: () => Promise<Machine>, h
     entry.parcel.onDelay?.(error)
   }
 
+  /** The relay keeps a file without its event for some minutes only, so after an outage it is sent again. */
+  function isReady(entry: Entry): boolean {
+    const { parcel, uploadedUntil } = entry
+    if (!parcel.upload || steadyNow() < (uploadedUntil ?? 0)) return true
+    if (uploadedUntil !== 0) void upload(entry, parcel.upload)
+    return false
+  }
+
+  async function upload(entry: Entry, send: NonNullable<Parcel['upload']>): Promise<void> {
+    entry.uploadedUntil = 0
+    const attempt = async (): Promise<void> => {
+      if (entries.get(entry.parcel.key) === entry) await send(await machineNow(), stopped.signal)
+    }
+    try {
+      await retry(attempt, stopped.signal, (error) => delay(entry, error))
+      entry.uploadedUntil = steadyNow() + limits.fileMs / 2
+    } catch (error) {
+      if (!stopped.signal.aborted) settle(entry, { status: 'refused', error })
+    }
+    void run()
+  }
+
+  const ready = (): Entry[] => [...entries.values()].filter(isReady)
+
   async function pack(
     machine: Machine,
     roster: Roster,
   ): Promise<{ batch: Entry[]; items: BatchItem[]; bytes: number }> {
-    const waiting = [...entries.values()].sort((a, b) => Number(!a.parcel.isUrgent) - Number(!b.parcel.isUrgent))
+    const waiting = ready().sort((a, b) => Number(!a.parcel.isUrgent) - Number(!b.parcel.isUrgent))
     const packed = { batch: [] as Entry[], items: [] as BatchItem[], bytes: 0 }
     for (const entry of waiting.slice(0, mostItems)) {
       try {
@@ -146,10 +176,10 @@ export function createOutbox(link: string, machineNow: () => Promise<Machine>, h
     // Whatever else the same step causes joins this call.
     await new Promise(setImmediate)
     let pauseMs = 0
-    while (entries.size > 0 && pauseMs === 0 && !stopped.signal.aborted) pauseMs = await tryOnce()
+    while (ready().length > 0 && pauseMs === 0 && !stopped.signal.aborted) pauseMs = await tryOnce()
     isSending = false
     if (entries.size > 0) {
-      if (!stopped.signal.aborted) timer = setTimeout(run, pauseMs)
+      if (!stopped.signal.aborted && pauseMs > 0) timer = setTimeout(run, pauseMs)
       return
     }
     mostItems = limits.batchItems

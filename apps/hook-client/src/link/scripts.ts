@@ -11,6 +11,7 @@ import { callLink } from './client.ts'
 import { steadyNow } from './clock.ts'
 import { projectContext, type Source, tmuxWindow } from './draft.ts'
 import { callerEnvironment } from './environment.ts'
+import type { Attachment } from './files/spool.ts'
 import { placeOf } from './place.ts'
 import type { NoticeCall, NoticeResult, QuestionCall, QuestionResult } from './script-routes.ts'
 import { fromWire, type WireError } from './wire.ts'
@@ -18,6 +19,8 @@ import { words } from './words.ts'
 
 /** How long the relay gets before a notice is queued. */
 const PATIENCE_MS = 5 * SECOND
+/** An upload that is slower than this goes on from the queue. */
+const UPLOAD_BYTES_PER_MS = 200
 /** Time for a link that has just ended to be replaced, as after an upgrade. */
 const SUCCESSOR_MS = SECOND
 
@@ -37,6 +40,26 @@ export async function scriptSource(conversation: string, root?: string): Promise
 export async function sendNotice(draft: Draft, patienceMs: number = PATIENCE_MS): Promise<Error | undefined> {
   const input: NoticeCall = { ...draft, patienceMs, env: callerEnvironment(process.env) }
   const { queued } = await call<NoticeResult>('/notice', input)
+  return queued && fromWire(queued)
+}
+
+/**
+ * As `sendNotice`. It does not go through a running link, which must not read files for a caller that may be inside a
+ * sandbox. Throws on a machine that is not paired.
+ */
+export async function sendWithFiles(draft: Draft, attachments: Attachment[]): Promise<Error | undefined> {
+  const pairing = readPairing()
+  if (!pairing) throw notPaired()
+  const [{ spool }, { callAlone }] = await Promise.all([import('./files/spool.ts'), import('./alone.ts')])
+  const files = await spool(pairing.id, attachments)
+  const patienceMs = files.reduce((sum, { size }) => sum + Math.ceil(size / UPLOAD_BYTES_PER_MS), PATIENCE_MS)
+  const input: NoticeCall = {
+    ...draft,
+    body: { ...draft.body, files },
+    patienceMs,
+    env: callerEnvironment(process.env),
+  }
+  const { queued } = resultOf<NoticeResult>(await callAlone('/notice', JSON.stringify(input), undefined))
   return queued && fromWire(queued)
 }
 
@@ -68,6 +91,10 @@ async function call<Result extends { error?: WireError }>(
     reply = await pause(SUCCESSOR_MS, signal).then(() => callLink(place, path, body, { signal }))
   signal?.throwIfAborted()
   reply ??= await (await import('./alone.ts')).callAlone(path, body, signal)
+  return resultOf(reply)
+}
+
+function resultOf<Result extends { error?: WireError }>(reply: string): Result {
   const result: Result = JSON.parse(reply)
   if (result.error) throw fromWire(result.error)
   return result

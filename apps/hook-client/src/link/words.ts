@@ -3,6 +3,8 @@ import { localized } from '../system/language.ts'
 export const words = localized(
   {
     queueFull: 'The relay cannot be reached and the queue is full, so this was not kept. Run "nodbell doctor".',
+    spoolFull:
+      'More than 128 MiB of files would be waiting for the relay, so this was not sent. Send less, or run "nodbell doctor".',
     droppedFromQueue: (cause: string) => `Dropped an item from the queue. ${cause}`,
     damaged: 'Its file was damaged.',
     refused: (event: string, code: string) => `Refused an answer to ${event} (${code}). The request still waits.`,
@@ -20,6 +22,8 @@ export const words = localized(
   {
     queueFull:
       'リレーに接続できず、キューもいっぱいのため、保存できませんでした。「nodbell doctor」を実行してください。',
+    spoolFull:
+      'リレーへの送信を待つファイルが 128 MiB を超えるため、送信しませんでした。量を減らすか、「nodbell doctor」を実行してください。',
     droppedFromQueue: (cause) => `キューの項目を破棄しました。${cause}`,
     damaged: 'ファイルが壊れていました。',
     refused: (event, code) => `${event} への回答を拒否しました (${code})。リクエストは待機中のままです。`,

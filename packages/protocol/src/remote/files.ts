@@ -16,7 +16,7 @@ export interface Transfer {
 }
 
 /** Names a file and makes its key, before anything is sent. Throws `file_too_large`. */
-export async function describeFile(bytes: Bytes, name: string, type: string): Promise<FileRef> {
+export async function describeFile(bytes: Bytes, name: string, type = 'application/octet-stream'): Promise<FileRef> {
   if (bytes.length > limits.fileBytes) throw new NodbellError('file_too_large')
   const file = { id: randomId(), key: encode(newSecretKey()), size: bytes.length, hash: await hashOf(bytes) }
   return v.parse(FileRef, { ...file, name: name.slice(-255), type })

@@ -1,6 +1,7 @@
 import { once } from 'node:events'
 import type { Server } from 'node:http'
 import type { AddressInfo } from 'node:net'
+import type { Attachment } from '../../link/files/spool.ts'
 import { requireUser } from '../../link/scripts.ts'
 import { Problem, UsageProblem } from '../../system/problem.ts'
 import { onTermination } from '../../system/signals.ts'
@@ -44,7 +45,7 @@ async function listen(server: Server, port: number): Promise<number> {
 }
 
 /** Loads the pairing each time, since it may change while the bridge runs. A topic takes the place of the project. */
-async function forward(topic: string, message: Message): Promise<void> {
+async function forward(topic: string, message: Message, files: Attachment[]): Promise<void> {
   await requireUser()
-  await deliver({ conversation: `bridge ${topic}`, context: { project: topic } }, message)
+  await deliver({ conversation: `bridge ${topic}`, context: { project: topic } }, message, files)
 }

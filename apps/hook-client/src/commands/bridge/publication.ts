@@ -1,4 +1,6 @@
 import * as v from 'valibot'
+import { type Bytes, limits } from '#protocol'
+import type { Attachment } from '../../link/files/spool.ts'
 import { commaSeparated, type Message } from '../scripts/message.ts'
 import { type Given, isOn, priorityOf } from './parameters.ts'
 import { Refusal } from './refusal.ts'
@@ -14,7 +16,8 @@ export interface Published {
   tags?: string[] | undefined
   click?: string | undefined
   icon?: string | undefined
-  attachment?: { name: string; url: string } | undefined
+  /** An upload has no URL, since only the devices can open it. */
+  attachment?: { name: string; url?: string; size?: number } | undefined
   content_type?: 'text/markdown' | undefined
 }
 
@@ -23,25 +26,42 @@ export interface Publication {
   /** As they were written. */
   actions: string | undefined
   isCached: boolean
+  files: Attachment[]
 }
 
 export const TOPIC = /^[\w-]{1,64}$/
 const NO_MESSAGE = 'triggered'
 const WEB_URL = /^https?:\/\//
 
-/** Text that was cut inside a character still rings, with a replacement character. A file is refused. */
-function textOf(body: Uint8Array): string {
+/** How the usual files begin, for an upload that comes without a name. */
+const ENDINGS = { png: '\x89PNG', jpg: '\xff\xd8\xff', gif: 'GIF8', pdf: '%PDF', zip: 'PK', gz: '\x1f\x8b' }
+
+/** Text that was cut inside a character is still text, with a replacement character. Undefined for a file. */
+function textIn(body: Uint8Array): string | undefined {
   const text = new TextDecoder().decode(body)
   const broken = text.split('\ufffd').length - 1
-  if (broken > 0 && (body.includes(0) || body.includes(0xff) || broken > 4 + text.length / 10))
-    throw new Refusal('binary')
+  return broken > 0 && (body.includes(0) || body.includes(0xff) || broken > 4 + text.length / 10) ? undefined : text
+}
+
+function textOf(body: Uint8Array): string {
+  const text = textIn(body)
+  if (text === undefined) throw new Refusal('binary')
   return text
 }
 
+/** As in ntfy, a body is a file if it has a name, is not text, or is too long for a message. */
+function uploadIn({ filename, attach }: Given, bytes: Bytes): Attachment | undefined {
+  if (attach || (!filename && bytes.length <= limits.bodyBytes && textIn(bytes) !== undefined)) return undefined
+  const start = bytes.subarray(0, 1024)
+  const known = Object.entries(ENDINGS).find(([, magic]) => String.fromCharCode(...start).startsWith(magic))
+  return { name: filename ?? `attachment.${known?.[0] ?? (textIn(start) === undefined ? 'bin' : 'txt')}`, bytes }
+}
+
 /** A message that is the body of a request, or one of its parameters. Throws a `Refusal`. */
-export function fromRequest(topic: string, given: Given, body: Uint8Array): Publication {
+export function fromRequest(topic: string, given: Given, body: Bytes): Publication {
+  const upload = uploadIn(given, body)
   // A header cannot hold a line break.
-  return publicationOf(topic, given, textOf(body).trim() || given.message?.replaceAll('\\n', '\n'))
+  return publicationOf(topic, given, (!upload && textOf(body).trim()) || given.message?.replaceAll('\\n', '\n'), upload)
 }
 
 const text = v.nullish(v.string())
@@ -71,12 +91,14 @@ export function fromJson(given: Given, body: Uint8Array): Publication {
   return publicationOf(topic ?? '', all, all.message ?? NO_MESSAGE)
 }
 
-function publicationOf(topic: string, given: Given, message: string | undefined): Publication {
+function publicationOf(topic: string, given: Given, message: string | undefined, upload?: Attachment): Publication {
   if (!TOPIC.test(topic)) throw new Refusal('topic')
   refuseWhatCannotBeDone(given)
   const { sequence_id, title, priority, click, icon, attach, filename, actions, cache } = given
   const tags = commaSeparated(given.tags ?? '')
-  const attachment = attach ? { name: filename ?? fileNameOf(attach), url: attach } : undefined
+  const attachment = attach
+    ? { name: filename ?? fileNameOf(attach), url: attach }
+    : upload && { name: upload.name, size: upload.bytes.length }
   const isMarkdown = isOn(given.markdown) || /^text\/markdown\s*(;|$)/i.test(given.content_type ?? '')
   return {
     published: {
@@ -93,11 +115,11 @@ function publicationOf(topic: string, given: Given, message: string | undefined)
     },
     actions,
     isCached: cache === undefined || isOn(cache),
+    files: upload ? [upload] : [],
   }
 }
 
-function refuseWhatCannotBeDone({ email, call, delay, template, unifiedpush, filename, attach, icon }: Given): void {
-  if (filename && !attach) throw new Refusal('upload')
+function refuseWhatCannotBeDone({ email, call, delay, template, unifiedpush, attach, icon }: Given): void {
   if (email) throw new Refusal('email')
   if (call) throw new Refusal('call')
   if (delay) throw new Refusal('delay')
@@ -115,7 +137,7 @@ function fileNameOf(url: string): string {
 export function messageOf({ published, actions }: Publication): Message {
   const { title, message, priority, tags, click, icon, attachment, sequence_id, content_type } = published
   const notes = [
-    attachment && words.attachment(attachment.name, attachment.url),
+    attachment?.url && words.attachment(attachment.name, attachment.url),
     icon && words.icon(icon),
     actions && words.actions(actions),
     sequence_id && words.sequence(sequence_id),

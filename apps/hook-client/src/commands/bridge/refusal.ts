@@ -10,7 +10,6 @@ const codes = {
   topic: 40009,
   binary: 40011,
   attachUrl: 40013,
-  upload: 40014,
   websocket: 40016,
   iconUrl: 40021,
   json: 40024,

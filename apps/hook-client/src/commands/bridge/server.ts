@@ -1,5 +1,6 @@
 import type { IncomingMessage, Server, ServerResponse } from 'node:http'
-import { hasCode, limits } from '#protocol'
+import { type Bytes, hasCode, limits } from '#protocol'
+import type { Attachment } from '../../link/files/spool.ts'
 import { describe } from '../../system/problem.ts'
 import type { Message } from '../scripts/message.ts'
 import { checkAccess } from './access.ts'
@@ -14,7 +15,7 @@ export interface Bridge {
   /** The first part of every path. */
   secret: string
   /** Rejects unless the message is on its way. */
-  forward(topic: string, message: Message): Promise<void>
+  forward(topic: string, message: Message, files: Attachment[]): Promise<void>
   /** Hears of each refusal, since many a script throws its response away. */
   onRefusal(refusal: Refusal): void
 }
@@ -26,7 +27,7 @@ export function createBridge({ secret, forward, onRefusal }: Bridge): Server {
   const topics = createTopics()
 
   async function publish(publication: Publication): Promise<object> {
-    await forward(publication.published.topic, messageOf(publication))
+    await forward(publication.published.topic, messageOf(publication), publication.files)
     return topics.add(publication.published, publication.isCached)
   }
 
@@ -41,13 +42,13 @@ export function createBridge({ secret, forward, onRefusal }: Bridge): Server {
 
     if (request.method === 'POST' || request.method === 'PUT') {
       if (names.length > 1) throw new Refusal('path')
-      const body = await readBody(request)
+      const body = await readBody(request, topic ? limits.fileBytes : limits.bodyBytes)
       if (!topic) return publish(fromJson(given, body))
       const sequence = action && !PUBLISH.test(action) ? { sequence_id: action } : {}
       return publish(fromRequest(topic, { ...given, ...sequence }, body))
     }
     if (request.method !== 'GET' || !topic || !action) throw new Refusal('path')
-    if (PUBLISH.test(action)) return publish(fromRequest(topic, given, await readBody(request)))
+    if (PUBLISH.test(action)) return publish(fromRequest(topic, given, await readBody(request, limits.fileBytes)))
     if (topic === 'v1' && action === 'health') return { healthy: true }
     if (action === 'auth') return { success: true }
     const format = formats.get(action)
@@ -74,13 +75,13 @@ function refusalFor(error: unknown): Refusal {
 }
 
 /** Past the limit it rejects at once, and lets the rest run out, so that the sender can still read why. */
-function readBody(request: IncomingMessage): Promise<Buffer> {
+function readBody(request: IncomingMessage, mostBytes: number): Promise<Bytes> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = []
     let size = 0
     request.on('data', (chunk: Buffer) => {
       size += chunk.length
-      if (size > limits.bodyBytes) reject(new Refusal('tooLarge'))
+      if (size > mostBytes) reject(new Refusal('tooLarge'))
       else chunks.push(chunk)
     })
     request.on('end', () => resolve(Buffer.concat(chunks))).on('error', reject)

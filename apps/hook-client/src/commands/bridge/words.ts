@@ -4,7 +4,7 @@ export const words = localized(
   {
     summary: 'Stand in for an ntfy server, for the scripts on this machine',
     details:
-      "It listens on loopback, and prints a URL to put in place of ntfy's. The URL holds a secret, and stays the same.\nMessages can be polled for 12 hours, or until the bridge stops.\nDelays, e-mail, calls, templates and uploads are refused. Attachment links, icons and actions are shown as text.",
+      "It listens on loopback, and prints a URL to put in place of ntfy's. The URL holds a secret, and stays the same.\nMessages can be polled for 12 hours, or until the bridge stops.\nDelays, e-mail, calls and templates are refused. An upload is attached to its message. Attachment links, icons and actions are shown as text.",
     portOption: 'The port to listen on (default: 2586)',
     badPort: (port: string) => `"${port}" is not a port. Use a number up to 65535.`,
     cannotListen: (port: number, cause: string) =>
@@ -24,9 +24,8 @@ export const words = localized(
       priority: 'The priority is invalid. Use 1 to 5, min, low, default, high, max or urgent.',
       since: '"since" is invalid. Use all, latest, a message\'s id, a Unix time, or a duration such as 10m.',
       topic: 'The topic is invalid. Use 1 to 64 letters, digits, "-" and "_".',
-      binary: 'The message is not text in UTF-8, and the bridge takes no files. Send text.',
+      binary: 'The message is not text in UTF-8. To upload a file, send it to a topic without Attach.',
       attachUrl: "The attachment's URL is invalid. Start it with http:// or https://.",
-      upload: 'The bridge takes no files. Send the text without Filename, or a link with Attach.',
       websocket: 'The bridge has no WebSocket. Subscribe at /json, /sse or /raw.',
       iconUrl: "The icon's URL is invalid. Start it with http:// or https://.",
       json: 'The body is not a message in JSON. Correct it, or add a topic to the URL to send plain text.',
@@ -37,7 +36,7 @@ export const words = localized(
       webPage: 'The bridge does not serve web pages, or other host names. Call it from a script, at 127.0.0.1.',
       otherUser: 'This bridge belongs to another user. Start your own, with "nodbell bridge --port PORT".',
       path: 'The bridge has nothing here. POST to /TOPIC, or GET /TOPIC/json. A topic is 1 to 64 letters, digits, "-" and "_".',
-      tooLarge: 'The message does not fit in 1 MiB. Send less.',
+      tooLarge: 'The message does not fit in 1 MiB, or the file in 25 MiB. Send less.',
       subscribers: 'The bridge has as many subscribers as it takes. Close one, or use poll=1.',
       undelivered: 'The message was not sent.',
     },
@@ -45,7 +44,7 @@ export const words = localized(
   {
     summary: 'このマシンのスクリプト向けに、ntfy サーバーの代わりを務める',
     details:
-      'ループバックで待ち受け、ntfy の URL の代わりに使う URL を表示します。URL は秘密の値を含み、再起動しても変わりません。\nメッセージは 12 時間、またはブリッジを止めるまでポーリングで取得できます。\n遅延配信、メール、電話、テンプレート、アップロードは拒否します。添付リンク、アイコン、アクションはテキストとして表示します。',
+      'ループバックで待ち受け、ntfy の URL の代わりに使う URL を表示します。URL は秘密の値を含み、再起動しても変わりません。\nメッセージは 12 時間、またはブリッジを止めるまでポーリングで取得できます。\n遅延配信、メール、電話、テンプレートは拒否します。アップロードはメッセージに添付します。添付リンク、アイコン、アクションはテキストとして表示します。',
     portOption: '待ち受けるポート (既定値: 2586)',
     badPort: (port) => `「${port}」はポート番号ではありません。65535 以下の数を指定してください。`,
     cannotListen: (port, cause) =>
@@ -66,10 +65,8 @@ export const words = localized(
       since:
         'since が正しくありません。all、latest、メッセージ ID、Unix 時刻、または 10m のような時間を指定してください。',
       topic: 'トピックが正しくありません。英数字、「-」、「_」の 1〜64 文字にしてください。',
-      binary: 'メッセージが UTF-8 のテキストではありません。ファイルは送れないため、テキストを送信してください。',
+      binary: 'メッセージが UTF-8 のテキストではありません。ファイルは、Attach を付けずにトピックへ送信してください。',
       attachUrl: '添付の URL が正しくありません。http:// か https:// で始めてください。',
-      upload:
-        'ブリッジではファイルを送れません。Filename を付けずにテキストを送るか、Attach でリンクを送ってください。',
       websocket: 'ブリッジは WebSocket に対応していません。/json、/sse、/raw のいずれかで購読してください。',
       iconUrl: 'アイコンの URL が正しくありません。http:// か https:// で始めてください。',
       json: '本文が JSON のメッセージではありません。修正するか、テキストを送る場合は URL にトピックを付けてください。',
@@ -80,7 +77,7 @@ export const words = localized(
       webPage: 'ウェブページや他のホスト名からは利用できません。スクリプトから 127.0.0.1 に接続してください。',
       otherUser: 'このブリッジは別のユーザーのものです。「nodbell bridge --port PORT」で自分用に起動してください。',
       path: 'このパスは使えません。/TOPIC に POST するか、/TOPIC/json を GET してください。トピックは英数字、「-」、「_」の 1〜64 文字です。',
-      tooLarge: 'メッセージが 1 MiB に収まりません。短くしてください。',
+      tooLarge: 'メッセージが 1 MiB、またはファイルが 25 MiB に収まりません。小さくしてください。',
       subscribers: '購読数が上限に達しています。いずれかを閉じるか、poll=1 を使ってください。',
       undelivered: 'メッセージを送信できませんでした。',
     },

@@ -1,6 +1,7 @@
 import type { SubjectOf, Urgency } from '#protocol'
 import { draftNotice, type Source } from '../../link/draft.ts'
-import { scriptSource, sendNotice } from '../../link/scripts.ts'
+import type { Attachment } from '../../link/files/spool.ts'
+import { scriptSource, sendNotice, sendWithFiles } from '../../link/scripts.ts'
 import { describe } from '../../system/problem.ts'
 import { ifThere } from '../../system/processes.ts'
 import { warn } from '../../system/terminal.ts'
@@ -28,8 +29,9 @@ export function sourceOf(command: string): Promise<Source> {
 }
 
 /** Says so if it was only queued. Throws unless it was accepted, queued or, with no pairing, shown on the desktop. */
-export async function deliver(source: Source, message: Message): Promise<void> {
-  const queued = await sendNotice(draftNotice(source, urgencyOf(message), { subject: { kind: 'message', ...message } }))
+export async function deliver(source: Source, message: Message, files: Attachment[] = []): Promise<void> {
+  const draft = draftNotice(source, urgencyOf(message), { subject: { kind: 'message', ...message } })
+  const queued = await (files.length > 0 ? sendWithFiles(draft, files) : sendNotice(draft))
   if (queued) warn(words.queued(describe(queued)))
 }
 

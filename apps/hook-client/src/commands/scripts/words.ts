@@ -13,6 +13,10 @@ export const words = localized(
       priority: '1 or min and 2 or low do not ring; 3 or default; 4 or high and 5, max or urgent also remind you',
       tags: 'Tags, separated by commas',
       click: 'A link to open from the message',
+      file: 'Attach a file of up to 25 MiB. The message may then be left out',
+      noFile: (path: string) => `${path} is missing, or is not a regular file. Check the path after --file.`,
+      fileTooLarge: (path: string) => `${path} is larger than 25 MiB. Compress it, or send a part of it.`,
+      tooManyFiles: (most: number) => `A message takes ${most} files at most. Send the rest with another.`,
       markdown: 'Show the message as Markdown',
       sameAs: (option: string) => `The same as ${option}`,
       badPriority: (typed: string) =>
@@ -69,6 +73,10 @@ export const words = localized(
       priority: '1 (min) と 2 (low) は鳴らさない。3 (default) は通常。4 (high) と 5 (max、urgent) は再通知あり',
       tags: 'タグ (カンマ区切り)',
       click: 'メッセージから開くリンク',
+      file: '25 MiB までのファイルを添付する (メッセージは省略可)',
+      noFile: (path) => `${path} が見つからないか、通常のファイルではありません。--file のパスを確認してください。`,
+      fileTooLarge: (path) => `${path} は 25 MiB を超えています。圧縮するか、一部だけを送ってください。`,
+      tooManyFiles: (most) => `1 つのメッセージに添付できるファイルは ${most} 個までです。残りは別に送ってください。`,
       markdown: 'メッセージを Markdown として表示する',
       sameAs: (option) => `${option} と同じ`,
       badPriority: (typed) =>
