@@ -12,10 +12,17 @@ export default defineConfig({
     target: ['es2022', 'safari16.4'],
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },
-    // What the first screen needs travels as one file.
+    // What Home needs travels as one file, and so does what a card needs.
     rolldownOptions: {
       checks: { bundlerTimings: false },
-      output: { codeSplitting: { groups: [{ name: 'app', tags: ['$initial'] }] } },
+      output: {
+        codeSplitting: {
+          groups: [
+            { name: 'app', tags: ['$initial'], priority: 1 },
+            { name: 'cards', test: /card-screens/ },
+          ],
+        },
+      },
     },
   },
 })

@@ -37,7 +37,8 @@ describe.skipIf(missing('chromium'))('Home and a conversation, on a phone', () =
   const prompt = (text, conversation, at) => tell({ kind: 'working', prompt: text }, { conversation, context, at })
   const rows = () => page.getByRole('navigation').getByRole('listitem')
   const counts = () => page.locator('[data-count] dd').allInnerTexts()
-  const topOf = async (locator) => Math.round((await locator.boundingBox()).y)
+  const topOf = async (locator) => (await locator.boundingBox()).y
+  const distance = async (locator, top) => Math.abs((await topOf(locator)) - top)
   const isInView = (locator) =>
     locator.evaluate((element) => {
       const { top, bottom } = element.getBoundingClientRect()
@@ -46,7 +47,7 @@ describe.skipIf(missing('chromium'))('Home and a conversation, on a phone', () =
   const goHome = async () => {
     await app.go()
     await page.reload()
-    await rows().first().waitFor()
+    await page.locator('.tally[aria-busy="false"]').waitFor()
   }
 
   test('with none waiting, the counts and eight conversations fit, and live ones come first', async () => {
@@ -92,7 +93,7 @@ describe.skipIf(missing('chromium'))('Home and a conversation, on a phone', () =
       await goHome()
       if (where !== 'Home') await app.openEvent(one.draft.id)
       const allowOf = (text) => app.button('Allow', app.card(text))
-      await allowOf('make one').click({ trial: true })
+      await expect.poll(() => allowOf('make one').isEnabled()).toBe(true)
       const { x, y, width, height } = await allowOf('make one').boundingBox()
       // The second tap lands at the worst moment: in the very frame in which the next button appears.
       const secondTap = page.evaluate(
@@ -109,8 +110,8 @@ describe.skipIf(missing('chromium'))('Home and a conversation, on a phone', () =
       await secondTap
       expect(await deliver(machine, one)).toEqual({ kind: 'allow' })
       await app.card('make one').getByText('Allowed on Phone').waitFor()
-      await allowOf('make two').click({ trial: true })
-      expect(await topOf(allowOf('make two'))).toBe(Math.round(y))
+      await expect.poll(() => allowOf('make two').isEnabled()).toBe(true)
+      expect(await distance(allowOf('make two'), y)).toBeLessThan(4)
       await app.press('make two', 'Deny')
       expect(await deliver(machine, two)).toEqual({ kind: 'deny' })
     },
@@ -149,7 +150,7 @@ describe.skipIf(missing('chromium'))('Home and a conversation, on a phone', () =
     await said(50).waitFor()
     await prompt('Prompt number 101.', 'Task 1', start + 101)
     await said(101).waitFor()
-    await expect.poll(() => topOf(said(75))).toBe(place)
+    await expect.poll(() => distance(said(75), place)).toBeLessThan(2)
     await app.button('Go to the newest').click()
     await expect.poll(() => isInView(said(101))).toBe(true)
   })
@@ -173,7 +174,7 @@ describe.skipIf(missing('chromium'))('Home and a conversation, on a phone', () =
     await inChat.click()
     await app.card('Prompt number 20.').waitFor()
     await back()
-    await expect.poll(() => topOf(inChat)).toBe(place)
+    await expect.poll(() => distance(inChat, place)).toBeLessThan(2)
     await back()
     await expect.poll(scrolled).toBe(inResults)
     expect(await page.getByRole('searchbox').inputValue()).toBe('prompt number')

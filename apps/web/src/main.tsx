@@ -25,11 +25,13 @@ async function firstScreen(): Promise<JSX.Element> {
   }
   watchStorage()
   const database = await openDatabase(() => location.reload())
-  await loadLanguage((await read(database, 'settings'))?.language)
   const named = document.querySelector<HTMLMetaElement>('meta[name="nodbell-relay"]')?.content
   const relay = relayAt(new URL(named || location.origin).origin)
 
-  const device = await openDevice(database, relay, () => readKeys(database))
+  const [, device] = await Promise.all([
+    read(database, 'settings').then((settings) => loadLanguage(settings?.language)),
+    openDevice(database, relay, () => readKeys(database)),
+  ])
   followAccount(database, device?.self.id)
   if (!device) {
     const { FirstRun } = await import('./first-run/first-run.tsx')

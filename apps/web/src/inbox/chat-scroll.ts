@@ -22,6 +22,7 @@ export function useChatScroll(
   useLayoutEffect(() => {
     const element = chat.current as HTMLElement
     let ownScroll = Number.NaN
+    let height = 0
     let requestBottom = Number.NaN
     const isNearEnd = (): boolean => document.documentElement.scrollHeight - scrollY - innerHeight < NEAR_PX
 
@@ -41,6 +42,7 @@ export function useChatScroll(
         if (row) scrollBy(0, row.getBoundingClientRect().top - held.top)
       } else if (!holdsRequest()) scrollTo(0, document.documentElement.scrollHeight)
       ownScroll = scrollY
+      height = element.offsetHeight
       setAtEnd(isNearEnd())
     }
 
@@ -51,7 +53,8 @@ export function useChatScroll(
     }
 
     function onScroll(): void {
-      if (Math.abs(scrollY - ownScroll) < 1) return
+      // A chat that has shrunk is scrolled by the browser, and that is not the user's doing either.
+      if (Math.abs(scrollY - ownScroll) < 1 || element.offsetHeight < height) return
       ownScroll = Number.NaN
       const rows = isNearEnd() ? [] : [...element.querySelectorAll('[data-row]')]
       pinTo(rows.find((row) => row.getBoundingClientRect().bottom > innerHeight / 4) ?? rows.at(-1))
@@ -64,6 +67,7 @@ export function useChatScroll(
       if (opener && !opener.closest('[data-status="waiting"]')) pinTo(opener.closest('[data-row]'))
     }
 
+    applyPin()
     const observer = new ResizeObserver(applyPin)
     observer.observe(element)
     const listening = new AbortController()

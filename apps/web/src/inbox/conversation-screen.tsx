@@ -135,10 +135,10 @@ function Head({ conversation }: { conversation: Conversation }): JSX.Element {
       </PageHead>
       <p class="facts">
         {!isScript && (
-          <span class="state" data-state={state}>
+          <a class="state" data-state={state} href={waiting && `#/event/${waiting.id}`}>
             <span>{inboxWords.states[state]}</span>
             {span && ` · ${span}`}
-          </span>
+          </a>
         )}
         <span>
           <Origin machine={machine} project={context.project} />

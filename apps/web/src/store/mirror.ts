@@ -1,5 +1,5 @@
-import { computed, effect } from '@preact/signals'
-import { SECOND } from '#protocol'
+import { computed, effect, signal } from '@preact/signals'
+import { pause, SECOND } from '#protocol'
 import type { Device } from '../device/device.ts'
 import type { Choices } from './choices.ts'
 import type { Store } from './store.ts'
@@ -17,16 +17,24 @@ export function mirrorOutside(device: Device, store: Store, sync: Sync, choices:
     document.title = count.value > 0 ? `(${count.value}) nodbell` : 'nodbell'
   })
 
-  let timer: ReturnType<typeof setTimeout> | undefined
-  async function tidy(): Promise<void> {
+  async function tidy(): Promise<boolean> {
     const registration = await navigator.serviceWorker.ready
     if (isCutOff(sync.failure.peek())) for (const shown of await registration.getNotifications()) shown.close()
-    const hasClosed = await closeStale(registration, device)
-    clearTimeout(timer)
-    if (hasClosed) timer = setTimeout(tidySoon, CLOSE_AGAIN_MS)
+    return closeStale(registration, device)
   }
-  // Browsers without notifications throw here, and have nothing to tidy.
-  const tidySoon = (): void => void tidy().catch(() => {})
-  for (const source of [store.revision, store.roster, choices.settings, sync.failure, sync.state])
-    source.subscribe(tidySoon)
+  const retries = signal(0)
+  effect(() => {
+    // Reading these has the effect run again when one of them changes.
+    void [store.revision, store.roster, choices.settings, sync.failure, sync.state, retries].map(({ value }) => value)
+    const superseded = new AbortController()
+    async function run(): Promise<void> {
+      await pause(0, superseded.signal)
+      if (!(await tidy())) return
+      await pause(CLOSE_AGAIN_MS, superseded.signal)
+      retries.value++
+    }
+    // It also ends this way in a browser without notifications, which has nothing to tidy.
+    run().catch(() => {})
+    return () => superseded.abort()
+  })
 }

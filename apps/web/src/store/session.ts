@@ -35,9 +35,9 @@ export const useSession = (): Session => useContext(SessionContext) as Session
 
 /** Resolves as soon as the stored state can be shown: it waits for no network. */
 export async function startSession(device: Device): Promise<Session> {
-  const [store, choices] = await Promise.all([openStore(device), loadChoices(device)])
   const route = watchRoute()
-  if (route.value.screen === 'event') await store.recall(route.value.id)
+  const landing = route.value.screen === 'event' ? [route.value.id] : []
+  const [store, choices] = await Promise.all([openStore(device, landing), loadChoices(device)])
   const sync = startSync(device, store)
   const notifications = watchNotifications(device, choices)
   const now = signal(Date.now())

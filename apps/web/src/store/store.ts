@@ -47,7 +47,8 @@ export interface Store {
   deleteConversation(conversation: Conversation): Promise<void>
 }
 
-export async function openStore(device: Device): Promise<Store> {
+/** `wanted` are events to recall from the start. */
+export async function openStore(device: Device, wanted: string[] = []): Promise<Store> {
   const { database } = device
   const [firstRoster] = await Promise.all([device.roster(), writeMissingSummaries(database)])
   const roster = signal(firstRoster)
@@ -57,47 +58,47 @@ export async function openStore(device: Device): Promise<Store> {
   const summaries = signal(new Map<string, Summary>())
   const storedLinks = signal<Cursor['links']>([])
   const isInTouch = signal(true)
-  const recalled = new Set<string>()
+  const recalled = new Set(wanted)
   let refreshing = Promise.resolve()
 
-  async function namesIn(next: Roster): Promise<Map<string, string>> {
-    return new Map(
-      await Promise.all(everyMember(next).map(async (one) => [one.id, await nameOf(device.self, one)] as const)),
-    )
+  /** The roster with its members' names, unless it is the one that is shown. */
+  async function readMembers(isFirst: boolean): Promise<{ roster: Roster; names: Map<string, string> } | undefined> {
+    const next = await device.roster()
+    if (!isFirst && next.hashes.at(-1) === roster.value.hashes.at(-1)) return undefined
+    const naming = everyMember(next).map(async (member) => [member.id, await nameOf(device.self, member)] as const)
+    return { roster: next, names: new Map(await Promise.all(naming)) }
   }
 
   async function readChanges(): Promise<void> {
     const isFirst = revision.value < 0
     const since = IDBKeyRange.lowerBound(revision.value, true)
-    const wanted = [...recalled].filter((id) => !events.value.has(id))
+    const lacking = [...recalled].filter((id) => !events.value.has(id))
     const transaction = database.transaction(['values', 'events', 'summaries', 'deleted'])
     const values = transaction.objectStore('values')
     const stored = transaction.objectStore('events')
-    const [now = 0, cursor, changedSummaries, changed, deleted, found] = await Promise.all([
+    const [now = 0, cursor, changedSummaries, changed, deleted, found, members] = await Promise.all([
       values.get('revision') as Promise<number | undefined>,
       values.get('cursor') as Promise<Cursor | undefined>,
       transaction.objectStore('summaries').index('revision').getAll(since),
       isFirst ? openEvents(database) : stored.index('revision').getAll(since),
       isFirst ? [] : transaction.objectStore('deleted').index('revision').getAllKeys(since),
-      Promise.all(wanted.map((id) => stored.get(id))),
+      Promise.all(lacking.map((id) => stored.get(id))),
+      readMembers(isFirst),
     ])
-    const nextRoster = await device.roster()
-    const isNewRoster = isFirst || nextRoster.hashes.at(-1) !== roster.value.hashes.at(-1)
-    const nextNames = isNewRoster && (await namesIn(nextRoster))
 
     const kept = [
       ...changed.filter(({ id, state }) => isOpen(state) || events.value.has(id)),
       ...found.flatMap((one) => one ?? []),
     ]
     const answered = changed.filter(
-      (event) => event.answer?.device === device.self.id && statusOf(event, nextRoster) === 'delivered',
+      (event) => event.answer?.device === device.self.id && statusOf(event, roster.value) === 'delivered',
     )
     for (const id of [...deleted, ...answered.map(({ id }) => id)]) dropDraft(id)
     for (const { key, status, latest } of changedSummaries) if (!status && !latest) forgetMessages(key)
     batch(() => {
-      if (nextNames) {
-        names.value = nextNames
-        roster.value = nextRoster
+      if (members) {
+        names.value = members.names
+        roster.value = members.roster
       }
       if (kept.length + deleted.length > 0) {
         const next = new Map([...events.value, ...kept.map((event) => [event.id, event] as const)])
