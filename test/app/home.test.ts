@@ -160,7 +160,7 @@ describe.skipIf(missing('chromium'))('Home and a conversation, on a phone', () =
     const scrolled = () => page.evaluate(() => Math.round(scrollY))
     await goHome()
     await page.evaluate(() => scrollTo(0, 150))
-    await page.getByRole('link', { name: 'Search' }).click()
+    await page.getByRole('link', { name: 'Search' }).dispatchEvent('click')
     await page.getByRole('searchbox').fill('prompt number')
     await app.button('Show more (52)').click()
     const hit = page.getByRole('link', { name: 'Prompt number 20.' })

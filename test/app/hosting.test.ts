@@ -45,15 +45,16 @@ describe.skipIf(missing('chromium'))('the app in a folder of another host', () =
   })
 
   test('updates itself, and keeps its keys and a half-typed answer', async () => {
-    const event = await send(machine, { body: bodies.finished, urgency: 'normal' })
-    await (await app.openEvent(event.draft.id)).getByLabel('Reply').fill('Now the do')
+    const event = await send(machine, { body: bodies.command })
+    await app.press('npm run migrate', 'Deny with a reason…')
+    await page.getByLabel('Reason').fill('First the do')
     await edit('index.html', '<body>', '<body data-release="next">')
     await edit('sw.js', /version:"\w+"/, 'version:"next"')
     await page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
     await app.button('Update').click()
-    await page.locator('[data-release="next"]').getByLabel('Reply').waitFor()
-    await app.tap('Send reply')
-    expect(await deliver(machine, event)).toEqual({ kind: 'reply', text: 'Now the do' })
+    await page.locator('[data-release="next"]').getByLabel('Reason').waitFor()
+    await app.tap('Deny')
+    expect(await deliver(machine, event)).toEqual({ kind: 'deny', reason: 'First the do' })
   })
 
   test('speaks Japanese when that is chosen, errors included', async () => {
@@ -84,8 +85,9 @@ describe.skipIf(missing('chromium'))('the app in a folder of another host', () =
     await old.page.route('**/api/**', (route) => route.abort())
     await old.page.goto(relay.origin)
     await old.page.getByRole('navigation').getByRole('link').click()
+    await old.page.getByRole('button', { name: /^Allowed .* on Phone$/ }).click()
     await old.card('Apply the new orders migration').getByText('Allowed on Phone').waitFor()
-    await expect.poll(() => old.page.getByLabel('Reply').inputValue()).toBe('Now the docs')
+    await expect.poll(() => old.page.getByRole('textbox').first().inputValue()).toBe('Now the docs')
     await old.go('#/settings')
     for (const name of ['Hide details', 'Mute devbox'])
       await old.page.getByRole('switch', { name, checked: true }).waitFor()
