@@ -31,13 +31,17 @@ export const ROW_BYTES = 500
 
 /** The most that an item adds to what its account stores. */
 export function storedBytes(item: BatchItem): number {
+  const sizeOf = (keys: object, ...boxes: string[]): number =>
+    boxes.reduce((sum, { length }) => sum + length, ROW_BYTES * Object.keys(keys).length)
   switch (item.type) {
     case 'event':
-      return item.preview.length + item.body.length + ROW_BYTES * Object.keys(item.keys).length
+      return sizeOf(item.keys, item.preview, item.body)
     case 'receipt':
+      return sizeOf(item.receipt.keys, item.receipt.box)
     case 'keys':
+      return sizeOf(item.keys)
     case 'status':
-      return JSON.stringify(item).length
+      return sizeOf(item.status.keys, item.status.box)
     default:
       return 0
   }
