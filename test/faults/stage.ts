@@ -28,7 +28,10 @@ export async function setStage(
 ): Promise<Stage> {
   const push = keep(await startPushService())
   const postgres = setup === 'embedded' ? undefined : keep(await startPostgres())
-  const env = { NODBELL_PUSH_HOSTS: push.origin, DATABASE_URL: await postgres?.createDatabase() }
+  const database = postgres && new URL(await postgres.createDatabase())
+  const network = database && keep(await startBalancer([Number(database.port)]))
+  if (database) database.port = `${network?.port}`
+  const env = { NODBELL_PUSH_HOSTS: push.origin, DATABASE_URL: database?.href }
   const relays: Stage['relays'] = [keep(await startRelay({ env }))]
   if (setup === 'replicas') relays.push(keep(await startRelay({ env })))
   const balancer = keep(await startBalancer(relays.map(({ port }) => port)))
@@ -70,6 +73,14 @@ export async function setStage(
       await relay.restart()
     },
     ...(postgres && { 'Postgres restart': () => postgres.restart() }),
+    ...(network && {
+      async 'silent database connections'() {
+        network.silence()
+        for (const { origin } of relays) {
+          await until('the relay to be healthy again', async () => (await fetch(`${origin}/healthz`)).ok, 60_000)
+        }
+      },
+    }),
     'cut connections': async () => balancer.cut(),
     async 'lost responses'() {
       balancer.loseResponses(true)

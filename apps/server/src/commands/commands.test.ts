@@ -10,7 +10,7 @@ import { api, limits, MINUTE, randomId } from '#protocol'
 import { version } from '../../../../package.json'
 import { addMember, firstDevice, relayAt } from '../../../../test/rigs/members.ts'
 import { startPostgres } from '../../../../test/rigs/postgres.ts'
-import { missing } from '../../../../test/rigs/programs.ts'
+import { missing, repository } from '../../../../test/rigs/programs.ts'
 import { builtRelay, prepareDataDir, startRelay } from '../../../../test/rigs/relay.ts'
 import { createSandbox } from '../../../../test/rigs/sandbox.ts'
 import { look, noise, notice, poll, put, reply, reportTo, sendItem, signIn, stateOf, wait } from '../../test/calls.ts'
@@ -133,6 +133,24 @@ test.skipIf(missing('postgres', 'initdb'))(
     expect((await phone.call(api.readMembers, {})).restoredAt).toBeGreaterThan(Date.now() - MINUTE)
   },
 )
+
+test('a restore holds one row at a time, though a line of an older backup may be larger than its heap', async () => {
+  const [file, NODBELL_DATA_DIR] = [join(relay.dataDir, 'large'), join(relay.dataDir, 'roomy')]
+  const old = gunzipSync(await readFile(join(repository, 'test/fixtures/formats/0.1.0/relay.backup')))
+  const lines = old
+    .toString()
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line))
+  const { rows } = lines.find(({ table }) => table === 'events')
+  const body = 'x'.repeat(1.4e6)
+  rows.push(...Array.from({ length: 32 }, () => ({ ...rows[0], id: randomId(), body })))
+  lines.at(-1).end += 32
+  await writeFile(file, gzipSync(lines.map((line) => `${JSON.stringify(line)}\n`).join('')))
+  await prepareDataDir(NODBELL_DATA_DIR)
+  const env = { NODBELL_DATA_DIR, NODE_OPTIONS: '--max-old-space-size=44' }
+  expect((await relay.command(['restore', file], { env })).stdout).toBe('Restored 1 account.\n')
+})
 
 test('only serve and restore create a database, so a command in the wrong place says so and spares a good backup', async () => {
   const [file, NODBELL_DATA_DIR] = [join(relay.dataDir, 'nightly'), join(relay.dataDir, 'elsewhere')]
