@@ -55,7 +55,7 @@ describe.skipIf(!canMount)('a full disk', () => {
 
   describe('at the machine', () => {
     async function deskOnFullDisk() {
-      const [desk, disk] = [await openDesk(services), await smallDisk('1m')]
+      const [desk, disk] = [await openDesk(services), await smallDisk('8m')]
       const env = { NODBELL_HOME: join(disk.path, 'nodbell') }
       cpSync(desk.sandbox.nodbellHome, env.NODBELL_HOME, { recursive: true })
       await disk.fill()

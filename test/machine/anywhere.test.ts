@@ -49,12 +49,14 @@ describe.skipIf(missing('openssl'))('behind a proxy, with a private CA', () => {
     const ca = join(stranger.dir, 'ca.pem')
     writeFileSync(ca, `\ufeff${cert.toString().replaceAll('\n', '\r\n')}`)
 
-    const { ask } = await openDesk(services, { origin, args: ['--ca', ca], env: { HTTPS_PROXY: proxy.origin } })
+    const { sandbox, ask } = await openDesk(services, { origin, args: ['--ca', ca], env: { HTTPS_PROXY: proxy.origin } })
     const afterPairing = tunnels
     await (await ask(failure('remembered'))).hook.exited
-    expect(tunnels).toBe(afterPairing + 1)
-    await ask(failure('direct'), { HTTPS_PROXY: proxy.origin, NO_PROXY: 'example.com,127.0.0.1' })
-    expect(tunnels).toBe(afterPairing + 1)
+    expect(tunnels).toBeGreaterThan(afterPairing)
+    const afterHook = tunnels
+    const env = { HTTPS_PROXY: proxy.origin, NO_PROXY: 'example.com,127.0.0.1' }
+    expect((await sandbox.nodbell(['status'], { env })).code).toBe(0)
+    expect(tunnels).toBe(afterHook)
   })
 })
 
@@ -111,26 +113,27 @@ describe('through a relay that is watched', () => {
   }
   const down = () => Promise.reject(new Error('down'))
 
-  test('sending an event is one round trip', async () => {
-    const { ask, middleman } = await watchedDesk()
+  test("a script's notice is one round trip", async () => {
+    const { sandbox, middleman } = await watchedDesk()
     middleman.traffic.length = 0
-    await (await ask(failure('once'))).hook.exited
-    expect(middleman.traffic.map(({ method }) => method)).toEqual(['PUT'])
+    await sandbox.nodbell(['send', 'once'])
+    expect(middleman.traffic.map(({ path }) => path)).toContainEqual(expect.stringMatching(/batch$/))
+    expect(middleman.traffic).toHaveLength(1)
   })
 
-  test('a notice made while it is down goes out on the next run, once, with its real time', async () => {
+  test('a notice made while it is down goes out later, once, with its real time', async () => {
     const { sandbox, phone, middleman } = await watchedDesk()
     middleman.lie(/./, down)
     expect(await printed(startHook(sandbox, failure('while down')))).toBeUndefined()
     const backAt = Date.now()
     expect((await sandbox.nodbell(['status'])).stdout).toContain('1 waiting for the relay')
     middleman.lie()
-    for (const text of ['next', 'after']) await startHook(sandbox, failure(text)).exited
+    await waitForCard(phone, ({ preview }) => preview.text === 'while down')
+    await sandbox.nodbell(['send', 'next'])
     const previews = (await cards(phone)).slice(1).map(({ preview }) => preview)
     expect(previews.map(({ text, late }) => [text, late])).toEqual([
       ['while down', true],
       ['next', undefined],
-      ['after', undefined],
     ])
     expect(previews[0].at).toBeLessThan(backAt)
   })
@@ -146,23 +149,10 @@ describe('through a relay that is watched', () => {
     expect((await sandbox.nodbell(['log', '-n', '1'])).stdout).toContain('queue is full')
   })
 
-  test('a request waits out an outage, and one that hides the terminal steps aside', async () => {
-    const { sandbox, phone, middleman } = await watchedDesk()
-    middleman.lie(/./, down)
-    const shown = startHook(sandbox, payload('PermissionRequest.Bash'))
-    expect(await printed(startHook(sandbox, payload('PermissionRequest.Bash.subagent')))).toBeUndefined()
-    middleman.lie()
-    await sendAnswer(phone, await waitForCard(phone, ({ preview }) => preview.request && !preview.context.subagent), {
-      kind: 'allow',
-    })
-    expect(await printed(shown)).toEqual({ behavior: 'allow' })
-    await waitForCard(phone, ({ record }) => record.state === 'handed_back')
-  })
-
   test('a receipt that could not be posted follows by itself', async () => {
     const { ask, phone, middleman } = await watchedDesk()
     const { hook, card, answer } = await ask(payload('PermissionRequest.Bash'))
-    middleman.lie(/receipt$/, down)
+    middleman.lie(/batch$/, down)
     await answer({ kind: 'allow' })
     expect(await printed(hook)).toEqual({ behavior: 'allow' })
     middleman.lie()

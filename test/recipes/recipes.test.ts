@@ -68,7 +68,7 @@ test('guard and protect block when they cannot tell, and the others never do', a
   }
   expect(await run(['guard', '--ask'], command('rm -r build'))).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining('not paired'),
+    stderr: expect.stringContaining('could not be asked'),
   })
 })
 

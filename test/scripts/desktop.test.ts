@@ -109,7 +109,7 @@ describe.skipIf(missing('dbus-daemon', 'notify-send', 'dunst', 'Xvfb'))('with du
     process.kill(dunst.pid, 'SIGSTOP')
     expect(await waiting.kill('SIGTERM')).toMatchObject({ code: 0, stdout: '' })
     expect(await startHook(sandbox, payload('StopFailure'), env).exited).toMatchObject({ code: 0 })
-    expect(await readFile(join(sandbox.nodbellHome, 'log'), 'utf8')).toContain('no response in time')
+    await expect.poll(() => readFile(join(sandbox.nodbellHome, 'log'), 'utf8')).toContain('no response in time')
   })
 })
 

@@ -182,7 +182,7 @@ test('a wrong command line exits 64, names its fault, and sends nothing', async 
     [['ask'], 'no question'],
     [['ask', '--multiple', 'Which?'], 'needs options'],
     [['ask', '-o', ' ', 'Which?'], 'blank'],
-    [['ask', '--timeout', '9h', 'When?'], '8h at most'],
+    [['ask', '--timeout', '25h', 'When?'], '24h at most'],
     [['run'], 'no command'],
     [['run', '--lines', 'all', 'true'], 'whole number'],
     [['bridge', '--port', '70000'], 'not a port'],

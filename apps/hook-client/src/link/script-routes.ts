@@ -81,7 +81,8 @@ async function ask(link: Link, input: v.InferOutput<typeof QuestionCall>, { sign
   const { told } = await conversation.ask(
     question,
     { key, since, signal, env },
-    { timeoutMs, patienceMs, attended: false, isScript: true },
+    // With no pairing there is no relay to lose patience with, and the desktop alone is asked.
+    { timeoutMs, patienceMs: link.settings.pairing() && patienceMs, attended: false, isScript: true },
   )
   if (told.type === 'decided') return { decision: told.decision }
   if (told.type === 'expired' && !told.failure) return {}
