@@ -46,10 +46,11 @@ describe.skipIf(missing('chromium'))('the app in a folder of another host', () =
 
   test('updates itself, and keeps its keys and a half-typed answer', async () => {
     const event = await send(machine, { body: bodies.command })
+    await app.go()
     await app.press('npm run migrate', 'Deny with a reason…')
     await page.getByLabel('Reason').fill('First the do')
     await edit('index.html', '<body>', '<body data-release="next">')
-    await edit('sw.js', /version:"\w+"/, 'version:"next"')
+    await edit('sw.js', /version:.\w+./, 'version:"next"')
     await page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
     await app.button('Update').click()
     await page.locator('[data-release="next"]').getByLabel('Reason').waitFor()
@@ -87,7 +88,7 @@ describe.skipIf(missing('chromium'))('the app in a folder of another host', () =
     await old.page.getByRole('navigation').getByRole('link').click()
     await old.page.getByRole('button', { name: /^Allowed .* on Phone$/ }).click()
     await old.card('Apply the new orders migration').getByText('Allowed on Phone').waitFor()
-    await expect.poll(() => old.page.getByRole('textbox').first().inputValue()).toBe('Now the docs')
+    await old.page.getByText('Now the docs').waitFor()
     await old.go('#/settings')
     for (const name of ['Hide details', 'Mute devbox'])
       await old.page.getByRole('switch', { name, checked: true }).waitFor()

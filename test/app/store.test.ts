@@ -4,10 +4,12 @@ import 'fake-indexeddb/auto'
 import { IDBFactory } from 'fake-indexeddb'
 import fc from 'fast-check'
 import { afterAll, beforeAll, expect, test, vi } from 'vitest'
-import { api, isOpen, limits, NodbellError, sendReceipt } from '#protocol'
+import { api, headOf, isOpen, limits, NodbellError, sealStatus, sendReceipt, threadOf } from '#protocol'
 import { openDatabase } from '../../apps/web/src/device/database.ts'
 import { catchUp, fillGap, storePushed } from '../../apps/web/src/store/catch-up.ts'
 import { commit } from '../../apps/web/src/store/commit.ts'
+import { keyOf } from '../../apps/web/src/store/conversations.ts'
+import { verifyStatuses } from '../../apps/web/src/store/records.ts'
 import { openStore } from '../../apps/web/src/store/store.ts'
 import { pruneHistory } from '../../apps/web/src/store/upkeep.ts'
 import { addMember, firstDevice, relayAt, send } from '../rigs/members.ts'
@@ -37,6 +39,7 @@ async function openScene() {
   const sent = []
   const pushes = []
   const held = []
+  let statusesSent = 0
   const pick = (list, index) => list[index % list.length]
 
   /** The phone, except that each response passes through `onResponse` first. */
@@ -56,6 +59,17 @@ async function openScene() {
         sent.push({ id: draft.id, machine, request: draft.request })
         if (isPushed && kind !== 'prompt') pushes.push({ id: draft.id, machine: sender, preview, contentKey })
       }
+    },
+    async status({ index, count }) {
+      const machine = pick(machines, index)
+      const conversation = await threadOf(machine.self, `${count % 3}`)
+      const at = ++statusesSent
+      const status = { conversation, link: machine.self.id, at, state: 'idle', since: at, context: {}, saysAs: 'user' }
+      const whole = { ...status, can: [], restrictions: [], blocked: [], messages: [] }
+      await machine.atHead(async (roster) => {
+        const items = [{ type: 'status', id: conversation, status: await sealStatus(machine.self, roster, whole) }]
+        await machine.call(api.sendBatch, { id: machine.self.id, head: headOf(roster), items })
+      })
     },
     async push() {
       for (const event of pushes.splice(0)) await storePushed(phone.database, event)
@@ -126,8 +140,18 @@ async function openScene() {
     const [history, stored] = [await relayHistory(), await phone.database.getAll('events')]
     expect(lines(stored)).toEqual(lines(history))
     const fresh = await openStore(phone)
-    const conversations = new Set(stored.map(({ machine, preview }) => `${machine}.${preview.thread}`))
-    const byKey = (store) => Object.fromEntries(store.conversations.value.map((one) => [one.key, one.latest]))
+    const whole = { known: {}, seq: 0, deletions: 0, statusCursor: 0, wait: false }
+    const statuses = (await verifyStatuses(phone, (await connection.call(api.readInbox, whole)).statuses))
+      .filter(({ status }) => status)
+      .map(({ place, status }) => [keyOf(place), status.at])
+    const shown = fresh.conversations.value.flatMap(({ key, status }) => (status ? [[key, status.at]] : []))
+    expect(Object.fromEntries(shown)).toEqual(Object.fromEntries(statuses))
+    const conversations = new Set([
+      ...stored.map(({ machine, preview }) => keyOf({ machine, thread: preview.thread })),
+      ...statuses.map(([key]) => key),
+    ])
+    const byKey = (store) =>
+      Object.fromEntries(store.conversations.value.map((one) => [one.key, [one.latest, one.status]]))
     expect(new Set(Object.keys(byKey(fresh)))).toEqual(conversations)
     for (const tab of tabs) {
       expect(lines(tab.waiting.value)).toEqual(lines(history.filter(({ state }) => isOpen(state))))
@@ -194,7 +218,7 @@ test("after any mix of events, pushes, sleeps, reloads, deletions and outages, t
   const step = fc.record({
     name: fc.constantFrom(
       ...['send', 'send', 'send', 'read', 'read', 'sleep', 'wake', 'push'],
-      ...['withdraw', 'deleteElsewhere', 'deleteHere', 'outage', 'reload'],
+      ...['withdraw', 'deleteElsewhere', 'deleteHere', 'outage', 'reload', 'status', 'status'],
     ),
     kind: fc.constantFrom(...Object.keys(kinds)),
     count: fc.constantFrom(1, 1, 2, 5, 28, 53),

@@ -17,6 +17,8 @@ import { useRemembered } from '../ui/routes.ts'
 import { Gist } from './gist.tsx'
 import { t } from './search-words.ts'
 
+const TYPING_MS = 120
+
 export function SearchScreen(): JSX.Element {
   const { device, store } = useSession()
   const [query, setQuery] = useRemembered('query', '')
@@ -27,16 +29,25 @@ export function SearchScreen(): JSX.Element {
   useEffect(() => {
     if (!query) input.current?.focus()
   }, [])
+  // A change to the history waits for the search that is under way, or a busy account would never let one finish.
+  const [finished, setFinished] = useState(-1)
+  const [asOf, setAsOf] = useState(store.revision.value)
+  useEffect(() => {
+    if (finished === asOf) setAsOf(store.revision.value)
+  }, [finished, store.revision.value])
   useEffect(() => {
     const typing = new AbortController()
-    pause(120, typing.signal)
-      .then(async () => {
-        const now = query.trim() ? await search(device.database, store.nameOf, query, typing.signal) : undefined
-        if (!typing.signal.aborted) setFound(now)
-      })
-      .catch(() => {})
+    async function run(): Promise<void> {
+      await pause(TYPING_MS, typing.signal)
+      const now = query.trim() ? await search(device.database, store.nameOf, query, typing.signal) : undefined
+      typing.signal.throwIfAborted()
+      setFound(now)
+      setFinished(asOf)
+    }
+    setFinished(-1)
+    run().catch(() => {})
     return () => typing.abort()
-  }, [query, store.revision.value, download.isBusy])
+  }, [query, asOf, download.isBusy])
 
   /** One that cannot be fetched does not keep the others from being searched. */
   async function downloadAll(events: StoredEvent[]): Promise<void> {

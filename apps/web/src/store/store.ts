@@ -24,7 +24,7 @@ import { writeMissingSummaries } from './upkeep.ts'
 /** A page's view of the database. The database alone is written to, and `refresh` alone changes the view. */
 export interface Store {
   roster: ReadonlySignal<Roster>
-  /** Rises when anything in the history changes, for screens that query it. */
+  /** Rises when any stored event changes, for screens that query the history. */
   revision: ReadonlySignal<number>
   /** The events that are open, that were open while this page lived, or that were recalled. */
   events: ReadonlySignal<ReadonlyMap<string, StoredEvent>>
@@ -53,12 +53,13 @@ export async function openStore(device: Device, wanted: string[] = []): Promise<
   const [firstRoster] = await Promise.all([device.roster(), writeMissingSummaries(database)])
   const roster = signal(firstRoster)
   const names = signal(new Map<string, string>())
-  const revision = signal(-1)
+  const revision = signal(0)
   const events = signal(new Map<string, StoredEvent>())
   const summaries = signal(new Map<string, Summary>())
   const storedLinks = signal<Cursor['links']>([])
   const isInTouch = signal(true)
   const recalled = new Set(wanted)
+  let readUpTo = -1
   let refreshing = Promise.resolve()
 
   /** The roster with its members' names, unless it is the one that is shown. */
@@ -70,8 +71,8 @@ export async function openStore(device: Device, wanted: string[] = []): Promise<
   }
 
   async function readChanges(): Promise<void> {
-    const isFirst = revision.value < 0
-    const since = IDBKeyRange.lowerBound(revision.value, true)
+    const isFirst = readUpTo < 0
+    const since = IDBKeyRange.lowerBound(readUpTo, true)
     const lacking = [...recalled].filter((id) => !events.value.has(id))
     const transaction = database.transaction(['values', 'events', 'summaries', 'deleted'])
     const values = transaction.objectStore('values')
@@ -109,8 +110,9 @@ export async function openStore(device: Device, wanted: string[] = []): Promise<
         summaries.value = new Map([...summaries.value, ...changedSummaries.map((one) => [one.key, one] as const)])
       if (JSON.stringify(cursor?.links ?? []) !== JSON.stringify(storedLinks.value))
         storedLinks.value = cursor?.links ?? []
-      revision.value = now
+      if (changed.length + deleted.length > 0) revision.value++
     })
+    readUpTo = now
   }
 
   /** One at a time, so that an older reading can never replace a newer one. */
