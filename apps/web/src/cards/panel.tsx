@@ -21,7 +21,7 @@ import { t as cardWords } from './words.ts'
 export function Panel({ body, answering }: { body: Body; answering: Answering }): JSX.Element {
   const { subject, rules = [] } = body
   const [draft, change] = answering.draft
-  const isWaiting = answering.status === 'waiting'
+  const isWaiting = answering.status === 'waiting' && subject.kind !== 'finished'
   const decision = optionDecision(body, draft)
   const command = draft.command ?? (subject.kind === 'command' ? subject.command : '')
   const isEmpty = draft.mode === 'edit' && !command.trim()

@@ -6,14 +6,15 @@ declare const self: ServiceWorkerGlobalScope
 /** Filled in by the build. */
 declare const SHELL: Shell
 
+const shell = SHELL
 const { registration } = self
 
 self.addEventListener('install', (event) =>
-  event.waitUntil(precache(SHELL, registration.scope).then(() => self.skipWaiting())),
+  event.waitUntil(precache(shell, registration.scope).then(() => self.skipWaiting())),
 )
-self.addEventListener('activate', (event) => event.waitUntil(dropOldShells(SHELL).then(() => self.clients.claim())))
+self.addEventListener('activate', (event) => event.waitUntil(dropOldShells(shell).then(() => self.clients.claim())))
 self.addEventListener('fetch', (event) => {
-  const response = fromShell(SHELL, registration.scope, event.request)
+  const response = fromShell(shell, registration.scope, event.request)
   if (response) event.respondWith(response)
 })
 self.addEventListener('push', (event) => event.waitUntil(onPush(self, event)))
