@@ -16,6 +16,16 @@ const lazyBuiltins: Plugin = {
   load: (id) => (id.startsWith(BUILTIN) ? `module.exports = require('node:${id.slice(BUILTIN.length)}')` : null),
 }
 
+/** An import that ends in `?raw` gives that module, bundled by itself, as text. The client carries Claude Code's mod so. */
+const embeddedModules: Plugin = {
+  name: 'embedded-modules',
+  async load(id) {
+    if (!id.endsWith('?raw')) return null
+    const { output } = await build({ input: id.replace(/\?raw$/, ''), platform: 'neutral', write: false })
+    return { code: `export default \`${output[0].code.replace(/[\\`]|\$\{/g, '\\$&')}\``, moduleType: 'js' }
+  },
+}
+
 /** Resolves to the source files that went into it. */
 async function bundle(input: string, file: string, format: 'cjs' | 'esm', more: BuildOptions): Promise<string[]> {
   const { output } = await build({
@@ -38,7 +48,7 @@ export function bundleClient(): Promise<string[]> {
   // https-proxy-agent asks for kerberos only when told to use it, which the client never does.
   return bundle('apps/hook-client/src/main.ts', 'dist/nodbell.cjs', 'cjs', {
     external: ['kerberos'],
-    plugins: [lazyBuiltins],
+    plugins: [lazyBuiltins, embeddedModules],
   })
 }
 

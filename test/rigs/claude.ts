@@ -14,6 +14,8 @@ export type ClaudeOptions = Pick<RunOptions, 'env' | 'cwd' | 'uid' | 'gid'> & {
   permissionMode?: 'default' | 'acceptEdits' | 'plan' | 'dontAsk' | 'auto' | 'bypassPermissions'
   /** Connects mcp-server.mjs, whose tools are `mcp__shop__look_up` and `mcp__shop__deploy`. */
   mcp?: boolean
+  /** Signs in as with a subscription, whose limits have a time at which they reset, and not with an API key. */
+  subscription?: boolean
 }
 
 export type ClaudeTerminal = Terminal & {
@@ -60,7 +62,10 @@ export function claudeIn(sandbox: Sandbox, model: Model): Claude {
     const servers = mcp ? ['--mcp-config', JSON.stringify({ mcpServers: { shop: mcpServer } })] : []
     // Should the CLI reach for any other host, the mock, as its proxy, hangs up on it.
     const offline = { HTTPS_PROXY: model.origin, NO_PROXY: '127.0.0.1,localhost' }
-    const env = { ...offline, ...options.env, ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: model.origin }
+    const login = { [options.subscription ? 'CLAUDE_CODE_OAUTH_TOKEN' : 'ANTHROPIC_API_KEY']: apiKey }
+    // Auto mode then asks the mock model for its verdicts, where it would expect them from the real server.
+    const classifier = { CLAUDE_CODE_AUTO_MODE_SERVER: '0' }
+    const env = { ...offline, ...classifier, ...options.env, ...login, ANTHROPIC_BASE_URL: model.origin }
     return [cli, [...first, ...servers, '--permission-mode', permissionMode, ...args], { cwd, env, uid, gid }]
   }
 

@@ -7,8 +7,9 @@ import { match, until } from './until.ts'
 
 export type ToolCall = { type: 'tool_use'; name: string; input: object }
 
-/** Text to say, one tool call, several at once, or an API error. */
-export type Reply = string | ToolCall | ToolCall[] | { status: number }
+/** Text to say, whole or piece by piece, one tool call, several at once, or an API error. */
+export type Reply =
+  string | AsyncIterable<string> | ToolCall | ToolCall[] | { status: number; headers?: Record<string, string> }
 
 /** As a function, it gets what the model was just told, and the model is busy until it resolves. */
 export type Turn = Reply | ((told: string) => Reply | Promise<Reply>)
@@ -62,11 +63,32 @@ function turnFor(messages: Message[], scripts: Turn[][]): Turn | undefined {
   return undefined
 }
 
-function sendJson(response: ServerResponse, status: number, body: object): void {
-  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body))
+/** Plays auto mode's classifier, which blocks a call that has the word "risky" in it. Undefined for any other question. */
+function verdictOn(messages: Message[]): string | undefined {
+  const call = /(.*)\s*<\/transcript>.*<severity>/s
+    .exec(textOf(messages.at(-1)?.content))?.[1]
+    ?.trim()
+    .split('\n')
+    .at(-1)
+  return (
+    call &&
+    (call.includes('risky')
+      ? '<severity>90</severity><category>Irreversible Local Destruction</category>'
+      : '<severity>1</severity>')
+  )
 }
 
-function sendMessage(response: ServerResponse, request: Request, reply: string | ToolCall[]): void {
+function sendJson(response: ServerResponse, status: number, body: object, headers: object = {}): void {
+  response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body))
+}
+
+/** `more` goes on with the text, as slowly as it likes. */
+async function sendMessage(
+  response: ServerResponse,
+  request: Request,
+  reply: string | ToolCall[],
+  more?: AsyncIterable<string>,
+): Promise<void> {
   const id = (prefix: string): string => `${prefix}_${randomUUID().replaceAll('-', '')}`
   const speaks = typeof reply === 'string'
   const content = speaks ? [{ type: 'text', text: reply }] : reply.map((call) => ({ ...call, id: id('toolu') }))
@@ -95,7 +117,14 @@ function sendMessage(response: ServerResponse, request: Request, reply: string |
     { type: 'message_stop' },
   ]
   response.writeHead(200, { 'content-type': 'text/event-stream' })
-  response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''))
+  const send = (event: { type: string }): boolean =>
+    response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`)
+  for (const event of events) {
+    send(event)
+    if (more && event.type === 'content_block_delta')
+      for await (const text of more) send(Object.assign(event, { delta: { type: 'text_delta', text } }))
+  }
+  response.end()
 }
 
 export async function startModel(): Promise<Model> {
@@ -105,7 +134,7 @@ export async function startModel(): Promise<Model> {
 
   async function replyTo({ messages, tools }: Request): Promise<Reply> {
     // With no tools it is one of the CLI's side questions, such as what to call the session.
-    if (!tools?.length) return 'All done.'
+    if (!tools?.length) return verdictOn(messages) ?? 'All done.'
     const news = messages.slice(messages.findLastIndex((message) => message.role === 'assistant') + 1)
     for (const part of news.flatMap(({ content }) => (typeof content === 'string' ? [] : content))) {
       if (part.type === 'tool_result') toolResults.push({ text: textOf(part.content), isError: Boolean(part.is_error) })
@@ -126,9 +155,10 @@ export async function startModel(): Promise<Model> {
       if (!request) return
       const reply = await replyTo(request)
       if (typeof reply === 'string') return sendMessage(response, request, reply)
+      if (Symbol.asyncIterator in reply) return sendMessage(response, request, '', reply)
       if (!('status' in reply)) return sendMessage(response, request, [reply].flat())
       const error = { type: 'invalid_request_error', message: 'The script says to fail' }
-      sendJson(response, reply.status, { type: 'error', error })
+      sendJson(response, reply.status, { type: 'error', error }, reply.headers)
     }),
   )
 

@@ -21,7 +21,7 @@ describe('install', () => {
     expect(installed.startsWith(theirs.slice(0, theirs.indexOf(']\r\n')))).toBe(true)
     expect(installed).not.toMatch(/[^\r]\n/)
     expect(Object.keys(JSON.parse(installed.slice(1)).hooks).join(' ')).toBe(
-      'Stop PermissionRequest Elicitation UserPromptSubmit StopFailure Interrupt SessionEnd SessionStart Notification',
+      'Stop PermissionRequest Elicitation UserPromptSubmit PermissionDenied StopFailure Interrupt SessionEnd SessionStart Notification',
     )
     expect(await nodbell(['install'])).toContain('already')
     expect(read(real)).toBe(installed)

@@ -1,5 +1,5 @@
-import type { Decision } from '#protocol'
-import type { Origin, Question, TerminalPrompt } from '../link/agent.ts'
+import type { Body, Decision } from '#protocol'
+import type { Action, Origin, Question, TerminalPrompt } from '../link/agent.ts'
 import type { Conversation } from '../link/conversation.ts'
 import type { Report } from '../link/core/conversation.ts'
 import type { Environment } from '../link/environment.ts'
@@ -24,6 +24,8 @@ export interface Output {
 
 /** A question that is answered through the output of the hook that asked it. */
 export interface HookQuestion extends Question {
+  /** What it asks about, where a device may have allowed that already. */
+  action?: Action | undefined
   output(decision: Decision): Output
 }
 
@@ -31,6 +33,8 @@ export interface HookQuestion extends Question {
 export type Occasion = { origin: Origin } & (
   | ({ type: 'request' } & HookQuestion)
   | ({ type: 'prompt' } & TerminalPrompt)
+  /** The agent's own check has refused an action without asking. */
+  | { type: 'blocked'; body: Body; action: Action | undefined }
   | Report
 )
 

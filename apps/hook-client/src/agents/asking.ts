@@ -1,11 +1,13 @@
 // Putting an agent's question to the user under the machine's settings, whether a hook or a live channel brought it.
-import type { Body, Decision } from '#protocol'
+import { type Body, cut, type Decision } from '#protocol'
 import { restrictionOn } from '../link/abilities.ts'
 import type { Question } from '../link/agent.ts'
 import type { Conversation } from '../link/conversation.ts'
 import type { Link } from '../link/link.ts'
 import type { Caller } from '../link/requests.ts'
 import { words } from './words.ts'
+
+const WHY_BYTES = 2000
 
 /** Resolves to what the agent is to be told, if anything, and to the question that this answers. */
 export async function askUser<Q extends Question>(
@@ -16,8 +18,11 @@ export async function askUser<Q extends Question>(
   attended: boolean | undefined,
 ): Promise<{ question: Q; decision?: Decision | undefined }> {
   link.listen()
+  const { entry } = asked.body
+  // The time of a prompt that is hidden does not run.
+  const deadline = entry && !asked.hidesPrompt ? await conversation.controls.deadlineOf?.(entry) : undefined
   const { told, question } = await conversation.ask(
-    { ...asked, body: explained(link, conversation, asked.body) },
+    { ...asked, body: explained(link, conversation, { deadline, ...asked.body }) },
     caller,
     {
       attended,
@@ -30,6 +35,6 @@ export async function askUser<Q extends Question>(
 
 /** Why the agent asks is a part of its transcript, and so leaves the machine only where the feed may. */
 export function explained({ settings }: Link, { state }: Conversation, { why, ...body }: Body): Body {
-  const [said, task] = [why?.said, why?.task ?? state.lastPrompt]
+  const [said, task] = [why?.said, why?.task ?? state.lastPrompt].map((text) => text && cut(text, WHY_BYTES))
   return restrictionOn('feed', settings) || !(said || task) ? body : { ...body, why: { said, task } }
 }

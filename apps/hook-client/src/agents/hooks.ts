@@ -1,6 +1,6 @@
 // What the link does with a hook's call: the adapter says what it means, and the conversation acts on that.
 import { hash } from 'node:crypto'
-import { isLive, limits, NodbellError, SECOND } from '#protocol'
+import { type Body, isLive, limits, NodbellError, SECOND } from '#protocol'
 import { steadyNow } from '../link/clock.ts'
 import type { Link } from '../link/link.ts'
 import { bodyOf, type Routes, WrongLink } from '../link/server.ts'
@@ -57,17 +57,22 @@ export async function handleHook(link: Link, call: HookCall & { since: number },
   const occasion = read.type === 'deferred' ? await read.resolve(conversation) : read
   if (!occasion) return {}
   if (occasion.type === 'request' && mayWait) {
+    if (conversation.blocks.redeem(occasion.action)) return occasion.output({ kind: 'allow' })
     const caller = { key, since: call.since, pid, env, signal }
     const { question, decision } = await askUser(link, conversation, occasion, caller, origin.attended)
     return decision ? question.output(decision) : {}
   }
 
+  const explain = (body: Body): Body => explained(link, conversation, body)
   if (occasion.type === 'request') {
-    conversation.report({ type: 'notice', body: explained(link, conversation, occasion.body), urgency: 'normal' }, key)
+    conversation.report({ type: 'notice', body: explain(occasion.body), urgency: 'normal' }, key)
+  } else if (occasion.type === 'blocked') {
+    conversation.reportBlock(explain(occasion.body), occasion.action, key)
   } else if (occasion.type !== 'prompt') conversation.report(occasion, key)
-  else if (link.isShared) conversation.show(occasion, key)
+  else if (link.isShared) conversation.show({ ...occasion, body: explain(occasion.body) }, key)
   // Nobody would stay to close a card, so it only rings.
-  else if (!occasion.isRepeat) conversation.report({ type: 'notice', body: occasion.body, urgency: 'normal' }, key)
+  else if (!occasion.isRepeat)
+    conversation.report({ type: 'notice', body: explain(occasion.body), urgency: 'normal' }, key)
 
   // Nobody would stay to see whether the turn goes on, either.
   if (!link.isShared && occasion.type === 'stopped') conversation.report({ type: 'closed', abruptly: false })

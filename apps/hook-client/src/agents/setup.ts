@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process'
 import which from 'which'
 import { limits, SECOND } from '#protocol'
-import type { Checkup, FoundAgent } from './finding.ts'
+import type { Checkup, Finding, FoundAgent, Installation } from './finding.ts'
 
 export const scopes = ['user', 'project', 'local'] as const
 export type Scope = (typeof scopes)[number]
@@ -17,6 +17,14 @@ export interface HookEntry {
   args: string[]
   /** The entry's further keys, in the agent's own terms, such as `timeout`. */
   options: Record<string, unknown>
+}
+
+/** Code of ours that the agent loads into itself. It comes with the hooks of the user's scope. `launcher` is its path. */
+export interface ModSetup {
+  /** Both return what there is to tell the user. */
+  install(agent: FoundAgent | undefined, launcher: string): string | undefined
+  remove(): string | undefined
+  check(installation: Installation, launcher: string, isWanted: boolean): Finding
 }
 
 /** All that `install` and `doctor` need from one agent. */
@@ -36,6 +44,7 @@ export interface AgentSetup {
   entries(version: string | undefined): HookEntry[]
   /** What the user still has to do in the agent once the hooks are in place. */
   nextStep?: string
+  mod?(): Promise<ModSetup>
   /** For `doctor`, beyond what it checks for every agent. */
   checkup?(): Promise<Checkup>
 }

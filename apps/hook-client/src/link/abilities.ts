@@ -49,4 +49,9 @@ export function whyNot(
   }
 }
 
+/** Undefined when a device may now allow one of its blocked actions once. */
+export function whyNoRetry(state: Conversation, controls: Controls, settings: Settings): RefusalReason | undefined {
+  return restrictionOn('replies', settings) ?? (isLive(state.phase) && controls.retry ? undefined : 'unsupported')
+}
+
 export const abilities: Ability[] = ['watch', 'say', 'stop', 'compact', 'clear', 'plan', 'files', 'resume']

@@ -22,10 +22,19 @@ export interface Origin {
   terminals?: number[] | undefined
   /** Whether a person runs it. Undefined when the agent does not say. */
   attended: boolean | undefined
+  /** Its permission mode as of the latest hook that told it, in the agent's own word. */
+  mode?: string | undefined
   /** The file of its transcript. */
   transcript?: string | undefined
   /** What its latest hook was started with. */
   env: Environment
+}
+
+/** A tool call of the main agent's. Two that are deeply equal have the same effect. */
+export interface Action {
+  tool: string
+  input: Record<string, unknown>
+  directory: string
 }
 
 /** A prompt of the agent's. */
@@ -67,7 +76,13 @@ export interface Controls {
   /** When a person last typed, by the wall clock. It is given the terminal's access time, which other input moves too. */
   lastKey?(terminal: number | undefined): number | undefined
   /** Shows a dialog for a hidden prompt until the signal ends it. Resolves to whether the person asked for the prompt. */
-  offerPrompt?(signal: AbortSignal): Promise<boolean>
+  offerPrompt?: ((summary: string, signal: AbortSignal) => Promise<boolean>) | undefined
+  /** Whether the tool call with this id in the feed has been allowed, and has begun to run. It must be cheap. */
+  hasStarted?(entry: string): boolean
+  /** When the agent will give up on the prompt for that call, if it will. */
+  deadlineOf?(entry: string): Promise<Body['deadline']>
+  /** Has the agent try a blocked action again, and ask about it if it does so within `withinMs`. */
+  retry?: ((action: Action, summary: string, withinMs: number) => Promise<void>) | undefined
   /** Gives the agent words as the user's own. Resolves once it has taken them. */
   say?: ((text: string) => Promise<void>) | undefined
   /** As `say`, where the words can only arrive as a hook's note. */
@@ -75,6 +90,6 @@ export interface Controls {
   /** What the feed shows. It is called for each watch or page, so that the code that reads it is loaded only then. */
   transcript?: (() => Promise<Transcript>) | undefined
   /** Ends the turn, and its running command. */
-  stop?(): Promise<void>
-  commands?: Partial<Record<CommandName, () => Promise<void>>>
+  stop?: (() => Promise<void>) | undefined
+  commands?: Partial<Record<CommandName, () => Promise<void>>> | undefined
 }

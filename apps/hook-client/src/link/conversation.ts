@@ -1,7 +1,20 @@
 // One conversation in the link: it feeds the core with what is observed, and keeps its status and its note current.
-import { type Context, isLive, randomId, SECOND, type Status, sealStatus, shortContext, threadOf } from '#protocol'
+import {
+  type Body,
+  type Context,
+  fits,
+  isLive,
+  randomId,
+  SECOND,
+  type Status,
+  sealStatus,
+  shortContext,
+  threadOf,
+} from '#protocol'
 import { identityOf } from '../system/processes.ts'
-import type { Controls, Origin } from './agent.ts'
+import { whyNoRetry } from './abilities.ts'
+import type { Action, Controls, Origin } from './agent.ts'
+import { type Blocks, createBlocks } from './blocks.ts'
 import { createCards, eventIdOf } from './cards.ts'
 import { steadyNow, wallTimeOf } from './clock.ts'
 import {
@@ -41,12 +54,15 @@ export interface Conversation extends Pick<Requests, 'ask' | 'show' | 'withdrawA
   readonly controls: Controls
   readonly extras: Extras
   readonly live: Live
+  readonly blocks: Blocks
   /** When its status last changed, by the wall clock. */
   readonly changedAt: number
   /** Its id for the relay and the devices. Undefined on a machine that is not paired. */
   thread: Promise<string | undefined>
   /** `name` is the same for a report that is repeated, which then has no effect. */
   report(report: Report, name?: string): void
+  /** Shows an action that the agent's own check has blocked. With `action`, a device may allow it once. */
+  reportBlock(body: Body, action: Action | undefined, name: string): void
   /** Takes what a new hook call tells of where it runs. */
   update(origin: Origin): Promise<void>
   /** Sets what one source, such as the hooks or a live channel, can do. A source that was set later wins. */
@@ -67,7 +83,7 @@ export interface Conversation extends Pick<Requests, 'ask' | 'show' | 'withdrawA
 const CONTEXT_MS = 10 * SECOND
 
 export function newNote(origin: Origin): Note {
-  const [extras, at] = [{ blocked: [], messages: [] }, Date.now()]
+  const [extras, at] = [{ messages: [] }, Date.now()]
   return { origin, identity: undefined, state: newConversation(steadyNow()), context: {}, extras, at, since: at }
 }
 
@@ -102,6 +118,7 @@ export function openConversation(services: Services, note: Note, wake: () => voi
     source,
     observe,
   })
+  const blocks = createBlocks(publish)
   const thread = settings.machine().then(
     ({ self }) => threadOf(self, note.origin.conversation),
     () => undefined,
@@ -139,7 +156,8 @@ export function openConversation(services: Services, note: Note, wake: () => voi
   /** A script's conversation has no agent, and so no state to tell. */
   function publish(): void {
     if (!services.isShared || !note.origin.agent) return
-    const current = { ...status(), ...note.extras, since: note.since }
+    const blocked = whyNoRetry(note.state, controls(), settings) ? [] : blocks.events()
+    const current = { ...status(), ...note.extras, blocked, since: note.since }
     if (JSON.stringify(current) !== announced && settings.pairing()) {
       announced = JSON.stringify(current)
       note.at = Math.max(Date.now(), note.at + 1)
@@ -163,6 +181,7 @@ export function openConversation(services: Services, note: Note, wake: () => voi
 
   return {
     thread,
+    blocks,
     live: new Live(),
     status,
     ask: requests.ask,
@@ -189,11 +208,18 @@ export function openConversation(services: Services, note: Note, wake: () => voi
       observe({ ...report, id: eventIdOf(name) })
       for (const listener of [...listeners]) listener(report)
     },
+    reportBlock(given, action, name) {
+      const [id, body] = [eventIdOf(name), withinLimit(given)]
+      observe({ type: 'notice', id, body, urgency: 'none' })
+      // What a card cannot show whole cannot be allowed from it.
+      if (action && fits(body, { kind: 'allow' })) blocks.add({ event: eventIdOf(id), body, action })
+    },
     async update(origin) {
       const isMoved = origin.pid !== note.origin.pid || !isLive(note.state.phase) || note.identity === undefined
       // What a conversation may show of its files goes by its root, so only a new process can move that.
       const root = isMoved ? origin.root : note.origin.root
-      note.origin = { ...origin, root, transcript: origin.transcript ?? note.origin.transcript }
+      const mode = origin.mode ?? (isMoved ? undefined : note.origin.mode)
+      note.origin = { ...origin, root, mode, transcript: origin.transcript ?? note.origin.transcript }
       if (isMoved) note.identity = identityOf(origin.pid)
       if (isMoved || origin.terminals) terminals = terminalsOf(origin.terminals ?? [origin.pid])
       const isStale = isMoved || steadyNow() - contextAt > CONTEXT_MS

@@ -16,6 +16,8 @@ export interface Conversations {
   /** By its id for the devices. */
   withThread(thread: string): Promise<Conversation | undefined>
   all(): Conversation[]
+  /** Is told of each agent's conversation from now on, once its adapter has given it its controls. */
+  onAdd(listener: (conversation: Conversation) => void): void
   /** Whether this process was started by the agent of a live conversation. */
   isOffspring(pid: number): boolean
   /** Whether an agent or a request still needs the link. */
@@ -34,6 +36,7 @@ const SUCCESSOR_MS = 5 * SECOND
 export function createConversations(services: Services, attach: (conversation: Conversation) => void): Conversations {
   const open = new Map<string, Conversation>()
   const dueAt = new Map<Conversation, number>()
+  const listeners = [attach]
   let timer: NodeJS.Timeout | undefined
   let isStopped = false
 
@@ -43,7 +46,7 @@ export function createConversations(services: Services, attach: (conversation: C
   function add(note: Note): Conversation {
     const conversation = openConversation(services, note, () => schedule(conversation))
     open.set(note.origin.conversation, conversation)
-    if (note.origin.agent) attach(conversation)
+    if (note.origin.agent) for (const listener of listeners) listener(conversation)
     return conversation
   }
 
@@ -108,6 +111,7 @@ export function createConversations(services: Services, attach: (conversation: C
       return undefined
     },
     all: () => [...open.values()].filter(({ origin }) => origin.agent),
+    onAdd: (listener) => void listeners.push(listener),
     isOffspring(pid) {
       const ancestors = ancestorsOf(pid)
       return [...open.values()].some(
@@ -121,7 +125,9 @@ export function createConversations(services: Services, attach: (conversation: C
         const requests = note.state.requests.map((request) =>
           request.stage === 'asking' ? { ...request, stage: 'abandoned' as const, since: steadyNow() } : request,
         )
-        const conversation = add({ ...note, state: { ...note.state, requests } })
+        // Whether the agent has taken those since is not known.
+        const messages = note.extras.messages.filter(({ state }) => state !== 'queued')
+        const conversation = add({ ...note, state: { ...note.state, requests }, extras: { ...note.extras, messages } })
         if (isBusy(conversation)) schedule(conversation)
       }
       forgetOld()

@@ -79,6 +79,8 @@ export function createRequests(services: Services, cards: Cards, host: Host): Re
     const found = request && open.get(request.id)
     if (!found) return 'unknown'
     try {
+      const { entry } = found.prompt.body
+      if (entry && host.controls().hasStarted?.(entry)) return 'ended'
       const seen = found.prompt.look(request.hidesPrompt && request.stage !== 'terminal' ? 'hidden' : 'showing')
       const isStale = request.stage === 'asking' && found.policy !== JSON.stringify(policyNow() ?? null)
       return isStale && (seen === 'open' || seen === 'unknown') ? 'changed' : seen
@@ -159,7 +161,7 @@ export function createRequests(services: Services, cards: Cards, host: Host): Re
     if (found.dialog) return !found.dialog.signal.aborted
     const dialog = new AbortController()
     found.dialog = dialog
-    offerPrompt(dialog.signal).then(
+    offerPrompt(summarize(found.prompt.body.subject).text, dialog.signal).then(
       (isWanted) => (isWanted ? observe(request.id, { type: 'taken_back' }) : dialog.abort()),
       () => dialog.abort(),
     )

@@ -8,7 +8,7 @@ const TITLE_BYTES = 160
 const LINE_BYTES = 300
 
 /** The parts of a status that do not follow from the conversation's state. */
-export type Extras = Pick<Status, 'blocked' | 'messages' | 'next'>
+export type Extras = Pick<Status, 'messages' | 'next'>
 
 /** A conversation's status, less its ids and times. With the feed off, nothing that the user typed is in it. */
 export function statusOf(
@@ -16,7 +16,7 @@ export function statusOf(
   context: Context,
   controls: Controls,
   settings: Settings,
-): Omit<Status, 'conversation' | 'link' | 'at' | 'since' | keyof Extras> {
+): Omit<Status, 'conversation' | 'link' | 'at' | 'since' | 'blocked' | keyof Extras> {
   const showsPrompts = settings.config().feed
   const title = state.name ?? (showsPrompts ? state.firstPrompt : undefined)
   const restrictions = [restrictionOn('feed', settings), restrictionOn('replies', settings)]

@@ -16,6 +16,7 @@ const words = localized(
       replies: 'Let a device write to your agents, and give them commands',
       feed: 'Let a device read your conversations, and see their changes and files',
       desktop: "Also notify on this machine's desktop",
+      mod: "Install Claude Code's mod, for Stop, streaming and messages as your own",
     },
     badJson: (path: string, line: number) =>
       `${path}, line ${line}, is not valid JSON in UTF-8. Correct it, or delete the file.`,
@@ -30,6 +31,7 @@ const words = localized(
       replies: 'デバイスからエージェントへのメッセージとコマンドを受け付ける',
       feed: 'デバイスから会話、変更、ファイルを読めるようにする',
       desktop: 'このマシンのデスクトップにも通知する',
+      mod: '停止、ストリーミング、本人としてのメッセージに使う Claude Code の mod を入れる',
     },
     badJson: (path, line) =>
       `${path} の ${line} 行目が、UTF-8 の正しい JSON ではありません。修正するか、ファイルを削除してください。`,
@@ -80,6 +82,7 @@ export const settings: { [Name in keyof Config]: Setting<Config[Name]> & { help:
   replies: { ...toggle, help: words.help.replies },
   feed: { ...toggle, help: words.help.feed },
   desktop: { ...toggle, help: words.help.desktop },
+  mod: { ...toggle, help: words.help.mod },
 }
 
 function refuse(problem: unknown): never {

@@ -12,6 +12,7 @@ export interface Config {
   replies: boolean
   feed: boolean
   desktop: boolean
+  mod: boolean
 }
 
 export const defaults: Config = {
@@ -21,6 +22,7 @@ export const defaults: Config = {
   replies: true,
   feed: true,
   desktop: true,
+  mod: true,
 }
 
 /** The settings that give a device a say on this machine, as they count when the file does not tell for certain. */

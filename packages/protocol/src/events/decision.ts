@@ -23,7 +23,8 @@ export function fits({ subject, rules = [], takes = [], incomplete }: Body, deci
       return (
         ['command', 'file', 'tool', 'plan', 'confirm'].includes(subject.kind) &&
         (decision.command === undefined || (takes.includes('edit') && isFilled(decision.command))) &&
-        (decision.rules ?? []).every((index) => index < rules.length)
+        (decision.rules ?? []).every((index) => index < rules.length) &&
+        (decision.rules ?? []).filter((index) => rules[index]?.effect === 'mode').length <= 1
       )
     case 'deny':
       return (

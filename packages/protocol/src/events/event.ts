@@ -44,10 +44,15 @@ export interface Incoming {
   contentKey: Bytes
 }
 
+const bytesOf = (body: Body): Bytes => paddedJson(body, 512)
+
+/** The hash by which an event's preview names this body. */
+export const bodyHash = (body: Body): Promise<string> => hashOf(bytesOf(body))
+
 /** Does the work that no change of the roster undoes. Throws `too_large` for a body past the limit. */
 export async function prepareEvent(self: Self, draft: Draft, contentKey: Bytes = newSecretKey()): Promise<Outgoing> {
   const { request, urgency, at, late, body } = draft
-  const bytes = paddedJson(body, 512)
+  const bytes = bytesOf(body)
   if (bytes.length > limits.bodyBytes) throw new NodbellError('too_large')
   const [hash, sealedBody, thread] = await Promise.all([
     hashOf(bytes),

@@ -9,8 +9,8 @@ import { formDenial, readElicitation } from './form.ts'
 import { withoutNoteLead } from './inbox.ts'
 import { HookInput, originOf } from './input.ts'
 import { readNotification } from './notification.ts'
-import { readPermissionRequest } from './permission.ts'
-import { finalError } from './transcript.ts'
+import { readPermissionDenied, readPermissionRequest } from './permission.ts'
+import { finalError, resetTimeOf } from './transcript.ts'
 
 export const claude: Adapter = { read, attach, denial: (json, reason) => denialOf(json, reason) ?? formDenial(json) }
 
@@ -30,6 +30,8 @@ async function read(json: unknown, env: Environment, parent: number): Promise<Oc
       return { origin, type: 'opened' }
     case 'PermissionRequest':
       return readPermissionRequest(json, input, origin)
+    case 'PermissionDenied':
+      return readPermissionDenied(json, input, origin)
     case 'Elicitation':
       return readElicitation(json, origin)
     case 'Notification':
@@ -44,7 +46,9 @@ async function read(json: unknown, env: Environment, parent: number): Promise<Oc
       return readStop(parseInput(Stop, json), origin)
     case 'StopFailure': {
       const { error, last_assistant_message } = parseInput(Failure, json)
-      return { origin, type: 'failed', reason: error, message: last_assistant_message }
+      const resetsAt =
+        error === 'rate_limit' ? await resetTimeOf(input.transcript_path, last_assistant_message) : undefined
+      return { origin, type: 'failed', reason: error, message: last_assistant_message, resetsAt }
     }
     case 'Interrupt':
       return { origin, type: 'interrupted', atTerminal: parseInput(v.object({ via: text }), json).via === 'terminal' }

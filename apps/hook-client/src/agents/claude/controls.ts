@@ -1,7 +1,8 @@
 // What can be seen of a conversation, and done to it, with the hooks alone.
+import type { Origin } from '../../link/agent.ts'
 import type { Conversation } from '../../link/conversation.ts'
 import type { Activity } from '../../link/core/conversation.ts'
-import { hasInbox, sendNote } from './inbox.ts'
+import { sendNote, takesNotes } from './inbox.ts'
 import { type Session, sessionOf } from './sessions.ts'
 
 /** `shell` means that only background commands run. `waiting` says nothing of the turn, since a subagent may be asking. */
@@ -9,6 +10,7 @@ const ACTIVITIES: Record<string, Activity> = { busy: 'busy', idle: 'idle', shell
 
 export function attach(conversation: Conversation): void {
   let session: Session = {}
+  let inbox: { origin: Origin; isOpen: boolean } | undefined
   conversation.setControls('hooks', {
     activity() {
       const found = sessionOf(conversation.origin.pid, conversation.origin.env)
@@ -23,7 +25,10 @@ export function attach(conversation: Conversation): void {
       return transcript ? async () => (await import('./feed.ts')).claudeTranscript(transcript) : undefined
     },
     get note() {
-      return hasInbox(conversation) ? (text: string) => sendNote(conversation, text) : undefined
+      const { origin } = conversation
+      // The user's settings are read once for each hook, and not at every look.
+      if (inbox?.origin !== origin) inbox = { origin, isOpen: takesNotes(origin) }
+      return inbox.isOpen ? (text: string) => sendNote(conversation, text) : undefined
     },
   })
 }

@@ -1,8 +1,20 @@
 // Every session of Claude Code takes messages on a socket of its own. The model is told that they come from a peer.
 import { once } from 'node:events'
 import { connect } from 'node:net'
+import { join } from 'node:path'
+import * as v from 'valibot'
+import { pause, SECOND } from '#protocol'
+import type { Origin } from '../../link/agent.ts'
 import type { Conversation } from '../../link/conversation.ts'
 import { Refusal } from '../../link/instructions/handlers.ts'
+import { readText } from '../../system/files.ts'
+import { ifThere } from '../../system/processes.ts'
+import { claudeHome } from './sessions.ts'
+
+const LOOK_MS = 500
+const DROPPED_MS = 4 * SECOND
+
+const Inbound = v.object({ crossSessionInbound: v.picklist(['accept', 'hold', 'refuse']) })
 
 const LEAD = 'The user sent this from their phone, through nodbell:\n\n'
 
@@ -17,8 +29,15 @@ export function noteIn(row: string): string | undefined {
     : undefined
 }
 
-export function hasInbox({ origin: { env, attended } }: Conversation): boolean {
-  return attended !== false && !!env.CLAUDE_CODE_MESSAGING_SOCKET && !!env.CLAUDE_CODE_MESSAGING_TOKEN
+/**
+ * Whether a note would reach the model. Claude Code holds one for review at the terminal where the session bypasses
+ * permissions, unless the user's setting accepts them all. That setting may also hold or refuse them in every mode.
+ */
+export function takesNotes({ env, attended, mode }: Origin): boolean {
+  if (attended === false || !env.CLAUDE_CODE_MESSAGING_SOCKET || !env.CLAUDE_CODE_MESSAGING_TOKEN) return false
+  const settings = ifThere(() => JSON.parse(readText(join(claudeHome(env), 'settings.json')) ?? ''))
+  if (v.is(Inbound, settings)) return settings.crossSessionInbound === 'accept'
+  return mode !== 'bypassPermissions'
 }
 
 /** Resolves once the agent has taken the words, which it does at its next step. */
@@ -31,8 +50,17 @@ export async function sendNote(conversation: Conversation, text: string): Promis
   const socket = connect(path)
   await once(socket, 'connect').catch(() => Promise.reject(new Refusal('agent_refused')))
   socket.on('error', () => {}).end(lines.map((line) => `${JSON.stringify(line)}\n`).join(''))
-  const isTaken = await conversation.waitFor(
-    (report) => report.type === 'prompted' && !!report.prompt?.includes(text.trim()),
-  )
+  const over = new AbortController()
+  const taken = conversation.waitFor((report) => report.type === 'prompted' && !!report.prompt?.includes(text.trim()))
+  const isTaken = await Promise.race([taken, staysIdle(conversation, over.signal)]).finally(() => over.abort())
   if (!isTaken) throw new Refusal('agent_refused')
+}
+
+/** The inbox never answers. An agent that stays idle has dropped the note, since it would begin a turn for it at once. */
+async function staysIdle(conversation: Conversation, signal: AbortSignal): Promise<false> {
+  for (let idleMs = 0; idleMs < DROPPED_MS; ) {
+    await pause(LOOK_MS, signal)
+    idleMs = conversation.controls.activity?.() === 'idle' ? idleMs + LOOK_MS : 0
+  }
+  return false
 }

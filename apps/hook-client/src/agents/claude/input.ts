@@ -10,6 +10,7 @@ export const HookInput = v.object({
   session_id: v.string(),
   cwd: v.string(),
   transcript_path: text,
+  permission_mode: text,
   agent_id: text,
   agent_type: text,
 })
@@ -24,6 +25,7 @@ export function originOf(input: HookInput, env: NodeJS.ProcessEnv, parent: numbe
     root: env.CLAUDE_PROJECT_DIR || input.cwd,
     pid,
     attended: isAttended(pid, env),
+    mode: input.permission_mode,
     transcript: input.transcript_path,
     env,
   }

@@ -1,4 +1,4 @@
-// What `doctor` asks Claude Code itself, which knows its own settings and plugins better than any list here could.
+// What `install` and `doctor` ask Claude Code itself, which knows its own settings and plugins better than any list here could.
 import { spawnSync } from 'node:child_process'
 import { resolve } from 'node:path'
 import * as v from 'valibot'
@@ -46,6 +46,12 @@ export function enabledPlugins(program: string, project: string): Plugin[] {
     const root = readFromFolder ?? installPath
     return enabled && root ? { name: id, variables: { CLAUDE_PLUGIN_ROOT: root }, hooks: hooksOfPlugin(root) } : []
   })
+}
+
+/** Whether this Claude Code would load the plugin in that folder, with every event and call that its mod uses. */
+export function isValidPlugin(program: string, folder: string): boolean {
+  const Verdict = v.pipe(v.string(), v.parseJson(), v.object({ success: v.literal(true) }))
+  return v.safeParse(Verdict, ask(program, folder, 'plugin', 'validate', '--json', folder)).success
 }
 
 /** They are in hooks/hooks.json, and in the files that its manifest names, or in the manifest itself. */

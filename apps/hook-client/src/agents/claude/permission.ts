@@ -1,6 +1,6 @@
 import * as v from 'valibot'
 import { cut, type Decision, JsonObject } from '#protocol'
-import type { Origin } from '../../link/agent.ts'
+import type { Action, Origin } from '../../link/agent.ts'
 import { readText } from '../../system/files.ts'
 import type { Occasion } from '../agent.ts'
 import { parseInput } from '../parse.ts'
@@ -18,18 +18,31 @@ const PermissionRequest = v.object({
 })
 type PermissionRequest = v.InferOutput<typeof PermissionRequest>
 
-const SAID_BYTES = 2000
+const PermissionDenied = v.object({ ...PermissionRequest.entries, tool_use_id: v.string(), reason: v.string() })
+
+/** The question with which the mod offers a hidden prompt. It is for the terminal alone. */
+const OwnDialog = v.object({
+  tool_name: v.literal('AskUserQuestion'),
+  tool_input: v.object({ metadata: v.object({ source: v.literal('nodbell') }) }),
+})
+
+const REASON_BYTES = 2000
 
 /** What the terminal offers with a plan. */
-const ACCEPT_EDITS = { type: 'setMode', mode: 'acceptEdits', destination: 'session' }
+const PLAN_MODES = ['auto', 'acceptEdits'].map((mode) => ({ type: 'setMode', mode, destination: 'session' }))
 
-export async function readPermissionRequest(json: unknown, hook: HookInput, origin: Origin): Promise<Occasion> {
+export async function readPermissionRequest(
+  json: unknown,
+  hook: HookInput,
+  origin: Origin,
+): Promise<Occasion | undefined> {
+  if (v.is(OwnDialog, json)) return undefined
   const asked = parseInput(PermissionRequest, json)
   const call = callWatcher(hook, asked.tool_name, asked.tool_input)
   const dialog = dialogWatcher(origin, 'to come')
   const { entry, said } = await call.found()
-  const subagent = hook.agent_id && (subagentTask(hook) ?? (hook.agent_type || hook.agent_id))
-  const why = { said: said && cut(said, SAID_BYTES), task: subagent && cut(subagent, SAID_BYTES) }
+  const subagent = subagentOf(hook)
+  const why = { said, task: subagent }
   // A subagent nearly always runs in the background, and then its dialog shows only once the hook has exited.
   const hidesPrompt = hook.agent_id !== undefined
 
@@ -40,7 +53,7 @@ export async function readPermissionRequest(json: unknown, hook: HookInput, orig
   }: PermissionRequest): Promise<Occasion & { type: 'request' }> {
     const isPlan = tool === 'ExitPlanMode'
     const offers = offersOf(
-      isPlan && permission_suggestions.length === 0 ? [ACCEPT_EDITS] : permission_suggestions,
+      isPlan && permission_suggestions.length === 0 ? PLAN_MODES : permission_suggestions,
       origin.env,
     )
     const body = await toolBody(tool, input, hook.cwd, origin.root)
@@ -58,6 +71,7 @@ export async function readPermissionRequest(json: unknown, hook: HookInput, orig
         takes: body.subject.kind === 'command' ? ['edit', 'reason', 'stop'] : ['reason', 'stop'],
       },
       hidesPrompt,
+      action: actionOf(hook, tool, input),
       look(prompt) {
         const seen = call.look()
         if (seen === 'ended' || seen === 'answered') return seen
@@ -70,6 +84,33 @@ export async function readPermissionRequest(json: unknown, hook: HookInput, orig
     }
   }
   return requestFor(asked)
+}
+
+/** Auto mode has blocked a call, and the agent goes on without it. */
+export async function readPermissionDenied(json: unknown, hook: HookInput, origin: Origin): Promise<Occasion> {
+  const { tool_name: tool, tool_input: input, tool_use_id: entry, reason } = parseInput(PermissionDenied, json)
+  const body = await toolBody(tool, input, hook.cwd, origin.root)
+  return {
+    origin,
+    type: 'blocked',
+    body: {
+      ...body,
+      entry,
+      blocked: { reason: cut(reason, REASON_BYTES) },
+      why: { task: subagentOf(hook) },
+    },
+    action: actionOf(hook, tool, input),
+  }
+}
+
+const subagentOf = (hook: HookInput): string | undefined =>
+  hook.agent_id && (subagentTask(hook) ?? (hook.agent_type || hook.agent_id))
+
+/** Undefined for a subagent's call, since no message can ask a subagent to try again. */
+function actionOf(hook: HookInput, tool: string, input: Record<string, unknown>): Action | undefined {
+  // A command's description has no effect, and the model seldom words it the same way twice.
+  const { description, ...effective } = input
+  return hook.agent_id ? undefined : { tool, input: tool === 'Bash' ? effective : input, directory: hook.cwd }
 }
 
 function verdict(decision: Decision, tool: string, input: Record<string, unknown>, offers: Offer[]): object {

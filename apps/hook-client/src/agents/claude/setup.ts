@@ -16,6 +16,7 @@ const events = [
   { event: 'Elicitation', options: { timeout: LONGEST_WAIT }, since: '2.1.76' },
   // The agent waits for these, which takes some milliseconds and keeps them in order.
   { event: 'UserPromptSubmit', options: { timeout: NOTICE } },
+  { event: 'PermissionDenied', options: { timeout: NOTICE }, since: '2.1.89' },
   { event: 'Stop', options: { timeout: NOTICE } },
   { event: 'StopFailure', options: { timeout: NOTICE }, since: '2.1.78' },
   { event: 'Interrupt', options: { timeout: NOTICE }, since: '2.1.358', ifSure: true },
@@ -30,6 +31,7 @@ export const claude: AgentSetup = {
   title: 'Claude Code',
   isDefault: true,
   projectVariables: ['CLAUDE_PROJECT_DIR'],
+  mod: async () => (await import('./mod/installation.ts')).mod,
   checkup: async () => (await import('./checkup.ts')).checkup,
   find: () => findAgent('claude', [join(homedir(), '.local/bin/claude'), join(homedir(), '.claude/local/claude')]),
 

@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import * as v from 'valibot'
+import { pause, SECOND } from '#protocol'
 import { readText } from '../../system/files.ts'
 import { ifThere } from '../../system/processes.ts'
 import { followRows } from '../transcript.ts'
@@ -20,6 +21,10 @@ const Row = v.object({
   toolUseId: text,
   isApiErrorMessage: v.optional(v.boolean()),
   error: v.optional(v.unknown()),
+  quotaLimits: v.fallback(
+    v.optional(v.object({ resetsAt: v.pipe(v.number(), v.integer(), v.maxValue(2 ** 32)) })),
+    undefined,
+  ),
   message: v.optional(v.object({ content: v.fallback(v.array(Block), []) })),
 })
 export type Row = v.InferOutput<typeof Row>
@@ -44,12 +49,30 @@ export function subagentTask(hook: HookInput): string | undefined {
   return ifThere(() => v.parse(Meta, readText(`${subagentFiles(hook)}.meta.json`)).description) || undefined
 }
 
+/** The agent writes its transcript a moment after it calls a hook. */
+const LAG_MS = 500
+const LOOK_MS = 25
+
+/** `resetsAt` is known for a subscription's limit, and not for an API key's. */
+type ApiError = { reason: string; message: string; resetsAt: number | undefined }
+
 /** The API error that the conversation ended on, if it did. */
-export function finalError(path: string | undefined): { reason: string; message: string } | undefined {
+export function finalError(path: string | undefined): ApiError | undefined {
   const last = follow(path, 256 * 1024)().findLast(({ type }) => type === 'assistant')
   if (!last?.isApiErrorMessage) return undefined
   return {
     reason: typeof last.error === 'string' ? last.error : 'unknown',
     message: last.message?.content[0]?.text ?? '',
+    resetsAt: last.quotaLimits && last.quotaLimits.resetsAt * SECOND,
   }
+}
+
+/** When the limit resets that the turn has just failed on, with this message. */
+export async function resetTimeOf(path: string | undefined, message: string): Promise<number | undefined> {
+  for (let waitedMs = 0; path && waitedMs < LAG_MS; waitedMs += LOOK_MS) {
+    const error = finalError(path)
+    if (error?.message === message) return error.resetsAt
+    await pause(LOOK_MS)
+  }
+  return undefined
 }

@@ -19,7 +19,7 @@ const USUAL_LAG_MS = 300
 const LONGEST_LAG_MS = 1500
 
 /** How the result of a call begins when the user has said no in the terminal. */
-const REFUSED = "The user doesn't want to"
+export const REFUSED = "The user doesn't want to"
 
 /**
  * Follows whether the terminal shows any dialog. It cannot tell one dialog from the next, so it never says `open`.

@@ -2,8 +2,9 @@ import { stripComments } from 'jsonc-parser'
 import { type Finding, fault, ok, type SettingsFile, warning } from '../../agents/finding.ts'
 import { type FoundHook, hooksOf } from '../../agents/hook-settings.ts'
 import type { AgentSetup } from '../../agents/setup.ts'
+import { readConfig } from '../../machine/config-file.ts'
 import { describe } from '../../system/problem.ts'
-import { ownerOf, toHook } from '../install/command-line.ts'
+import { launcherFile, ownerOf, toHook } from '../install/command-line.ts'
 import { type Place, placesOf, projectRoot } from '../install/places.ts'
 import { areSame, readSettings } from '../install/settings-file.ts'
 import { checkHookCommand, postsToNtfy } from './hook-command.ts'
@@ -31,12 +32,14 @@ export async function checkAgent(setup: AgentSetup): Promise<Finding[]> {
   const installation = { agent: found, project: projectRoot(), files, managed }
   const variables = Object.fromEntries(setup.projectVariables.map((name) => [name, installation.project]))
   const missing = (setup.isDefault ? fault : warning)('hooks', words.notInstalled(setup.title, setup.name))
+  const mod = files.some(({ scope, hooks }) => scope === 'user' && hooks.some(rings)) ? await setup.mod?.() : undefined
   return [
     found
       ? ok('agent', `${setup.title} ${found.version ?? '?'}: ${found.path}`)
       : warning('agent', words.agentNotFound(setup.title)),
     ...findings,
     ...(isInstalled ? files.flatMap((file) => checkOurs(file, found?.version)) : [missing]),
+    ...(mod && found ? [mod.check(installation, launcherFile(), readConfig(() => {}).mod)] : []),
     ...files.flatMap(({ file, hooks }) =>
       hooks.flatMap(({ event, hook }) =>
         ownerOf(hook.command) ? [] : checkHookCommand(hook, words.hookIn(event, file), variables),

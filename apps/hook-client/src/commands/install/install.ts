@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs'
+import type { FoundAgent } from '../../agents/finding.ts'
 import type { AgentSetup, Scope } from '../../agents/setup.ts'
 import { setups } from '../../agents/setups.ts'
+import { readConfig } from '../../machine/config-file.ts'
 import { agreeTo, needsConsent } from '../../machine/consent.ts'
 import { readPairing, usesSecret } from '../../machine/pairing-file.ts'
 import { type Dialogue, openDialogue } from '../../system/confirm.ts'
@@ -57,9 +59,23 @@ export async function installHooks({ scope = 'user', agents, dialogue }: Install
     say(changed ? words.installed(setup.title, file) : words.alreadyInstalled(setup.title, file))
     if (!found) say(words.agentNotFound(setup.title))
     if (changed && setup.nextStep) say(setup.nextStep)
+    if (scope === 'user') await alignMod(setup, found)
   }
   await withSettingsLock(offerCommand)
   await askConsent(dialogue)
+}
+
+/** Puts the agent's mod in place or takes it away, as the setting has it. */
+async function alignMod(setup: AgentSetup, found: FoundAgent | undefined): Promise<void> {
+  const mod = await setup.mod?.()
+  const news = readConfig(() => {}).mod ? mod?.install(found, launcherFile()) : mod?.remove()
+  if (news) say(news)
+}
+
+/** For a change of the setting `mod`. An agent that lacks the hooks gets no mod. */
+export async function alignMods(): Promise<void> {
+  const hooked = installedHooks().filter(({ scope, hooks }) => scope === 'user' && hooks)
+  for (const setup of hooked.map(({ agent }) => parseAgent(agent))) if (setup.mod) await alignMod(setup, setup.find())
 }
 
 /** Asks once whether the devices of a pairing of 0.1.0 may do more than answer. */

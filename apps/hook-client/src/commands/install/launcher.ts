@@ -11,7 +11,7 @@ import { clientFile, isSingleExecutable } from '../../system/self.ts'
 import { say } from '../../system/terminal.ts'
 import { LIST_HEEDED_SIGNALS } from '../scripts/inheritance.ts'
 import { installedClient, isInUsualPlace, launcherFile, quote, usualClient, usualLauncherFile } from './command-line.ts'
-import { THIN_HOOK } from './thin-hook.ts'
+import { FIND_SOCKET, THIN_HOOK } from './thin-hook.ts'
 import { words } from './words.ts'
 
 /** Where version managers and package managers keep Node, as the shell's globs. */
@@ -43,6 +43,7 @@ start() {
 ${node ? startOnNode(node) : '[ -x "$client" ] && exec "$client" "$@"'}
 return 1
 }
+${FIND_SOCKET}
 ${THIN_HOOK}
 start "$@"
 case "$*" in

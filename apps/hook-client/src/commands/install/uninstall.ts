@@ -18,6 +18,8 @@ export const command = defineCommand({
     for (const setup of chosen) {
       const file = setup.settingsFile(scope, projectRoot())
       try {
+        const news = scope === 'user' ? (await setup.mod?.())?.remove() : undefined
+        if (news) say(news)
         if (!file || !(await setHooks(file, () => true, []))) continue
         say(words.removed(setup.title, file))
         removed++

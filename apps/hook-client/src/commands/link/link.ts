@@ -31,12 +31,13 @@ async function serveLink(socket: string): Promise<void> {
   const place = placeOf(readPairing()?.id)
   // The machine was paired anew while this process started.
   if (place.socket !== socket) return
-  const [{ serve }, { hookRoutes }, { attach }] = await Promise.all([
+  const [{ serve }, { hookRoutes }, { attach }, { serveMods }] = await Promise.all([
     import('../../link/serve.ts'),
     import('../../agents/hooks.ts'),
     import('../../agents/adapters.ts'),
+    import('../../agents/claude/mod/service.ts'),
   ])
-  await serve({ place, attach, routes: hookRoutes })
+  await serve({ place, attach, routes: (link) => ({ ...hookRoutes(link), ...serveMods(link) }) })
   // Its server is still listening, on a socket that no longer has a name.
   process.exit(0)
 }

@@ -46,6 +46,7 @@ export const command = defineCommand({
       await (special ? special.set(await requireMachine(), value) : writeSetting(settingNamed(name), value))
     const consent = needsConsent.filter((what) => what === name)
     if (action === 'set' && consent.length > 0 && readConfig()[name as Consent]) await agreeTo(consent)
+    if (action !== 'get' && name === 'mod') await (await import('../install/install.ts')).alignMods()
     const now = currentValues()[name]
     say(action === 'get' ? now : `${name}: ${now}`)
     return 0

@@ -1,6 +1,7 @@
-// The instructions that steer an agent: a message, Stop, and the fixed commands.
-import { limits, type Status } from '#protocol'
-import { voiceOf } from '../abilities.ts'
+// The instructions that steer an agent: a message, Stop, the fixed commands, and leave for a blocked action.
+import { limits, type Status, summarize } from '#protocol'
+import { voiceOf, whyNoRetry } from '../abilities.ts'
+import { GRANT_MS } from '../blocks.ts'
 import type { Conversation } from '../conversation.ts'
 import type { Services } from '../services.ts'
 import { type Errand, type Handlers, Refusal } from './handlers.ts'
@@ -8,7 +9,7 @@ import { type Errand, type Handlers, Refusal } from './handlers.ts'
 /** What the agent has not taken by then is waiting behind a dialog or a running command. */
 const QUEUED_MS = 400
 
-export function steeringHandlers({ settings }: Services): Handlers<'say' | 'stop' | 'command'> {
+export function steeringHandlers({ settings }: Services): Handlers<'say' | 'stop' | 'command' | 'allow_once'> {
   return {
     async say({ text, files = [] }, errand) {
       const conversation = errand.conversation('say')
@@ -28,6 +29,19 @@ export function steeringHandlers({ settings }: Services): Handlers<'say' | 'stop
     },
     async command({ name }, errand) {
       await whileQueued(errand.conversation(name).controls.commands?.[name]?.(), errand.queued)
+      return {}
+    },
+    async allow_once({ event, request }, errand) {
+      const { state, controls, blocks } = errand.conversation('say')
+      const reason = whyNoRetry(state, controls, settings)
+      const block = reason ? undefined : await blocks.grant(event, request)
+      if (!block) throw new Refusal(reason ?? 'too_late')
+      try {
+        await whileQueued(controls.retry?.(block.action, summarize(block.body.subject).text, GRANT_MS), errand.queued)
+      } catch (error) {
+        blocks.revoke(block)
+        throw error
+      }
       return {}
     },
   }

@@ -1,0 +1,73 @@
+// All that the link can have the mod do. None of it approves anything, and the only tool that it calls is a question.
+import type { Order, Parcel } from '../messages.ts'
+import type { EngineInterface } from './engine.ts'
+import { changed, dialogs, facts, results, running, session, verdicts } from './session.ts'
+
+/** How long Stop waits for the running commands to end before it ends the turn anyway. */
+const CUT_MS = 1000
+
+export async function carryOut($: EngineInterface, { id, order }: Parcel): Promise<void> {
+  try {
+    results.push({ id, value: await obey($, order) })
+  } catch (error) {
+    results.push({ id, error: String(error) })
+  }
+  changed()
+}
+
+async function obey($: EngineInterface, order: Order): Promise<unknown> {
+  switch (order.kind) {
+    case 'watch':
+      session.isWatched = order.isWatched
+      return undefined
+    case 'say':
+      return say($, order.text)
+    case 'command':
+      return void (await $.command.run({ command: order.name }))
+    case 'stop':
+      return stop($)
+    case 'ask':
+      return ask($, order)
+    case 'withdraw':
+      return dialogs.get(order.dialog)?.abort()
+    case 'verdict':
+      return verdicts.find(([call]) => call === order.call)?.[1]
+    case 'escalate':
+      session.escalations.push(order)
+      return undefined
+    default:
+      throw new Error('This order is for a newer mod')
+  }
+}
+
+/** Resolves once the words have entered the conversation. In a turn, that is after the running tool calls. */
+async function say($: EngineInterface, text: string): Promise<void> {
+  const { drop } = await $.prompt.submit({ text, asUser: true, wait: session.turn === undefined })
+  if (drop === undefined) return
+  // The Esc may have come before this mod was loaded.
+  if (drop.includes('was stopped')) facts.isHalted = true
+  throw new Error(drop)
+}
+
+/** Ending a turn moves its running commands to the background, so they are ended first. */
+async function stop($: EngineInterface): Promise<void> {
+  const turnId = session.turn
+  if (turnId === undefined) throw new Error('No turn is running')
+  session.stopping = turnId
+  const calls = [...running].filter(({ agentId }) => agentId === undefined)
+  for (const call of calls) call.cut()
+  await Promise.race([Promise.allSettled(calls.map(({ ended }) => ended)), $.clock.sleep(CUT_MS)])
+  if (session.turn === turnId) await $.turn.abort({ turnId })
+}
+
+async function ask($: EngineInterface, { dialog, question }: Order & { kind: 'ask' }): Promise<unknown> {
+  const shown = new AbortController()
+  dialogs.set(dialog, shown)
+  try {
+    // By its source the link knows this question from the agent's own, which get a card.
+    const input = { questions: [question], metadata: { source: 'nodbell' } }
+    return await $.agent.call({ tool: 'AskUserQuestion', input }, { signal: shown.signal })
+  } finally {
+    dialogs.delete(dialog)
+  }
+}

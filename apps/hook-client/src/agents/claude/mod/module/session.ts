@@ -1,0 +1,50 @@
+// What the mod remembers of its session. The hooks write it, the orders use it, and the channel reports it.
+import type { Facts, Order, Result } from '../messages.ts'
+import type { ToolJudgeResult } from './engine.ts'
+
+/** Whoever started the session has just typed. */
+export const facts: Facts = {
+  state: 'idle',
+  isHalted: false,
+  hearsHooks: false,
+  typedAt: Date.now(),
+  started: [],
+}
+
+/** What came of the orders, until the link has it. */
+export const results: Result[] = []
+
+/** The tool calls that are running. `cut` answers one in its tool's place, which ends its command. */
+export const running = new Set<{ agentId: string | undefined; cut(): void; ended: Promise<unknown> }>()
+
+/** Auto mode's latest verdicts, with the ids of their calls. */
+export const verdicts: [call: string, verdict: Promise<ToolJudgeResult>][] = []
+
+/** The mod's own dialogs that are showing, by the link's names for them. */
+export const dialogs = new Map<string, AbortController>()
+
+export const session: {
+  /** The main agent's running turn, and the one that is being stopped. */
+  turn?: string | undefined
+  stopping?: string | undefined
+  /** The text that the main agent is writing. */
+  streaming: string
+  isWatched: boolean
+  /** The calls that the link wants auto mode to ask about. */
+  escalations: (Order & { kind: 'escalate' })[]
+} = { streaming: '', isWatched: false, escalations: [] }
+
+let isChanged = false
+let wake: (() => void) | undefined
+
+/** Asks for a report. It returns at once, so that no turn and no key waits for the link. */
+export function changed(): void {
+  isChanged = true
+  wake?.()
+}
+
+/** Resolves once something has changed since the last call. */
+export async function nextChange(): Promise<void> {
+  if (!isChanged) await new Promise<void>((resolve) => (wake = resolve))
+  isChanged = false
+}
