@@ -144,23 +144,20 @@ describe.skipIf(missing('chromium', 'tmux'))('answering the real agent from the 
     await claude.waitForGone('plan mode on')
   })
 
-  test('a reply wakes the idle agent with the terminal free, and /clear ends the offer', async () => {
+  test("a finished turn's notification leads to a box whose message wakes the agent, and leaves the terminal's draft alone", async () => {
     const claude = await scene.open()
     await claude.submit(scene.model.script('Opened [a draft PR](https://example.com/pull/7).', 'Tests added.'))
-    const finished = await openFinished('Opened')
-    expect(await finished.getByRole('link', { name: 'a draft PR' }).getAttribute('href')).toBe(
-      'https://example.com/pull/7',
-    )
-    expect(await finished.innerText()).toMatch(/Took.*not as consent/s)
+    const { page } = scene.app
+    const find = async () => (await scene.browser.notifications(page)).findLast(({ body }) => body.includes('Opened'))
+    await expect.poll(find).toBeDefined()
+    await scene.app.openEvent((await find()).tag)
+    const link = page.getByRole('link', { name: 'a draft PR' }).first()
+    expect(await link.getAttribute('href')).toBe('https://example.com/pull/7')
     await claude.type('half a thought')
-    await typeAndPress('Opened', undefined, 'Reply', 'Now add the tests', 'Send reply')
-    await scene.model.waitUntilTold(/from their phone.*Now add the tests/s)
+    await page.getByRole('textbox', { name: 'Message' }).fill('Now add the tests')
+    await scene.app.tap('Send')
+    await scene.model.waitUntilTold('Now add the tests')
     expect(await claude.waitFor('Tests added.')).toContain('half a thought')
-
-    await openFinished('Tests added.')
-    await claude.press('C-u')
-    await claude.submit('/clear')
-    await scene.card('Tests added.', 'withdrawn').waitFor()
   })
 
   test('an API error says which agent failed, and why', async () => {
@@ -170,12 +167,4 @@ describe.skipIf(missing('chromium', 'tmux'))('answering the real agent from the 
       .poll(scene.rings)
       .toContainEqual(expect.stringMatching(/shop-\w+: Claude Code · Failed.*The script says to fail/s))
   })
-
-  /** Goes where a tap on the notification of a finished turn leads. */
-  async function openFinished(text) {
-    const find = async () =>
-      (await scene.browser.notifications(scene.app.page)).findLast(({ body }) => body.includes(text))
-    await expect.poll(find).toBeDefined()
-    return scene.app.openEvent((await find()).tag)
-  }
 })

@@ -40,6 +40,7 @@ export function useScene(): Scene {
         await terminal.stop()
       })
       await scene.app.go()
+      await scene.app.putAway()
       return { ...terminal, project }
     },
     card: (text, status = 'waiting') => scene.app.card(text).and(scene.app.page.locator(`[data-status="${status}"]`)),

@@ -53,6 +53,7 @@ describe.skipIf(missing('chromium'))('a secret in every name, path, command, rea
     await app.card('login').getByLabel('Reason').fill(SECRET)
     await app.press('login', 'Deny')
     expect(await printed(hook)).toEqual({ behavior: 'deny', message: SECRET })
+    await app.putAway()
     startHook(sandbox, payload('Stop', { ...place, last_assistant_message: `Done: ${SECRET}` }))
     await expect.poll(async () => JSON.stringify(await browser.notifications(app.page))).toContain(`Done: ${SECRET}`)
 
