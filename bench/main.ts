@@ -9,6 +9,7 @@ const usual = [
   'notice',
   'tools',
   'conversation',
+  'resting',
   'send',
   'tap',
   'intake',

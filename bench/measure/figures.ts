@@ -32,9 +32,12 @@ export function ratio(what: string, ours: number[], theirs: number[], unit: stri
 }
 
 /** Time added. It counts as none if it is lost in the noise: in a quarter of the rounds or more, it was no slower. */
-export function added(what: string, ours: number[], theirs: number[], wanted?: 'none'): Figure {
+export function added(what: string, ours: number[], theirs: number[], wanted?: 'none' | Target): Figure {
   const differences = ours.map((value, round) => value - (theirs[round] as number))
-  const verdict = wanted && { target: '0 ms within the spread', met: quantile(differences, 0.25) <= 0 }
+  const verdict =
+    wanted === 'none'
+      ? { target: '0 ms within the spread', met: quantile(differences, 0.25) <= 0 }
+      : judge(differences, ' ms', wanted)
   return { what, text: `${spread(differences, ' ms')} added to ${digits(median(theirs))} ms`, verdict }
 }
 

@@ -14,7 +14,7 @@ const statOf = (pid: number): number[] =>
 export const parentOf = (pid: number): number => statOf(pid)[1] as number
 
 /** User and system time so far, with that of all its descendants, living or ended. */
-function cpuMs(pid: number): number {
+export function cpuMs(pid: number): number {
   const ticks = statOf(pid).slice(11, 15)
   return [...ticks.map((tick) => tick * TICK_MS), ...childrenOf(pid).map(cpuMs)].reduce((total, ms) => total + ms)
 }
@@ -26,9 +26,14 @@ export function cpuMeter(...pids: number[]): () => number {
   return () => read() - before
 }
 
-export function residentMb(pid: number): number {
-  return (Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) * 1024) / 1e6
+function megabytes(file: string, field: string): number {
+  return (Number(new RegExp(`^${field}:\\s*(\\d+)`, 'm').exec(readFileSync(file, 'utf8'))?.[1]) * 1024) / 1e6
 }
+
+export const residentMb = (pid: number): number => megabytes(`/proc/${pid}/status`, 'VmRSS')
+
+/** Resident memory, with each shared page divided among the processes that share it. */
+export const proportionalMb = (pid: number): number => megabytes(`/proc/${pid}/smaps_rollup`, 'Pss')
 
 /** Its connections, and a few files. */
 export const descriptorsOf = (pid: number): number => readdirSync(`/proc/${pid}/fd`).length

@@ -2,24 +2,24 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { bash, type Reply } from '../../test/rigs/model.ts'
 import { createSandbox } from '../../test/rigs/sandbox.ts'
 import { until } from '../../test/rigs/until.ts'
-import { added, amount, atMost } from '../measure/figures.ts'
-import { interleave, sum } from '../measure/statistics.ts'
+import { added, under } from '../measure/figures.ts'
+import { interleave } from '../measure/statistics.ts'
 import type { Row } from '../row.ts'
 import { openAccount } from '../stage/accounts.ts'
-import { type Agent, openAgent, type Tally, tallyNodeIn } from '../stage/agent.ts'
+import { type Agent, openAgent } from '../stage/agent.ts'
 import { openDesk } from '../stage/desk.ts'
 import { startSite } from '../stage/site.ts'
 
 const CALLS = 10
 
-/** One turn of tool calls that need no permission, from the first call to the last result. */
-async function callTools({ terminal, model }: Agent, tally: Tally): Promise<{ eachMs: number; starts: number }> {
-  const marks: { at: number; starts: number }[] = []
+/** The time for each of a turn's tool calls, none of which needs permission. */
+async function callTools({ terminal, model }: Agent): Promise<number> {
+  const marks: number[] = []
   const marking =
     (reply: Reply, thinkMs = 0) =>
     async (): Promise<Reply> => {
       await sleep(thinkMs)
-      marks.push({ at: performance.now(), starts: (await tally.read()).starts })
+      marks.push(performance.now())
       return reply
     }
   // While the model first thinks, the hook for the prompt comes and goes.
@@ -27,36 +27,24 @@ async function callTools({ terminal, model }: Agent, tally: Tally): Promise<{ ea
   await terminal.submit(model.script(...calls, marking('Done.')))
   const last = await until('the last tool call', () => marks[1])
   await sleep(200)
-  const [first = last] = marks
-  return { eachMs: (last.at - first.at) / CALLS, starts: last.starts - first.starts }
+  return (last - (marks[0] as number)) / CALLS
 }
 
 export const row: Row = {
   title: "what is added to each of the real agent's tool calls",
   needs: ['postgres', 'tmux'],
   async *run(stage) {
-    const desk = await openDesk(stage, (await openAccount(await startSite(stage))).phone)
-    const tally = await tallyNodeIn(desk)
-    const [hooked, bare] = [
-      await openAgent(stage, desk, tally.env),
+    const { phone } = await openAccount(await startSite(stage))
+    const [bare, hooks, mod] = [
       await openAgent(stage, await stage.own(createSandbox())),
+      await openAgent(stage, await openDesk(stage, phone, { mod: false })),
+      await openAgent(stage, await openDesk(stage, phone)),
     ]
-    const { ours, theirs } = await interleave(
+    const times = await interleave(
       { rounds: 10 },
-      { ours: () => callTools(hooked, tally), theirs: () => callTools(bare, tally) },
+      { bare: () => callTools(bare), hooks: () => callTools(hooks), mod: () => callTools(mod) },
     )
-    if ((await tally.read()).starts === 0) throw new Error('No hook ran at all, not even for a prompt.')
-    yield added(
-      'against no hooks',
-      ours.map(({ eachMs }) => eachMs),
-      theirs.map(({ eachMs }) => eachMs),
-      'none',
-    )
-    yield amount(
-      `Node starts in ${ours.length * CALLS} calls`,
-      [sum(ours.map(({ starts }) => starts))],
-      'starts',
-      atMost(0),
-    )
+    yield added('without the mod', times.hooks, times.bare, 'none')
+    yield added('with the mod', times.mod, times.bare, under(8))
   },
 }

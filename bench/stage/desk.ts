@@ -13,8 +13,13 @@ export type Desk = Sandbox & {
 /** What an interactive agent gives its hooks, with this process standing in for it. */
 export const asAgent = { CLAUDE_CODE_SESSION_ATTENDED: '1', CLAUDE_PID: String(process.pid) }
 
-export async function openDesk(stage: Stage, phone: Connection, options?: PairOptions): Promise<Desk> {
+export async function openDesk(
+  stage: Stage,
+  phone: Connection,
+  options?: PairOptions & { mod?: boolean },
+): Promise<Desk> {
   const sandbox = await stage.own(createSandbox())
+  if (options?.mod === false) await sandbox.nodbell(['config', 'set', 'mod', 'off'])
   await pairMachine(sandbox, phone, { install: true, ...options })
   return { ...sandbox, launcher: join(sandbox.nodbellHome, 'bin/nodbell') }
 }

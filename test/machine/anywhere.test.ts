@@ -49,7 +49,11 @@ describe.skipIf(missing('openssl'))('behind a proxy, with a private CA', () => {
     const ca = join(stranger.dir, 'ca.pem')
     writeFileSync(ca, `\ufeff${cert.toString().replaceAll('\n', '\r\n')}`)
 
-    const { sandbox, ask } = await openDesk(services, { origin, args: ['--ca', ca], env: { HTTPS_PROXY: proxy.origin } })
+    const { sandbox, ask } = await openDesk(services, {
+      origin,
+      args: ['--ca', ca],
+      env: { HTTPS_PROXY: proxy.origin },
+    })
     const afterPairing = tunnels
     await (await ask(failure('remembered'))).hook.exited
     expect(tunnels).toBeGreaterThan(afterPairing)

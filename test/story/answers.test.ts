@@ -61,11 +61,13 @@ describe.skipIf(missing('chromium', 'tmux'))('answering the real agent from the 
     expect([readFileSync(file_path, 'utf8'), existsSync(outside)]).toEqual(['currency: EUR\nprice: 12\n', false])
   })
 
-  test('a standing rule is shown exactly, saved where the card says, and not asked again', async () => {
+  test('a standing rule is spelled out, saved where the card says, and not asked again', async () => {
     const claude = await scene.open()
     await claude.submit(scene.model.script(bash('git init -q one'), bash('git init -q two'), 'Made both.'))
     await scene.app.press('git init -q one', 'Always allow…')
-    expect(await shown('git init -q one')).toMatch(/Bash\(git init \*\).*Saved in \.claude\/settings\.local\.json/s)
+    expect(await shown('git init -q one')).toMatch(
+      /any command that starts with git init.*Saved in \.claude\/settings\.local\.json/s,
+    )
     await scene.app.press('git init -q one', 'Always allow')
     await claude.waitFor('Made both.')
     expect(readFileSync(join(claude.project, '.claude/settings.local.json'), 'utf8')).toContain('Bash(git init *)')

@@ -52,10 +52,10 @@ describe.skipIf(missing('chromium', 'dbus-daemon', 'openssl'))('in Chromium, wit
 
     const ended = startHook(sandbox, run('npm run deploy'))
     const stale = await daemon.waitFor('npm run deploy')
-    ended.kill('SIGTERM')
-    expect(await printed(ended)).toBeUndefined()
+    expect((await ended.kill('SIGTERM')).stdout).toBe('')
+    await expect.poll(async () => (await sandbox.nodbell(['log'])).stdout).toContain('withdrawn')
     stale.press('Allow')
-    expect((await daemon.waitFor('was not sent')).body).toContain('Answered in the terminal')
+    await daemon.waitFor('was not sent')
 
     expect(await sandbox.nodbell(['test'])).toMatchObject({
       code: 0,

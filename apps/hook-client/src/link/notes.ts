@@ -34,7 +34,9 @@ export function openNotes(folder: string | undefined): Notes {
   return {
     read: (kind, name) => parse(fileOf(kind, name)),
     all: <Value>(kind: string) =>
-      (quietly((base) => list(join(base, kind))) ?? []).flatMap((file) => parse<Value>(join(kind, file)) ?? []),
+      (quietly((base) => list(join(base, kind))) ?? [])
+        .map((file) => parse<Value>(join(kind, file)))
+        .filter((value) => value !== undefined),
     write: (kind, name, value) =>
       quietly((base) => replaceFile(join(base, fileOf(kind, name)), JSON.stringify({ format: FORMAT, value }))),
     remove: (kind, name) => quietly((base) => rmSync(join(base, fileOf(kind, name)), { force: true })),

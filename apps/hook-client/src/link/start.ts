@@ -48,7 +48,7 @@ async function replace(place: Place): Promise<boolean> {
   const link = detach(['link', serving], place.folder, 'pipe')
   const ready = link.stdout as NonNullable<ChildProcess['stdout']>
   const signal = AbortSignal.timeout(START_MS)
-  const said = await Promise.race([once(ready, 'data', { signal }), once(link, 'exit').then(() => {})]).catch(() => {})
+  const said = await Promise.race([once(ready, 'data', { signal }), once(ready, 'end').then(() => {})]).catch(() => {})
   ready.destroy()
   if (!said) log(words.didNotStart)
   return said !== undefined
