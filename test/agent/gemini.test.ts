@@ -3,8 +3,9 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { openDesk, useServices } from '../hook/desk.ts'
+import { lineOf, readerOf } from '../remote/phone.ts'
 import { startGemini } from '../rigs/gemini.ts'
-import { cards, waitForCard, waitForEnd } from '../rigs/machine.ts'
+import { cards, waitForCard, waitForEnd, waitForStatus } from '../rigs/machine.ts'
 import { startModel, tool } from '../rigs/model.ts'
 import { missing } from '../rigs/programs.ts'
 
@@ -48,6 +49,10 @@ describe.skipIf(missing('tmux'))('in a terminal', () => {
     const { phone, model, gemini, card, file } = await geminiAtDesk()
     writeFileSync(file('a.txt'), 'one\ntwo\n')
     const terminal = await gemini.open()
+    const opened = await waitForStatus(phone, ({ state }) => state === 'idle')
+    expect(opened.can).not.toContain('say')
+    const reader = readerOf(phone, opened)
+    const feed = await reader.watch()
     const command = 'until [ -e go ]; do sleep 0.1; done'
     const options = [
       { label: 'Red', description: 'Warm' },
@@ -72,6 +77,7 @@ describe.skipIf(missing('tmux'))('in a terminal', () => {
       await terminal.waitFor(dialog)
       await terminal.press(key)
       await waitForCard(phone, ({ id, receipt }) => id === asked.id && receipt?.reason === 'terminal')
+      expect(asked.body.why).toEqual({ task: expect.stringContaining('Do task') })
       return asked.body.subject
     }
 
@@ -93,6 +99,18 @@ describe.skipIf(missing('tmux'))('in a terminal', () => {
       durationMs: expect.any(Number),
     })
     expect((await card('working')).body.subject).toEqual({ kind: 'working', prompt })
+    await feed.waitFor(({ kind }) => kind === 'text')
+    expect(feed.entries().map(lineOf)).toEqual([
+      `prompt: ${prompt}`,
+      `run_shell_command ${command} (done)`,
+      'replace a.txt (done)',
+      'write_file new.txt (done)',
+      'mcp_shop_look_up 7 (done)',
+      'ask_user Which colour? (done)',
+      'text: That is all.',
+    ])
+    const lookUp = await reader.ask({ kind: 'detail', entry: feed.entries()[4].id })
+    expect(lookUp.result).toContain('Order 7 has shipped')
 
     await terminal.waitFor('Type your message')
     await terminal.submit(model.script({ status: 400 }))
@@ -102,12 +120,31 @@ describe.skipIf(missing('tmux'))('in a terminal', () => {
     await terminal.submit(model.script(tool('run_shell_command', { command: 'touch refused' })))
     await answer('command', 'refused', 'Allow execution', 'Escape')
     expect(existsSync(file('refused'))).toBe(false)
-    await terminal.waitFor('Type your message')
-    await terminal.submit('/quit')
-    await card('ended')
+    await waitForStatus(phone, ({ state }) => state === 'idle')
+
+    async function beginEndlessTurn() {
+      await terminal.waitFor('Type your message')
+      const endless = model.script(() => new Promise(() => {}))
+      await terminal.submit(endless)
+      await model.waitUntilTold(endless)
+      await waitForStatus(phone, ({ state }) => state === 'working')
+    }
+    await beginEndlessTurn()
+    await terminal.press('Escape')
+    await waitForStatus(phone, ({ state }) => state === 'idle')
+
+    await terminal.submit('/clear')
+    await waitForStatus(
+      phone,
+      ({ conversation, state, next }) => conversation === opened.conversation && state === 'ended' && next,
+    )
     const threads = (await cards(phone))
       .filter(({ preview }) => preview.context.agent)
       .map(({ preview }) => preview.thread)
     expect(new Set(threads).size).toBe(1)
+
+    await beginEndlessTurn()
+    await terminal.stop()
+    await card('lost')
   })
 })

@@ -1,5 +1,6 @@
 // The real Codex CLI, at the version pinned in package.json, in a sandbox and on the mock model.
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
+import { randomUUID } from 'node:crypto'
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type Dialect, type Heard, speak } from './dialect.ts'
 import { type Model, type ToolCall, tool } from './model.ts'
@@ -16,11 +17,19 @@ export const escalated = (cmd: string, more: object = {}): ToolCall =>
 export const patch = (...lines: string[]): ToolCall =>
   tool('apply_patch', { patch: ['*** Begin Patch', ...lines, '*** End Patch'].join('\n') })
 
-type Item = { type?: string; role?: string; content?: { text?: string }[]; output?: unknown }
+/** The call, with words that the model says just before it. */
+export const saying = (said: string, call: ToolCall): ToolCall => tool(call.name, { ...call.input, said })
 
-function heard({ type = 'message', role, content = [], output }: Item): Heard[] {
+/** When a usage limit, which a turn of `{ status: 429 }` plays, is said to end. */
+export const RESETS_AT: number = Date.UTC(2100, 0)
+
+type Item = { type?: string; role?: string; phase?: string; content?: { text?: string }[]; output?: unknown }
+
+function heard({ type = 'message', role, phase, content = [], output }: Item): Heard[] {
   if (type.endsWith('_output'))
     return [{ role: 'user', content: [{ type: 'tool_result', content: JSON.stringify(output) }] }]
+  // Words before a call are a part of that call's turn in the script.
+  if (phase === 'commentary') return []
   if (type.endsWith('_call') || role === 'assistant') return [{ role: 'assistant', content: [] }]
   return role === 'user' ? [{ role, content: content.map(({ text = '' }) => ({ type: 'text', text })) }] : []
 }
@@ -31,37 +40,65 @@ function callItem({ id, name, input }: ToolCall & { id: string }): object {
   return { type: 'function_call', call_id: id, namespace, name: inner, arguments: JSON.stringify(input) }
 }
 
-const responses: Dialect<{ input: Item[]; tools?: { name?: string }[] }> = {
+async function* messageEvents(text: string, phase: string, written: () => Promise<void>): AsyncGenerator<object> {
+  const item = { type: 'message', id: `msg_${randomUUID()}`, role: 'assistant', phase }
+  yield { type: 'response.output_item.added', item: { ...item, content: [] } }
+  for (const delta of text.split(/(?= )/)) yield { type: 'response.output_text.delta', delta }
+  await written()
+  yield { type: 'response.output_item.done', item: { ...item, content: [{ type: 'output_text', text }] } }
+}
+
+const responses = (written: () => Promise<void>): Dialect<{ input: Item[]; tools?: { name?: string }[] }> => ({
   path: /^\/v1\/responses/,
   // Codex's side questions, such as what to call the conversation, have some tools too, but not this one.
   read: ({ input, tools }) => ({
     messages: input.flatMap(heard),
     tools: tools?.filter(({ name }) => name === 'exec_command'),
   }),
-  write: (played) => [
-    { type: 'response.created', response: { id: 'response' } },
-    ...played.map((part) => ({
-      type: 'response.output_item.done',
-      item:
-        part.type === 'text'
-          ? { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: part.text }] }
-          : callItem(part),
-    })),
-    { type: 'response.completed', response: { id: 'response' } },
-  ],
-}
+  async *write(played) {
+    yield { type: 'response.created', response: { id: 'response' } }
+    for (const part of played) {
+      if (part.type === 'text') {
+        yield* messageEvents(part.text, 'final_answer', written)
+        continue
+      }
+      const { said, ...input } = part.input as { said?: string }
+      if (said) yield* messageEvents(said, 'commentary', written)
+      yield { type: 'response.output_item.done', item: callItem({ ...part, input }) }
+    }
+    const usage = { input_tokens: 1000, output_tokens: 200, total_tokens: 1200 }
+    yield { type: 'response.completed', response: { id: 'response', usage } }
+  },
+  refuse(status) {
+    const window = { 'used-percent': 100, 'window-minutes': 300, 'reset-at': RESETS_AT / 1000 }
+    const headers = Object.fromEntries(
+      Object.entries(window).map(([name, value]) => [`x-codex-primary-${name}`, `${value}`]),
+    )
+    return status === 429
+      ? { headers, body: { error: { type: 'usage_limit_reached', resets_at: RESETS_AT / 1000 } } }
+      : undefined
+  },
+})
 
 export type Codex = {
   /** `codex exec PROMPT`, to its end. */
   exec(prompt: string, args?: string[]): Promise<Result>
   /** Plain `codex`, ready for a prompt. With `trust`, it first agrees to the new hooks. Needs tmux. */
   open(options?: { args?: string[]; trust?: boolean }): Promise<AgentTerminal>
+  /** Keeps the model's texts unfinished, with all of their words sent, until the returned function is called. */
+  holdText(): () => void
+  /** The process of the server that its terminals share. */
+  serverPid(): number
   stop(): Promise<void>
 }
 
-/** Puts `codex` on the sandbox's PATH, with mcp-server.mjs connected as `mcp__shop`. */
-export async function startCodex(sandbox: Sandbox, model: Model): Promise<Codex> {
-  const { origin, stop } = await speak(model, responses)
+/** Puts `codex` on the sandbox's PATH, with mcp-server.mjs connected as `mcp__shop`. `settings` are lines of TOML. */
+export async function startCodex(sandbox: Sandbox, model: Model, settings = ''): Promise<Codex> {
+  let written = Promise.resolve()
+  const { origin, stop } = await speak(
+    model,
+    responses(() => written),
+  )
   const cli = join(sandbox.bin, 'codex')
   symlinkSync(join(repository, 'test/rigs/agents/node_modules/.bin/codex'), cli)
   const home = join(sandbox.home, '.codex')
@@ -74,13 +111,15 @@ notice.model_migrations = { "gpt-5.5" = "gpt-6-sol" }
 model_provider = "mock"
 sandbox_mode = "read-only"
 approval_policy = "on-request"
+suppress_unstable_features_warning = true
 check_for_update_on_startup = false
 analytics.enabled = false
 feedback.enabled = false
-features = { apps = false, plugins = false, daemon_updates = false, shell_snapshot = false }
+features = { apps = false, plugins = false, daemon_updates = false, shell_snapshot = false, request_permissions_tool = true }
 model_providers.mock = { name = "Mock", base_url = "${origin}/v1", wire_api = "responses" }
 mcp_servers.shop = { command = "node", args = [${JSON.stringify(join(repository, 'test/rigs/mcp-server.mjs'))}] }
 projects."${sandbox.project}".trust_level = "trusted"
+${settings}
 `,
   )
   const env = { HTTPS_PROXY: origin, HTTP_PROXY: origin, NO_PROXY: '127.0.0.1,localhost' }
@@ -96,6 +135,14 @@ projects."${sandbox.project}".trust_level = "trusted"
       await terminal.waitFor(/gpt-5\.5 default/i)
       return withSubmit(terminal)
     },
+    holdText() {
+      let release = (): void => {}
+      written = new Promise((resolve) => {
+        release = resolve
+      })
+      return release
+    },
+    serverPid: () => JSON.parse(readFileSync(join(home, 'app-server-daemon/daemon.pid'), 'utf8')).pid,
     stop,
   }
 }

@@ -5,15 +5,9 @@ import * as v from 'valibot'
 import type { FeedEntry } from '#protocol'
 import { type Fact, fileTranscript, type SubagentFile } from '../../link/feed/file-transcript.ts'
 import type { Transcript } from '../../link/feed/transcript.ts'
+import { flag, maybe, summaryOf, text, tokens } from '../rows.ts'
 import { noteIn } from './inbox.ts'
 import { subagentsFolder } from './transcript.ts'
-
-const maybe = <Schema extends v.GenericSchema>(schema: Schema) => v.fallback(v.optional(schema), undefined)
-const [text, flag, tokens] = [
-  maybe(v.string()),
-  maybe(v.boolean()),
-  maybe(v.pipe(v.number(), v.safeInteger(), v.minValue(0))),
-]
 
 const Block = v.object({
   type: v.string(),
@@ -55,20 +49,6 @@ const SubagentMeta = v.pipe(
   v.parseJson(),
   v.object({ description: text, agentType: text, toolUseId: text }),
 )
-
-/** The argument that says most about a call, in the order in which they are looked for. */
-const TELLING = [
-  'command',
-  'file_path',
-  'notebook_path',
-  'url',
-  'query',
-  'pattern',
-  'skill',
-  'description',
-  'path',
-  'plan',
-]
 
 type Common = Pick<FeedEntry, 'id' | 'at' | 'subagent'>
 
@@ -136,12 +116,6 @@ function readReply({ message, isApiErrorMessage }: Row, common: Common): Fact[] 
     return [{ entry, input: name === 'Bash' ? entry.summary : JSON.stringify(input, undefined, 2) }]
   })
   return [...facts, { usage: { model: message.model, contextTokens: contextTokens || undefined } }]
-}
-
-function summaryOf(input: Record<string, unknown>): string {
-  const { questions } = input
-  const values = [...TELLING.map((key) => input[key]), Array.isArray(questions) && questions[0]?.question]
-  return [...values, ...Object.values(input)].find((value) => typeof value === 'string') ?? ''
 }
 
 function readInput({ message, isMeta, isCompactSummary, toolUseResult }: Row, common: Common): Fact[] {

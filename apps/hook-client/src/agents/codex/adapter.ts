@@ -1,44 +1,94 @@
+// Hooks tell of a conversation's turns wherever it runs. Its prompts come from the shared server, where that has them.
 import * as v from 'valibot'
 import { JsonObject } from '#protocol'
+import type { Origin } from '../../link/agent.ts'
+import type { Conversation } from '../../link/conversation.ts'
+import type { Report } from '../../link/core/conversation.ts'
 import type { Environment } from '../../link/environment.ts'
-import type { Adapter, Occasion } from '../agent.ts'
+import type { Adapter, Deferred, Occasion } from '../agent.ts'
 import { parseInput, unknownEvent } from '../parse.ts'
 import { questionsToRead } from '../questions.ts'
 import { denialOf } from '../verdict.ts'
+import { findCall } from './call.ts'
+import { attach, attached } from './controls.ts'
 import { HookInput, originOf } from './origin.ts'
 import { readPermissionRequest } from './permission.ts'
-import { findCall } from './transcript.ts'
+import { finalError } from './turns.ts'
 
 const text = v.nullish(v.string(), '')
 const ToolUse = v.object({ tool_name: v.string(), tool_input: JsonObject, tool_use_id: v.string() })
 
-export const codex: Adapter = { read, denial: denialOf }
+type Asking = Occasion & { type: 'request' | 'prompt' }
 
-async function read(json: unknown, env: Environment, pid: number): Promise<Occasion | undefined> {
+export const codex: Adapter = { read, attach, denial: denialOf }
+
+async function read(json: unknown, env: Environment, pid: number): Promise<Occasion | Deferred | undefined> {
   const input = parseInput(HookInput, json)
-  if (input.hook_event_name === 'PermissionRequest') return readPermissionRequest(json, input, env, pid)
   // A subagent's turns are no news: the conversation is working all the while.
-  if (input.agent_id) return undefined
+  if (input.agent_id && input.hook_event_name !== 'PermissionRequest') return undefined
   const origin = originOf(input, env, pid)
+  const deferred = (resolve: Deferred['resolve']): Deferred => ({ type: 'deferred', origin, resolve })
+
+  /** A hook that waits keeps the prompt from the terminal and from the server's clients, so it asks only if it must. */
+  function unlessServerAsks(readAsking: () => Promise<Asking | undefined>): Deferred | Promise<Asking | undefined> {
+    if (!origin.terminals) return readAsking()
+    return deferred(async (conversation) => {
+      const channel = attached.get(conversation)?.channel
+      if (await channel?.covers(input.agent_id ?? input.session_id)) return undefined
+      const asking = await readAsking()
+      if (asking?.body.entry) channel?.leaveToHook(asking.body.entry)
+      return asking
+    })
+  }
 
   switch (input.hook_event_name) {
-    case 'PreToolUse': {
-      const { tool_name, tool_input, tool_use_id } = parseInput(ToolUse, json)
-      if (tool_name !== 'request_user_input' || origin.attended === false) return undefined
-      const { look } = findCall(input, tool_input, ({ call_id }) => call_id === tool_use_id)
-      return { origin, type: 'prompt', body: questionsToRead(tool_input, tool_name), isNew: true, look }
-    }
+    case 'PermissionRequest':
+      return unlessServerAsks(() => readPermissionRequest(json, input, origin))
+    case 'PreToolUse':
+      return unlessServerAsks(() => readQuestions(parseInput(ToolUse, json), origin))
     case 'UserPromptSubmit':
-      return { origin, type: 'prompted', prompt: parseInput(v.object({ prompt: text }), json).prompt }
+      return deferred(async (conversation) =>
+        prompted(conversation, parseInput(v.object({ prompt: text }), json).prompt),
+      )
     case 'Stop': {
       const message = parseInput(v.object({ last_assistant_message: text }), json).last_assistant_message
-      return { origin, type: 'stopped', message, running: [] }
+      return deferred(async (conversation) => {
+        const visit = attached.get(conversation)?.channel.current()
+        const report = visit ? visit.stopped(message) : ({ type: 'stopped', message, running: [] } satisfies Report)
+        return report && { origin, ...report }
+      })
     }
     case 'Interrupt':
-      return { origin, type: 'interrupted', atTerminal: true }
+      // Any client of the server may have done it.
+      return { origin, type: 'interrupted', atTerminal: !origin.terminals }
     case 'SessionEnd':
-      return { origin, type: 'closed', abruptly: false }
+      return {
+        origin,
+        type: 'closed',
+        abruptly: false,
+        failure: origin.attended === false ? finalError(origin) : undefined,
+      }
     default:
       throw unknownEvent(input.hook_event_name)
   }
+}
+
+function prompted(conversation: Conversation, prompt: string): Occasion {
+  const { turns, channel } = attached.get(conversation) ?? {}
+  // What the transcript still has to tell is about the turn before.
+  turns?.look()
+  void channel?.join()
+  return {
+    origin: conversation.origin,
+    type: 'prompted',
+    prompt: channel?.current()?.isReason(prompt) ? undefined : prompt,
+  }
+}
+
+async function readQuestions(use: v.InferOutput<typeof ToolUse>, origin: Origin): Promise<Asking | undefined> {
+  const { tool_name, tool_input, tool_use_id: entry } = use
+  if (tool_name !== 'request_user_input' || origin.attended === false) return undefined
+  const { look, said } = await findCall(origin.transcript, tool_input, ({ call_id }) => call_id === entry)
+  const body = { ...questionsToRead(tool_input, tool_name), why: { said }, entry }
+  return { origin, type: 'prompt', body, isNew: true, look }
 }

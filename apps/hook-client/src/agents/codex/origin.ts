@@ -2,6 +2,7 @@ import * as v from 'valibot'
 import type { Origin } from '../../link/agent.ts'
 import type { Environment } from '../../link/environment.ts'
 import { commandLineOf, directoryOf, processesNamed, terminalOf } from '../../system/processes.ts'
+import { firstRows } from '../transcript.ts'
 
 const text = v.optional(v.string())
 
@@ -17,35 +18,44 @@ export const HookInput = v.object({
 })
 export type HookInput = v.InferOutput<typeof HookInput>
 
+const SessionMeta = v.object({ type: v.literal('session_meta'), payload: v.object({ cwd: v.string() }) })
+
+export const AGENT: Pick<Origin, 'adapter' | 'agent'> = { adapter: 'codex', agent: 'Codex CLI' }
+
 const SERVER = 'app-server'
 const UNATTENDED = ['exec', 'e', 'review']
 
 const subcommandIn = (words: string[] = []): string | undefined =>
   words.find((word) => word === SERVER || UNATTENDED.includes(word))
 
-export function originOf(input: HookInput, env: Environment, pid: number, root = input.cwd): Origin {
+export function originOf(input: HookInput, env: Environment, pid: number): Origin {
+  const root = (input.hook_event_name === 'PermissionRequest' && directoryIn(input.transcript_path)) || input.cwd
   const words = commandLineOf(pid)
   const subcommand = subcommandIn(words)
   const terminals = subcommand === SERVER ? terminalsFor(root) : undefined
   return {
-    adapter: 'codex',
-    agent: 'Codex CLI',
+    ...AGENT,
     conversation: input.session_id,
     root,
     pid,
     terminals,
     // With no terminal, the server's client may be an editor or a script.
     attended: terminals ? terminals.length > 0 || undefined : words !== undefined && subcommand === undefined,
-    transcript: input.transcript_path ?? undefined,
+    // A subagent has a transcript of its own.
+    transcript: input.agent_id ? undefined : (input.transcript_path ?? undefined),
     env,
   }
 }
 
+function directoryIn(transcript: string | null | undefined): string | undefined {
+  return firstRows(SessionMeta, transcript)[0]?.payload.cwd
+}
+
 /**
  * Codex's conversations run in one shared server, which does not say which terminal shows which. Those open in the
- * project are taken, or else all: a wrong guess only gives the prompt back to the terminal.
+ * project are taken, or else all: a wrong guess only delays a ring, or gives a prompt back to the terminal.
  */
-function terminalsFor(root: string): number[] {
+export function terminalsFor(root: string): number[] {
   const all = processesNamed('codex').filter((pid) => terminalOf(pid) && !subcommandIn(commandLineOf(pid)))
   const here = all.filter((pid) => directoryOf(pid) === root)
   return here.length > 0 ? here : all

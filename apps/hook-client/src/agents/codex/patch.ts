@@ -1,12 +1,13 @@
 // Codex's patch format: between "*** Begin Patch" and "*** End Patch", each file has a header and lines like a diff's.
 import { isAbsolute, resolve } from 'node:path'
 import type { Body, SubjectOf } from '#protocol'
-import { fileBody, fileFlags } from '../bodies.ts'
+import { fileBody, fileFlags, unifiedDiff } from '../bodies.ts'
 
-interface Change {
+/** What a patch does to one file. An added file's lines all start with a plus. */
+export interface Change {
   action: string
   path: string
-  movedTo?: string
+  movedTo?: string | undefined
   lines: string[]
 }
 
@@ -34,10 +35,7 @@ function parsePatch(patch: string): Change[] | undefined {
   return changes.length > 0 ? changes : undefined
 }
 
-/**
- * The patch as one diff. Where it does more than write one file, each file's part has a heading.
- * `base` is the directory that its paths start from. If that is not known, they stay as written, with a flag.
- */
+/** `base` is the directory that the patch's paths start from. If that is not known, they stay as written, with a flag. */
 export async function patchBody(patch: string, base: string | undefined, root: string): Promise<Body> {
   const place = (path: string): string => (base ? resolve(base, path) : path)
   const changes = parsePatch(patch)?.map((change) => ({
@@ -45,12 +43,16 @@ export async function patchBody(patch: string, base: string | undefined, root: s
     path: place(change.path),
     movedTo: change.movedTo && place(change.movedTo),
   }))
-  if (!changes) return { subject: { kind: 'tool', tool: 'apply_patch', arguments: { patch } }, flags: ['unreadable'] }
+  if (changes) return changesBody(changes, root)
+  return { subject: { kind: 'tool', tool: 'apply_patch', arguments: { patch } }, flags: ['unreadable'] }
+}
 
+/** The changes as one diff. Where they do more than write one file, each file's part has a heading. */
+export async function changesBody(changes: Change[], root: string): Promise<Body> {
   const paths = [...new Set(changes.flatMap(({ path, movedTo }) => (movedTo ? [path, movedTo] : [path])))]
   const flags = new Set((await Promise.all(paths.map((path) => fileFlags(path, root)))).flat())
   if (!paths.every(isAbsolute)) flags.add('unreadable')
-  const parts = await Promise.all(changes.map((change) => partFor(change, root)))
+  const parts = (await Promise.all(changes.map((change) => partsFor(change, root)))).flat()
   const [only] = parts
   const subject: SubjectOf<'file'> =
     only && parts.length === 1 && !only.needsHeading
@@ -61,21 +63,30 @@ export async function patchBody(patch: string, base: string | undefined, root: s
           path: paths.join(', '),
           diff: parts.map(({ heading, diff }) => `@@ ${heading}${diff && '\n'}${diff}`).join('\n'),
         }
-  return { subject, flags: [...flags] }
+  return { subject, flags: [...flags], incomplete: parts.find(({ incomplete }) => incomplete)?.incomplete }
 }
 
-type Part = Pick<SubjectOf<'file'>, 'action' | 'diff'> & { heading: string; needsHeading?: boolean }
+type Written = Pick<SubjectOf<'file'>, 'action' | 'diff'> & Pick<Body, 'incomplete'>
+type Part = Written & { heading: string; needsHeading?: boolean }
 
-async function partFor({ action, path, movedTo, lines }: Change, root: string): Promise<Part> {
-  const written = (lines[0]?.startsWith('@@') || lines.length === 0 ? lines : ['@@', ...lines]).join('\n')
-  if (movedTo) return { action: 'edit', diff: written, heading: `Move ${path} to ${movedTo}`, needsHeading: true }
-  if (action === 'Update') return { action: 'edit', diff: written, heading: `Edit ${path}` }
+async function partsFor({ action, path, movedTo, lines }: Change, root: string): Promise<Part[]> {
+  if (action === 'Update') {
+    const diff = (lines[0]?.startsWith('@@') || lines.length === 0 ? lines : ['@@', ...lines]).join('\n')
+    if (!movedTo) return [{ action: 'edit', diff, heading: `Edit ${path}` }]
+    const move: Part = { action: 'edit', diff, heading: `Move ${path} to ${movedTo}`, needsHeading: true }
+    const lost = await overFile(movedTo, [], root)
+    return lost.action === 'create' && !lost.incomplete ? [move] : [move, { ...lost, heading: `Overwrite ${movedTo}` }]
+  }
+  const whole = await overFile(path, lines, root)
+  if (action === 'Delete') return [{ ...whole, heading: `Delete ${path}`, needsHeading: true }]
+  return [{ ...whole, heading: `${whole.action === 'overwrite' ? 'Overwrite' : 'Create'} ${path}` }]
+}
 
-  // Against the file as it is, because "Add" also replaces one that exists, and "Delete" does not say what is lost.
-  const content = lines.map((line) => `${line.slice(1)}\n`).join('')
-  const whole = isAbsolute(path)
-    ? ((await fileBody(path, root, { content })).subject as SubjectOf<'file'>)
-    : ({ action: 'create', diff: written } as const)
-  if (action === 'Delete') return { ...whole, heading: `Delete ${path}`, needsHeading: true }
-  return { ...whole, heading: `${whole.action === 'overwrite' ? 'Overwrite' : 'Create'} ${path}` }
+/** Adding, moving and deleting all lose what the file holds now, and the patch does not say what that is. */
+async function overFile(path: string, added: string[], root: string): Promise<Written> {
+  const content = added.map((line) => `${line.slice(1)}\n`).join('')
+  if (!isAbsolute(path)) return { action: 'create', diff: await unifiedDiff('', content), incomplete: 'old_content' }
+  const { subject, incomplete } = await fileBody(path, root, { content })
+  const { action, diff } = subject as SubjectOf<'file'>
+  return { action, diff, incomplete }
 }

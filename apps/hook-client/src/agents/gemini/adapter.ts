@@ -3,10 +3,11 @@ import * as v from 'valibot'
 import type { Origin } from '../../link/agent.ts'
 import type { Environment } from '../../link/environment.ts'
 import { commandLineOf, terminalOf } from '../../system/processes.ts'
-import type { Adapter, Occasion } from '../agent.ts'
+import type { Adapter, Deferred, Occasion } from '../agent.ts'
 import { parseInput, unknownEvent } from '../parse.ts'
+import { attach } from './controls.ts'
 import { Notification, readPrompt } from './prompt.ts'
-import { finalError } from './transcript.ts'
+import { isCancellation, lastStep, textOf } from './transcript.ts'
 
 const text = v.optional(v.string(), '')
 const HookInput = v.object({
@@ -19,9 +20,9 @@ const HookInput = v.object({
 /** What Gemini CLI sends in place of an empty message. */
 const NO_MESSAGE = '[no response text]'
 
-export const gemini: Adapter = { read }
+export const gemini: Adapter = { read, attach }
 
-async function read(json: unknown, env: Environment, pid: number): Promise<Occasion> {
+async function read(json: unknown, env: Environment, pid: number): Promise<Occasion | Deferred> {
   const { hook_event_name: event, session_id, cwd, transcript_path: transcript } = parseInput(HookInput, json)
   const origin: Origin = {
     adapter: 'gemini',
@@ -42,17 +43,33 @@ async function read(json: unknown, env: Environment, pid: number): Promise<Occas
       const subject = { kind: 'message', text: notification.message || notification.notification_type } as const
       return { origin, type: 'notice', urgency: 'normal', body: { subject } }
     }
-    case 'BeforeAgent':
-      return { origin, type: 'prompted', prompt: parseInput(v.object({ prompt: text }), json).prompt }
+    case 'SessionStart':
+      return { origin, type: 'opened' }
+    case 'BeforeAgent': {
+      const { prompt } = parseInput(v.object({ prompt: text }), json)
+      return {
+        type: 'deferred',
+        origin,
+        async resolve(conversation) {
+          // What the transcript still has to tell is about the turn before.
+          conversation.controls.activity?.()
+          return { origin, type: 'prompted', prompt }
+        },
+      }
+    }
     case 'AfterAgent': {
       const response = parseInput(v.object({ prompt_response: text }), json).prompt_response
-      const error = finalError(transcript)
-      if (error === undefined)
-        return { origin, type: 'stopped', message: response === NO_MESSAGE ? '' : response, running: [] }
-      return { origin, type: 'failed', reason: 'unknown', message: error }
+      const last = lastStep(transcript)
+      if (last?.type === 'error') return { origin, type: 'failed', reason: 'unknown', message: textOf(last) }
+      if (last && isCancellation(last)) return { origin, type: 'interrupted', atTerminal: true }
+      return { origin, type: 'stopped', message: response === NO_MESSAGE ? '' : response, running: [] }
     }
-    case 'SessionEnd':
-      return { origin, type: 'closed', abruptly: false }
+    case 'SessionEnd': {
+      // A closed terminal gives the same reason as /quit. Whoever leaves a running turn on purpose cancels it first.
+      const last = lastStep(transcript)
+      const isExit = parseInput(v.object({ reason: text }), json).reason === 'exit'
+      return { origin, type: 'closed', abruptly: isExit && !(last && isCancellation(last)) }
+    }
     default:
       throw unknownEvent(event)
   }

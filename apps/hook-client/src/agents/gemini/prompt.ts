@@ -5,7 +5,7 @@ import { type Body, JsonObject } from '#protocol'
 import type { Origin } from '../../link/agent.ts'
 import { childrenOf, commandLineOf } from '../../system/processes.ts'
 import type { Occasion } from '../agent.ts'
-import { commandBody, fileFlags, otherToolBody, unifiedDiff } from '../bodies.ts'
+import { commandBody, fileFlags, otherToolBody, unifiedDiff, withExactNumbers } from '../bodies.ts'
 import { questionsToRead } from '../questions.ts'
 import { currentCalls, type ToolCall } from './transcript.ts'
 
@@ -27,14 +27,14 @@ export const Notification = v.object({
 type Notification = v.InferOutput<typeof Notification>
 
 export async function readPrompt(asked: Notification, transcript: string, origin: Origin): Promise<Occasion> {
-  const { calls, haveEnded } = currentCalls(transcript, asked.details)
+  const { calls, said, haveEnded } = currentCalls(transcript, asked.details)
   const hasStarted = v.is(Exec, asked.details) ? commandWatcher(origin.pid, asked.details.command) : () => false
   return {
     // It asks only where somebody can answer.
     origin: { ...origin, attended: true },
     type: 'prompt',
     isNew: true,
-    body: await bodyFor(asked, calls, origin.root),
+    body: { ...withExactNumbers(await bodyFor(asked, calls, origin.root)), why: { said } },
     look: () => (haveEnded() || hasStarted() ? 'ended' : 'unknown'),
   }
 }
@@ -48,21 +48,19 @@ function commandWatcher(pid: number, command: string): () => boolean {
 
 async function bodyFor({ message, details }: Notification, calls: ToolCall[], root: string): Promise<Body> {
   /** The notification leaves out the call's arguments. They are taken from the transcript if just one call fits. */
-  function argumentsOf(fits: (call: ToolCall) => boolean): Record<string, unknown> {
+  function callThat(fits: (call: ToolCall) => boolean): ToolCall | undefined {
     const [call, another] = calls.filter(fits)
-    return call && !another ? call.args : {}
+    return another ? undefined : call
   }
+  const from = (call: ToolCall | undefined): Partial<Body> => (call ? { entry: call.id } : { incomplete: 'arguments' })
   const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined)
   const title = textOf(details.title) ?? message
 
-  if (details.type === 'ask_user')
-    return questionsToRead(
-      argumentsOf(({ name }) => name === 'ask_user'),
-      title,
-    )
+  if (details.type === 'ask_user') return questionsToRead(callThat(({ name }) => name === 'ask_user')?.args, title)
   if (v.is(Exec, details)) {
-    const { description, dir_path } = argumentsOf(({ args }) => args.command === details.command)
-    return commandBody(details.command, textOf(description), resolve(root, textOf(dir_path) ?? ''))
+    const call = callThat(({ args }) => args.command === details.command)
+    const directory = resolve(root, textOf(call?.args.dir_path) ?? '')
+    return { ...(await commandBody(details.command, textOf(call?.args.description), directory)), ...from(call) }
   }
   if (v.is(Edit, details)) {
     const path = resolve(root, details.filePath)
@@ -72,8 +70,8 @@ async function bodyFor({ message, details }: Notification, calls: ToolCall[], ro
   }
   if (v.is(Mcp, details)) {
     const { serverName, toolName } = details
-    const input = argumentsOf(({ name }) => name === `mcp_${serverName}_${toolName}`)
-    return otherToolBody(`mcp__${serverName}__${toolName}`, input, root, root)
+    const call = callThat(({ name }) => name === `mcp_${serverName}_${toolName}`)
+    return { ...(await otherToolBody(`mcp__${serverName}__${toolName}`, call?.args ?? {}, root, root)), ...from(call) }
   }
   return { subject: { kind: 'attention', message: v.is(Info, details) ? `${title}: ${details.prompt}` : title } }
 }

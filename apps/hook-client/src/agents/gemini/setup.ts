@@ -8,7 +8,7 @@ const words = localized(
   { restart: 'Gemini CLI が起動中なら再起動してください。フックは、信頼済みのフォルダーでのみ実行されます。' },
 )
 
-const events = ['Notification', 'BeforeAgent', 'AfterAgent', 'SessionEnd']
+const events = ['SessionStart', 'Notification', 'BeforeAgent', 'AfterAgent', 'SessionEnd']
 /** The name is what Gemini CLI shows while a hook runs. Its time-outs are in milliseconds. */
 const options = { name: 'nodbell', timeout: 10_000 }
 

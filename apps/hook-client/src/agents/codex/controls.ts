@@ -1,0 +1,21 @@
+// What can be seen of a conversation of Codex's and done to it: through its transcript, and through the shared server.
+import type { Conversation } from '../../link/conversation.ts'
+import type { Link } from '../../link/link.ts'
+import { type Channel, openChannel } from './server/channel.ts'
+import { followTurns, type Turns } from './turns.ts'
+
+/** What the hooks of an attached conversation consult. A link inside its caller attaches none. */
+export const attached: WeakMap<Conversation, { turns: Turns; channel: Channel }> = new WeakMap()
+
+export function attach(conversation: Conversation, link: Link): void {
+  const turns = followTurns(conversation)
+  const channel = openChannel(conversation, link, turns)
+  attached.set(conversation, { turns, channel })
+  conversation.setControls('transcript', {
+    activity: () => channel.follow(turns.look()),
+    get transcript() {
+      const { transcript } = conversation.origin
+      return transcript ? async () => (await import('./feed.ts')).codexTranscript(transcript) : undefined
+    },
+  })
+}

@@ -1,0 +1,133 @@
+// A conversation's way to the server that Codex's terminals share. It connects when there is something to hear or to do.
+import { isLive, SECOND } from '#protocol'
+import type { Controls } from '../../../link/agent.ts'
+import { steadyNow } from '../../../link/clock.ts'
+import type { Conversation } from '../../../link/conversation.ts'
+import type { Activity } from '../../../link/core/conversation.ts'
+import { Refusal } from '../../../link/instructions/handlers.ts'
+import type { Link } from '../../../link/link.ts'
+import { log } from '../../../system/log.ts'
+import { describe } from '../../../system/problem.ts'
+import type { Turns } from '../turns.ts'
+import { followReturn } from './discovery.ts'
+import { socketOf } from './socket.ts'
+import type { Visit } from './visit.ts'
+import { words } from './words.ts'
+
+export interface Channel {
+  /** Is given what the transcript says of the main agent. Connects if there is work, and adds what the server knows. */
+  follow(activity: Activity): Activity
+  /** Whether the server will send this thread's prompts here, so that no hook has to ask. */
+  covers(thread: string): Promise<boolean>
+  /** A hook asks about this call, so the server's request for it must not ring again. */
+  leaveToHook(call: string): void
+  /** Connects, if the conversation runs in the server. */
+  join(): Promise<Visit | undefined>
+  /** The connection, if there is one now. */
+  current(): Visit | undefined
+}
+
+const RETRY_MS = 5 * SECOND
+
+/**
+ * The first client that greets a server gives its name to all of its requests to the model. This one is never first:
+ * it connects only to a process that has run a hook, or that a terminal has come back to.
+ */
+export function openChannel(conversation: Conversation, link: Link, turns: Turns): Channel {
+  const leftToHooks = new Set<string>()
+  let visit: Visit | undefined
+  let connecting: Promise<Visit | undefined> | undefined
+  let failedAt = -Infinity
+  let name: string | undefined
+  /** The process that the controls were last set for, and whether that is the shared server. */
+  let known: { pid: number; isServer: boolean } | undefined
+  let isAwaitingEnd = false
+
+  const current = (): Visit | undefined => (visit?.closed.aborted ? undefined : visit)
+
+  async function connect(): Promise<Visit | undefined> {
+    const socket = isInServer() && socketOf(conversation.origin)
+    if (!socket) return undefined
+    const { visitServer } = await import('./visit.ts')
+    function setName(given: string | undefined): void {
+      name = given
+    }
+    return visitServer(socket, { conversation, link, turns, leftToHooks, setName })
+  }
+
+  async function join(): Promise<Visit | undefined> {
+    if (current()) return visit
+    connecting ??= connect()
+      .catch((error) => void log(words.unreachable(describe(error))))
+      .then((made) => {
+        visit = made
+        connecting = undefined
+        failedAt = made ? -Infinity : steadyNow()
+        return made
+      })
+    return connecting
+  }
+
+  async function needed(): Promise<Visit> {
+    const joined = await join()
+    if (!joined) throw new Refusal('agent_refused')
+    return joined
+  }
+
+  const controls: Controls = {
+    // Codex makes a name out of the first prompt, and does not say whether the user gave one.
+    title: () => (link.settings.config().feed ? name : undefined),
+    async say(text) {
+      const [joined, socket] = [await join(), socketOf(conversation.origin)]
+      if (joined) return joined.say(text)
+      if (!socket) throw new Refusal('agent_refused')
+      await (await import('./steering.ts')).sayFirst(socket, conversation.origin.conversation, text)
+    },
+    stop: async () => (await needed()).stop(),
+    get commands() {
+      const plan = async (): Promise<void> => (await needed()).plan()
+      const compact = async (): Promise<void> => (await needed()).compact()
+      return conversation.state.phase === 'idle' ? { plan, compact } : {}
+    },
+  }
+
+  /** A conversation can be resumed in another process, inside the server or outside it. */
+  function isInServer(): boolean {
+    const { origin } = conversation
+    if (known?.pid !== origin.pid) {
+      known = { pid: origin.pid, isServer: !!origin.terminals && !!origin.transcript && !!socketOf(origin) }
+      conversation.setControls('server', known.isServer ? controls : undefined)
+    }
+    if (known.isServer) awaitEnd()
+    return known.isServer
+  }
+
+  function awaitEnd(): void {
+    if (isAwaitingEnd) return
+    isAwaitingEnd = true
+    void conversation
+      .waitFor(() => false)
+      .then(() => {
+        isAwaitingEnd = false
+        return followReturn(conversation, link)
+      })
+  }
+
+  conversation.live.on('watched', (isWatched) => void (isWatched && isLive(conversation.state.phase) && join()))
+
+  return {
+    join,
+    current,
+    leaveToHook: (call) => void leftToHooks.add(call),
+    covers: async (thread) => (await (await join())?.covers(thread).catch(() => false)) ?? false,
+    follow(activity) {
+      if (!isInServer()) return activity
+      const { phase, requests } = conversation.state
+      const hasWork = activity === 'busy' || phase === 'working' || requests.length > 0
+      if (hasWork && !current() && steadyNow() - failedAt > RETRY_MS) void join()
+      if (connecting) return activity === 'busy' ? 'busy' : 'unknown'
+      const joined = current()
+      return joined ? (joined.isBusy() ? 'busy' : 'idle') : activity
+    },
+  }
+}

@@ -1,0 +1,14 @@
+import { parse } from 'unbash'
+
+/**
+ * The server gives a command as its shell is started, as in `/bin/bash -lc 'npm test'`. This takes that apart again.
+ * Any other command line is the command itself.
+ */
+export function unwrapCommand(line: string): { command: string; shell?: string } {
+  const { commands, errors } = parse(line)
+  const call = commands.length === 1 && !errors?.length ? commands[0]?.command : undefined
+  const parts = call?.type === 'Command' ? [...call.prefix, call.name, ...call.suffix] : []
+  const [shell, option, command, ...more] = parts.map((part) => (part?.type === 'Word' ? part.value : undefined))
+  const isWrapped = shell && /\/(ba|z)?sh$/.test(shell) && /^-l?c$/.test(option ?? '') && more.length === 0
+  return isWrapped && command !== undefined ? { command, shell } : { command: line }
+}

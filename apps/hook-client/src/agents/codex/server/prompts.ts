@@ -1,0 +1,162 @@
+// The prompts of a conversation in the server, from a request's arrival to its answer. The terminal shows each as well.
+import { once } from 'node:events'
+import { cut, type Decision, SECOND } from '#protocol'
+import { restrictionOn } from '../../../link/abilities.ts'
+import type { Prompt } from '../../../link/agent.ts'
+import { steadyNow } from '../../../link/clock.ts'
+import type { Conversation } from '../../../link/conversation.ts'
+import type { Link } from '../../../link/link.ts'
+import { restartIfKilled } from '../../../link/watchdog.ts'
+import { log } from '../../../system/log.ts'
+import { describe } from '../../../system/problem.ts'
+import { askUser, explained } from '../../asking.ts'
+import { words as agentWords } from '../../words.ts'
+import { type Card, cardFor } from './cards.ts'
+import type { Incoming, RequestId } from './client.ts'
+import type { Session, Thread } from './session.ts'
+import { giveReason, implementPlan, leaveWords, say, unlessRefused } from './steering.ts'
+import { words } from './words.ts'
+
+/** What is noted down of an open prompt, so that after a restart of the link it has the same card and the same deadline. */
+interface Noted {
+  since: number
+  /** How often it has been asked. */
+  times: number
+}
+
+/** A request that ends the link every time must not start links for ever. */
+const MOST_RESTARTS = 3
+/** The server says that a thread waits just before it sends the request, and just after that is answered. */
+const UNEXPLAINED_MS = 1.5 * SECOND
+const TASK_BYTES = 400
+
+/** A prompt may never end, so the link does not wait for it as it closes. */
+const detached = (work: Promise<void>): void => void work.catch((error) => log(describe(error)))
+
+export interface Prompts {
+  /** Whether any still waits for the phone. */
+  isOpen(): boolean
+  /** Asks whether to carry out the plan that the thread's turn has ended on. */
+  offerPlan(thread: Thread): void
+  /** Whether this message is the reason for a denial, which its card has told already. It is so only once. */
+  isReason(message: string): boolean
+}
+
+/** `leftToHooks` has the calls that a hook has asked about, because the server could not be reached at that moment. */
+export function servePrompts(
+  session: Session,
+  conversation: Conversation,
+  link: Link,
+  leftToHooks: Set<string>,
+): Prompts {
+  const { client, events } = session
+  /** By their keys. A prompt leaves this when the server says that it is over. */
+  const open = new Set<string>()
+  const reasons = new Set<string>()
+  const waitingTimers = new Map<Thread, NodeJS.Timeout>()
+  const keyOf = (thread: Thread, id: unknown): string => `${conversation.origin.pid} ${thread.id} ${id}`
+  const planKeyOf = (thread: Thread): string => keyOf(thread, `plan ${thread.plan?.id}`)
+  const earlier = new Map(link.notes.read<[string, Noted][]>('codex', conversation.origin.conversation))
+  const noted = new Map<string, Noted>()
+
+  function note(key: string, value: Noted | undefined): void {
+    if (value) noted.set(key, value)
+    else noted.delete(key)
+    if (noted.size > 0) link.notes.write('codex', conversation.origin.conversation, [...noted])
+    else link.notes.remove('codex', conversation.origin.conversation)
+  }
+
+  function promptOf(thread: Thread, { body }: Card, isOpen: () => boolean): Prompt {
+    // A subagent's task is a part of the transcript, and may quote the user.
+    const task = thread.subagent && !restrictionOn('feed', link.settings) ? thread.task : undefined
+    return {
+      body: { ...body, why: { said: thread.said, task } },
+      subagent: task ? cut(task, TASK_BYTES) : thread.subagent,
+      // The server says that a prompt is over, and neither who ended it nor how.
+      look: () => (isOpen() ? 'open' : 'ended'),
+    }
+  }
+
+  function show(prompt: Prompt, key: string): void {
+    conversation.show({ ...prompt, body: explained(link, conversation, prompt.body) }, key)
+  }
+
+  /** If the connection closes, it never resolves. The prompt is then asked again on the next connection. */
+  async function ask(prompt: Prompt, key: string): Promise<Decision | undefined> {
+    const { since = steadyNow(), times = 0 } = earlier.get(key) ?? {}
+    earlier.delete(key)
+    const done = new AbortController()
+    note(key, { since, times: times + 1 })
+    client.closed.addEventListener('abort', () => done.abort(), { signal: done.signal })
+    if (times < MOST_RESTARTS) restartIfKilled(done.signal)
+    const { pid, env } = conversation.origin
+    try {
+      const caller = { key, since, pid, env, signal: client.closed }
+      // Nobody is kept waiting, so it does not matter whether a terminal can be seen.
+      return (await askUser(link, conversation, { ...prompt, hidesPrompt: false }, caller, true)).decision
+    } finally {
+      done.abort()
+      note(key, undefined)
+    }
+  }
+
+  async function serve(thread: Thread, request: Incoming & { id: RequestId }): Promise<void> {
+    const key = keyOf(thread, request.id)
+    if (open.has(key)) return
+    open.add(key)
+    const asked = { ...thread }
+    const card = await cardFor(request, thread, conversation.origin)
+    if (!card || leftToHooks.delete(card.body.entry ?? '') || !open.has(key) || client.closed.aborted) return
+    const prompt = promptOf(asked, card, () => open.has(key))
+    if (!card.result) return show(prompt, key)
+    const decision = await ask(prompt, key)
+    if (!decision) return
+
+    const { reason, stop } = decision.kind === 'deny' ? decision : { reason: undefined, stop: false }
+    if (reason && !stop) await giveReason(session, thread, reason).then(() => reasons.add(reason), unlessRefused)
+    client.answer(request.id, card.result(decision))
+    if (!reason || !stop) return
+    // The stop would have discarded a message that was waiting.
+    while (thread.turn) await once(events, 'turnEnded', { signal: client.closed })
+    await leaveWords(session, thread, reason)
+  }
+
+  async function servePlan(thread: Thread): Promise<void> {
+    const [key, { plan }] = [planKeyOf(thread), thread]
+    if (!plan?.text || noted.has(key)) return
+    const body: Card['body'] = { subject: { kind: 'plan', markdown: plan.text }, entry: plan.id, takes: ['reason'] }
+    const decision = await ask(
+      promptOf(thread, { body }, () => thread.plan === plan),
+      key,
+    )
+    if (decision?.kind === 'allow') await implementPlan(session, thread)
+    else if (decision?.kind === 'deny' && decision.reason && decision.reason !== agentWords.timedOut) {
+      await say(session, thread, decision.reason)
+    }
+  }
+
+  /** A thread may wait on a request of a kind that is not known here, or that the server keeps from this client. */
+  function ringIfStuck(thread: Thread): void {
+    clearTimeout(waitingTimers.get(thread))
+    const isWaiting = (): boolean => thread.status.activeFlags.length > 0
+    if (!isWaiting()) return
+    const prompt = promptOf(thread, { body: { subject: { kind: 'attention', message: words.waits } } }, isWaiting)
+    const ring = (): void => void (client.closed.aborted || show(prompt, keyOf(thread, `waits ${steadyNow()}`)))
+    waitingTimers.set(thread, setTimeout(ring, UNEXPLAINED_MS))
+  }
+
+  events.on('request', (thread, request) => detached(serve(thread, request)))
+  events.on('notification', (thread, { method, params }) => {
+    if (method === 'serverRequest/resolved') open.delete(keyOf(thread, params.requestId))
+  })
+  events.on('changed', (thread) => {
+    ringIfStuck(thread)
+    if (earlier.has(planKeyOf(thread))) detached(servePlan(thread))
+  })
+
+  return {
+    isOpen: () => noted.size > 0,
+    isReason: (message) => reasons.delete(message),
+    offerPlan: (thread) => detached(servePlan(thread)),
+  }
+}
