@@ -10,6 +10,8 @@ export interface Sample {
   live: PlayedConversation
   /** A conversation with no feed, which has only its events. */
   plain: PlayedConversation
+  /** A request that the live conversation could make. */
+  edit: Body
   /** Sends an event in the conversation at this place in the list. It is a request unless `changes` say otherwise. */
   send(index: number, body: Body, minutesAgo?: number, changes?: Partial<Draft>): Promise<Outgoing>
 }
@@ -30,6 +32,23 @@ const conversations: [machine: number, project: string, branch: string, Status['
   [2, 'docs', 'main', 'ended', 320, ['Fix broken links', 'リンク切れの修正'], ['Fixed 14 links.', '14件のリンクを修正しました。']],
 ]
 
+const DIFF = `@@ -8,12 +8,13 @@
+ export function save(cart: Cart) {
+-  store.set('cart', cart)
++  const { items, coupon } = cart
++  store.set('cart', { items, coupon })
+ }
+ 
+ export function restore(): Cart {
+   const saved = store.get('cart')
+   if (!saved) return emptyCart()
+-  saved.total -= discount(saved)
+-  return saved
++  const total = totalOf(saved)
++  return { ...saved, total }
+ }
+`
+
 function feedIn(say: (words: Words) => string): FeedEntry[] {
   const at = (minutesAgo: number): number => Date.now() - minutesAgo * MINUTE
   const tool = (name: string, summary: string, minutesAgo: number, state: 'done' | 'running' = 'done'): FeedEntry => ({
@@ -49,6 +68,17 @@ function feedIn(say: (words: Words) => string): FeedEntry[] {
     tool('Read', 'src/cart/restore.ts', 4.6),
     { kind: 'text', id: 'finding', at: at(4), text: finding },
     tool('Edit', 'src/cart/restore.ts', 3),
+    tool('Edit', 'src/cart/total.ts', 2.8),
+    tool('Bash', 'npm run typecheck', 2.6),
+    {
+      kind: 'text',
+      id: 'done',
+      at: at(2.5),
+      text: say([
+        'Fixed. A reload now shows the same total as before it.',
+        '直しました。再読み込みの前後で合計が一致します。',
+      ]),
+    },
     { kind: 'prompt', id: 'more', at: at(2), text: say(['Add a test for it too', 'テストも追加して']) },
     tool('Write', 'test/cart/restore.test.ts', 1),
     tool('Bash', 'npm test -- cart', 0.2, 'running'),
@@ -85,6 +115,16 @@ export async function fillAccount({ app, relay, machine: devbox }: Account, lang
   const at = (index: number) => played[index] as (typeof played)[number]
   return {
     links,
+    edit: {
+      subject: { kind: 'file', action: 'edit', path: '/srv/shop/src/cart/restore.ts', diff: DIFF },
+      why: {
+        said: say([
+          'I will keep only the coupon code, and work the total out from that.',
+          'クーポンコードだけを保存し、合計はそこから計算します。',
+        ]),
+      },
+      takes: ['reason', 'stop'],
+    },
     live: at(0).conversation,
     plain: at(2).conversation,
     send: (index, body, minutesAgo = 0, changes = {}) =>

@@ -51,7 +51,7 @@ async function sideBySide({ browser, app }: Account, shots: Shot[], path: string
 async function forReadme(account: Account, sample: Sample, path: string): Promise<void> {
   const home = await shoot(account, '#/', 'nav li:nth-child(10)', light)
   const live = await shoot(account, sample.live.route, '.chat-rows strong', dark)
-  const { draft } = await sample.send(0, { ...bodies.file, takes: ['reason', 'stop'] })
+  const { draft } = await sample.send(0, sample.edit)
   const card = await shoot(account, `#/event/${draft.id}`, '[data-syntax]', light)
   await sideBySide(account, [home, live, card], path)
 }
@@ -80,6 +80,7 @@ async function forReview(account: Account, sample: Sample, prefix: string): Prom
   await sendReceipt(machine, withdrawn.draft.id, { state: 'withdrawn', reason: 'terminal' })
   await sample.send(2, bodies.finished, 9, news)
   await send(machine, { ...news, conversation: 'cron', body: message('Backup', 'Saved 4.2 GB in 3 min') })
+  await app.page.locator('.card').waitFor({ state: 'detached' })
   await app.page.reload()
   await sheet('home', '#/', '.messages')
   await sheet('live', sample.live.route, '.chat-rows strong')
