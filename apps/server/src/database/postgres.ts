@@ -43,8 +43,9 @@ export async function openPostgres(
     queries: db,
     transaction: (work) =>
       db.transaction(async (tx) => {
-        await prepared(tx.select({ done: sql`1` }).from(sql.raw(`(${applySettings}) as settings`)))
-        return work(tx)
+        // Sent together with the work's first statement, which saves a round trip.
+        const applying = prepared(tx.select({ done: sql`1` }).from(sql.raw(`(${applySettings}) as settings`)))
+        return (await Promise.all([applying, work(tx)]))[1]
       }),
     async notify(tx, message) {
       await prepared(tx.select({ sent: sql`1` }).from(sql`pg_notify(${CHANNEL}, ${message})`))

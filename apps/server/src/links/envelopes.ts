@@ -30,6 +30,8 @@ const LIFE_MS = { instruction: limits.ticketMs, report: limits.reportMs }
 const RESPONSE_BYTES = 2 * MiB
 /** Envelopes that expire within this time are deleted together. */
 const SWEEP_MS = 2 * SECOND
+/** So are those that are read within this time. */
+const GATHER_MS = 25
 
 /** Adds envelopes in memory, and writes them together. */
 export interface EnvelopeWriter {
@@ -99,10 +101,13 @@ export async function readEnvelopes(
 /** Returns the function that deletes the envelopes that a recipient has read. Calls that overlap share one commit. */
 export function createAcknowledge(store: Store): (at: Address, ids: string[]) => Promise<void> {
   const primaryKey = [envelopes.account, envelopes.address, envelopes.id]
-  const deleteSoon = inBatches<string[][], void>(async (keys) => {
-    await store.write(({ tx }) => prepared(tx.delete(envelopes).where(amongKeys(primaryKey, keys.flat()))))
-    return []
-  })
+  const deleteSoon = inBatches<string[][], void>(
+    async (keys) => {
+      await store.write(({ tx }) => prepared(tx.delete(envelopes).where(amongKeys(primaryKey, keys.flat()))))
+      return []
+    },
+    { pauseMs: GATHER_MS },
+  )
   return async ({ account, address }, ids) => {
     if (ids.length > 0) await deleteSoon(ids.map((id) => [account, address, id]))
   }

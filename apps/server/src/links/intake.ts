@@ -47,7 +47,7 @@ export function createIntake({ store, rosters, clock }: Services): (batch: Batch
         )
         return locked.map((batch) => batch && outcomes.get(batch))
       }),
-    newCommitFilter,
+    { newFilter: newCommitFilter },
   )
 
   return async (batch) => {
@@ -124,7 +124,7 @@ async function applyBatches(write: Write, all: LockedBatch[], now: number): Prom
     })
     outcomes.set(batch, results)
   }
-  for (const part of [leases, events, statuses, envelopes]) await part.save()
+  await Promise.all([leases, events, statuses, envelopes].map((part) => part.save()))
   if (growing.length > 0) await saveAccounts(write.tx, growing)
   return outcomes
 }

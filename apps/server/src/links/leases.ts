@@ -10,7 +10,7 @@ import { createWriteBehind, type WriteBehind } from '../waiting/write-behind.ts'
 import type { LockedBatch } from './batch.ts'
 
 /** A link that sends all the time has its row rewritten only this often. */
-const PRECISION_MS = SECOND
+const PRECISION_MS = 10 * SECOND
 
 export interface LeaseWriter {
   /** Brings the batch's link online, or keeps it so. Throws if its id is another machine's, or its machine has too many. */

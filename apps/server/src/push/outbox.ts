@@ -1,5 +1,5 @@
 import { generateRequestDetails } from 'web-push'
-import { type PushData, pause, SECOND } from '#protocol'
+import { type PushData, SECOND } from '#protocol'
 import type { Services } from '../api/services.ts'
 import type { Subscription } from '../database/schema.ts'
 import { describeFailure } from '../system/log.ts'
@@ -19,6 +19,7 @@ export const SENDS_PER_ACCOUNT = 64
 /** The bound on the connections that one service can keep hanging. */
 const SENDS_PER_SERVICE = 8 * SENDS_PER_ACCOUNT
 
+/** Results trickle in, and a transaction costs more than a push, so those of this long share one. */
 const GATHER_MS = 25
 
 /** Sends each push when it falls due. It sleeps until then, and is woken by a hint when something is due sooner. */
@@ -31,18 +32,19 @@ export function startOutbox(services: Services, send: PushSender): { stop(): Pro
   /** Outcomes that the database did not take. They go in before the next claim, which would send those pushes again. */
   const unrecorded: Handled[] = []
 
-  const recordSoon = inBatches<Handled, void>(async (handled) => {
-    await store
-      .write((write) => record(write, handled))
-      .catch((error: unknown) => {
-        unrecorded.push(...handled)
-        job.set(0)
-        throw error
-      })
-    // Results trickle in, and a transaction costs more than a push. Those of the next moment share one.
-    if (unfinished.size > handled.length) await pause(GATHER_MS)
-    return []
-  })
+  const recordSoon = inBatches<Handled, void>(
+    async (handled) => {
+      await store
+        .write((write) => record(write, handled))
+        .catch((error: unknown) => {
+          unrecorded.push(...handled)
+          job.set(0)
+          throw error
+        })
+      return []
+    },
+    { pauseMs: GATHER_MS },
+  )
 
   const job = createJob('outbox', services, async () => {
     const late = [...unrecorded]

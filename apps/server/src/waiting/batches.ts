@@ -1,3 +1,5 @@
+import { pause } from '#protocol'
+
 interface Queued<Item, Result> {
   item: Item
   resolve(result: Result): void
@@ -7,13 +9,20 @@ interface Queued<Item, Result> {
 /** The embedded database never yields to the network by itself. */
 const yieldToEventLoop = (): Promise<unknown> => new Promise(setImmediate)
 
+export interface BatchOptions<Item> {
+  /** Makes a test for what may join one batch. The rest keeps its place in the queue. */
+  newFilter?(): (item: Item) => boolean
+  /** A pause after each batch, which makes them fewer and larger when items trickle in. */
+  pauseMs?: number
+}
+
 /**
  * Group commit: one batch runs at a time, and what arrives meanwhile makes up the next. So a lone item waits for nothing.
- * `run` returns one result for each item. `newFilter` makes a test for what may join one batch; the rest keeps its place.
+ * `run` returns one result for each item.
  */
 export function inBatches<Item, Result>(
   run: (items: Item[]) => Promise<Result[]>,
-  newFilter: () => (item: Item) => boolean = () => () => true,
+  { newFilter = () => () => true, pauseMs = 0 }: BatchOptions<Item> = {},
 ): (item: Item) => Promise<Result> {
   let queue: Queued<Item, Result>[] = []
   let running = false
@@ -30,7 +39,7 @@ export function inBatches<Item, Result>(
       } catch (error) {
         for (const { reject } of batch) reject(error)
       }
-      await yieldToEventLoop()
+      await (pauseMs > 0 ? pause(pauseMs) : yieldToEventLoop())
     }
     running = false
   }
