@@ -182,6 +182,21 @@ describe.skipIf(missing('chromium'))('Home and a conversation, on a phone', () =
     await expect.poll(scrolled).toBe(150)
   })
 
+  test("a finished turn's notification opens its conversation, which shows that another one waits", async () => {
+    const { draft } = await tell(bodies.finished.subject, { conversation: 'Task 3', context, urgency: 'normal' })
+    await app.go(`#/event/${draft.id}`)
+    await page.getByRole('heading', { name: 'Task 3' }).waitFor()
+    const [own, other] = [await ask('make here', { conversation: 'Task 3' }), await ask('make elsewhere')]
+    await app.card('make here').waitFor()
+    await app.button('1 waiting').waitFor()
+    expect(await seriousFindings(page)).toEqual([])
+    await app.button('1 waiting').click()
+    await app.card('make elsewhere').waitFor()
+    await Promise.all([own, other].map(withdraw))
+    await (await app.openEvent(draft.id)).waitFor()
+    await app.go()
+  })
+
   test('a state follows its status, and is not known while the relay or the link is away', async () => {
     const row = rows().filter({ hasText: 'Task 2' })
     await played[2].update({ state: 'idle', since: Date.now(), line: 'All green' })

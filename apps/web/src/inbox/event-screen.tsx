@@ -4,7 +4,7 @@ import { Card } from '../cards/card.tsx'
 import { common } from '../language/words.ts'
 import { conversationKey } from '../store/conversations.ts'
 import { useSession } from '../store/session.ts'
-import { isAnswerable, needsUser } from '../store/stored-event.ts'
+import { isAnswerable, needsUser, type StoredEvent } from '../store/stored-event.ts'
 import { ConfirmButton } from '../ui/confirm.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { Page } from '../ui/page.tsx'
@@ -12,15 +12,23 @@ import { go, goBack, remember, remembered, replace } from '../ui/routes.ts'
 import { Brief } from './brief.tsx'
 import { t } from './words.ts'
 
+/** Whoever taps such a notification wants to reply, and the message box is in the conversation. */
+function isUnreadEndOfTurn({ preview: { kind, context, urgency, request }, seen }: StoredEvent): boolean {
+  return ['finished', 'failed', 'lost'].includes(kind) && !!context.agent && urgency !== 'none' && !request && !seen
+}
+
 /** Where a notification lands. Once its request is answered here, the next one that waits takes its place. */
-export function EventScreen({ id }: { id: string }): JSX.Element {
+export function EventScreen({ id }: { id: string }): JSX.Element | null {
   const { store, sync, device } = useSession()
   const roster = store.roster.value
   const event = store.events.value.get(id)
   const others = store.waiting.value.filter((other) => other.id !== id)
   const previous = store.events.value.get(remembered<string>('answered') ?? '')
+  const leadsOn = !!event && isUnreadEndOfTurn(event)
   useEffect(() => {
-    void (event ? store.markSeen([event]) : store.recall(id))
+    if (!event) void store.recall(id)
+    else if (leadsOn) replace(`#/conversation/${conversationKey(event)}`)
+    else void store.markSeen([event])
   }, [!event])
 
   const isWaiting = !!event && needsUser(event, roster)
@@ -41,6 +49,7 @@ export function EventScreen({ id }: { id: string }): JSX.Element {
       </Page>
     )
   }
+  if (leadsOn) return null
   const remove = (): Promise<void> => store.deleteEvent(event).then(() => goBack())
   return (
     <Page

@@ -57,7 +57,7 @@ const ja: typeof en = {
     messages: 'メッセージ',
     unread: '未読',
     muted: 'ミュート中',
-    dismissAll: (count) => `${count}件のお知らせを確認済みにする`,
+    dismissAll: (count) => `お知らせ${count}件を確認`,
     calm: {
       live: ['対応待ちはありません', '必要になったら、ここに表示されます。'],
       connecting: ['確認しています…', 'リレーに問い合わせています。'],

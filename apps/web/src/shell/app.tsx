@@ -8,11 +8,12 @@ import { Home } from '../inbox/home.tsx'
 import { EventScreen } from '../inbox/with-cards.tsx'
 import { explain } from '../language/language.ts'
 import { common } from '../language/words.ts'
+import { conversationKey } from '../store/conversations.ts'
 import { useSession } from '../store/session.ts'
 import { isCutOff, isTrouble } from '../store/sync.ts'
 import { Icon, type IconName } from '../ui/icon.tsx'
 import { lazy } from '../ui/lazy.tsx'
-import type { Route } from '../ui/routes.ts'
+import { go, type Route } from '../ui/routes.ts'
 import { Tile } from '../ui/tile.tsx'
 import { onShortcut } from './keyboard.ts'
 import { restoreScroll } from './scroll.ts'
@@ -69,6 +70,7 @@ export function App({ isUpdated }: { isUpdated: ReadonlySignal<boolean> }): JSX.
             </span>
           )}
         </span>
+        {screen !== 'home' && screen !== 'event' && !isCutOff(failure) && <WaitingElsewhere />}
         {isUpdated.value && (
           <button type="button" class="pill" onClick={() => location.reload()}>
             {common.update}
@@ -91,6 +93,18 @@ export function App({ isUpdated }: { isUpdated: ReadonlySignal<boolean> }): JSX.
         {(screen === 'home' || (isWide && twoPanes.includes(screen))) && <ConversationList />}
       </div>
     </div>
+  )
+}
+
+/** Nothing rings while the app is in use, so every screen has to show that something else waits. */
+function WaitingElsewhere(): JSX.Element | null {
+  const { store, route } = useSession()
+  const { length } = store.waiting.value.filter((event) => conversationKey(event) !== route.value.id)
+  if (length === 0) return null
+  return (
+    <button type="button" class="pill" data-waiting onClick={() => go('#/')}>
+      {t.waiting(length)}
+    </button>
   )
 }
 

@@ -2,6 +2,7 @@ import { catalogue, pair } from '../language/language.ts'
 
 const en = {
   offline: 'Offline',
+  waiting: (count: number): string => `${count} waiting`,
   login: pair('Something else answers at this address', 'A proxy in front of the relay may want you to log in again.'),
   logIn: 'Log in',
   start: {
@@ -14,6 +15,7 @@ const en = {
 
 const ja: typeof en = {
   offline: 'オフライン',
+  waiting: (count) => `対応待ち ${count}`,
   login: ['リレー以外のものが応答しています', 'リレーの手前のプロキシで、再ログインが必要かもしれません。'],
   logIn: 'ログイン',
   start: {

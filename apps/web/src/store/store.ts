@@ -164,11 +164,11 @@ export async function openStore(device: Device, wanted: string[] = []): Promise<
     answer: (event, decision, assertion) => sendAnswer(device, asIncoming(event, roster.value), decision, assertion),
 
     async markSeen(shown) {
-      const unread = shown.filter(({ preview, seen }) => preview.urgency === 'normal' && !preview.request && !seen)
+      const unread = shown.filter(({ preview, seen }) => preview.urgency !== 'none' && !preview.request && !seen)
       if (unread.length === 0) return
       await change(unread, { seen: true })
       // A ring that is still held back is pointless now. If the relay is not told, it merely rings.
-      const held = unread.filter(({ createdAt }) => createdAt > Date.now() - limits.holdMs)
+      const held = unread.filter(({ state, createdAt }) => state === 'noted' && createdAt > Date.now() - limits.holdMs)
       await Promise.allSettled(held.map(({ id }) => device.call(api.dismissEvent, { id })))
     },
 
