@@ -203,6 +203,15 @@ onBothDatabases((world, isPostgres) => {
       expect((await waiting).open).toEqual([])
     })
 
+    test('cannot send text that Postgres would refuse, which would fail the write that it shares with others', async () => {
+      const { machine } = await world.account()
+      for (const text of ['\0', '\ud800']) {
+        for (const changes of [{ version: text }, { seen: [text] }]) {
+          expect(await outcome(poll(machine, { ...changes, wait: false }))).toBe('bad_request')
+        }
+      }
+    })
+
     test('has one poll, as a newer one ends the older', async () => {
       const { phone, machine } = await world.account()
       const older = poll(machine)

@@ -33,6 +33,8 @@ function route<Access extends Route['access'], In extends v.ObjectEntries, Out e
 
 const short = (length: number): v.GenericSchema<string> => v.pipe(v.string(), v.maxLength(length))
 const id = Id
+/** A version or a tag. */
+const word = v.pipe(short(32), v.regex(/^[\w.+-]*$/))
 const proof = encoded(64, 2048)
 const ids = (most: number): v.GenericSchema<string[]> => v.pipe(v.array(Id), v.maxLength(most))
 /** In the order in which they came. The relay gives them again until a later poll names them as `read`. */
@@ -134,9 +136,9 @@ export const api = {
     '/links/:id/poll',
     {
       id,
-      version: short(32),
+      version: word,
       seq: count(),
-      seen: v.pipe(v.array(short(32)), v.maxLength(limits.waitingPerMachine)),
+      seen: v.pipe(v.array(word), v.maxLength(limits.waitingPerMachine)),
       read,
       wait: v.boolean(),
     },
