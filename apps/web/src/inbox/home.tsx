@@ -1,4 +1,5 @@
 import type { JSX } from 'preact'
+import { useEffect, useState } from 'preact/hooks'
 import { common } from '../language/words.ts'
 import { AddButton } from '../pairing/add-button.tsx'
 import { NotificationsPrompt } from '../push/notifications-prompt.tsx'
@@ -19,17 +20,20 @@ const FEW_CONVERSATIONS = 5
 export function Home({ isWide }: { isWide: boolean }): JSX.Element {
   const { store } = useSession()
   const isSetUp = store.hasMachine.value
-  const hasOthers = store.roster.value.members.length > 1
+  // What there is to say about other members is fetched after the first frame, which it would otherwise hold up.
+  const [isDrawn, setDrawn] = useState(false)
+  useEffect(() => setDrawn(true), [])
+  const mentionsMembers = isDrawn && store.roster.value.members.length > 1
   const hasRoom = isWide || store.conversations.value.filter(({ isScript }) => !isScript).length <= FEW_CONVERSATIONS
   return (
     <div class="stack home">
       <h1 class="spoken">{common.screens.home}</h1>
       {isSetUp && <Tally />}
-      {hasOthers && <JustAdded />}
+      {mentionsMembers && <JustAdded />}
       <Queue otherwise={isSetUp && hasRoom && <Calm />} />
       <FirstSilence />
       <NotificationsPrompt isOptional />
-      {hasOthers && <MemberNotices />}
+      {mentionsMembers && <MemberNotices />}
       {!isSetUp && (
         <Tile icon="machine" words={t.home.noMachine}>
           <AddButton kind="machine" isPrimary />
