@@ -3,7 +3,7 @@
 import { mkdir } from 'node:fs/promises'
 import { type Body, sendReceipt } from '#protocol'
 import { type Account, deliver, startAccount } from '../test/app/account.ts'
-import { seriousFindings } from '../test/app/axe.ts'
+import { axeFindings } from '../test/app/axe.ts'
 import { bodies } from '../test/app/bodies.ts'
 import { send } from '../test/rigs/members.ts'
 import { startPushService } from '../test/rigs/push-service.ts'
@@ -62,7 +62,7 @@ async function forReview(account: Account, sample: Sample, prefix: string): Prom
     const shots: Shot[] = []
     for (const look of looks) {
       shots.push(await shoot(account, route, selector, look))
-      for (const finding of await seriousFindings(app.page)) console.log(`${prefix}${name}: ${finding}`)
+      for (const finding of await axeFindings(app.page)) console.log(`${prefix}${name}: ${finding}`)
     }
     await sideBySide(account, shots, `${prefix}${name}.png`)
   }

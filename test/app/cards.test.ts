@@ -3,7 +3,7 @@ import { sendReceipt } from '#protocol'
 import { commandBody, send } from '../rigs/members.ts'
 import { missing } from '../rigs/programs.ts'
 import { answerTo, deliver, startAccount } from './account.ts'
-import { seriousFindings } from './axe.ts'
+import { axeFindings } from './axe.ts'
 import { bodies } from './bodies.ts'
 
 describe.skipIf(missing('chromium'))('cards', () => {
@@ -405,6 +405,6 @@ describe.skipIf(missing('chromium'))('cards', () => {
     await app.page.getByRole('link', { name: `devbox / ${colorScheme}` }).click()
     await expect.poll(() => app.page.getByRole('article').count()).toBe(Object.keys(bodies).length)
     await app.page.getByLabel('Redis').check()
-    expect(await seriousFindings(app.page)).toEqual([])
+    expect(await axeFindings(app.page)).toEqual([])
   })
 })

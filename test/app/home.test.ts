@@ -3,7 +3,7 @@ import { MINUTE, sendReceipt } from '#protocol'
 import { commandBody, send } from '../rigs/members.ts'
 import { missing } from '../rigs/programs.ts'
 import { deliver, startAccount } from './account.ts'
-import { seriousFindings } from './axe.ts'
+import { axeFindings } from './axe.ts'
 import { bodies } from './bodies.ts'
 import { playLink } from './link.ts'
 
@@ -57,14 +57,14 @@ describe.skipIf(missing('chromium'))('Home and a conversation, on a phone', () =
     expect(await isInView(rows().nth(7))).toBe(true)
     expect(await rows().first().innerText()).toMatch(/^Task 0\s+Working\s+devbox \/ shop\s+[45] min\s+Step 0$/)
     expect((await page.locator('nav .state').allInnerTexts()).slice(8)).toEqual(['Idle', 'Ended', 'Ended', 'Lost'])
-    expect(await seriousFindings(page)).toEqual([])
+    expect(await axeFindings(page)).toEqual([])
   })
 
   test("scripts' messages have a screen of their own, and opening it marks them as read", async () => {
     const messages = page.getByRole('link', { name: 'Messages' })
     await messages.getByRole('img', { name: 'Unread' }).click()
     await app.card('Backup done').waitFor()
-    expect(await seriousFindings(page)).toEqual([])
+    expect(await axeFindings(page)).toEqual([])
     await page.getByRole('link', { name: 'Back', exact: true }).click()
     await messages.waitFor()
     await expect.poll(() => messages.getByRole('img').count()).toBe(0)
@@ -78,7 +78,7 @@ describe.skipIf(missing('chromium'))('Home and a conversation, on a phone', () =
     await app.button('Allow', app.card('make first')).waitFor()
     expect(await counts()).toEqual(['21', '4', '4'])
     expect(await isInView(app.card('make first'))).toBe(true)
-    expect(await seriousFindings(page)).toEqual([])
+    expect(await axeFindings(page)).toEqual([])
     await app.button('Dismiss 20 notices').click()
     await expect.poll(counts).toEqual(['1', '4', '4'])
     await app.press('make first', 'Allow')
@@ -141,7 +141,7 @@ describe.skipIf(missing('chromium'))('Home and a conversation, on a phone', () =
     expect(await topOf(said(98))).toBeLessThan(await topOf(said(99)))
     await prompt('Prompt number 100.', 'Task 1', start + 100)
     await expect.poll(() => isInView(said(100))).toBe(true)
-    expect(await seriousFindings(page)).toEqual([])
+    expect(await axeFindings(page)).toEqual([])
 
     await page.evaluate(() => scrollTo(0, 0))
     await app.button('Go to the newest').waitFor()
@@ -189,7 +189,7 @@ describe.skipIf(missing('chromium'))('Home and a conversation, on a phone', () =
     const [own, other] = [await ask('make here', { conversation: 'Task 3' }), await ask('make elsewhere')]
     await app.card('make here').waitFor()
     await app.button('1 waiting').waitFor()
-    expect(await seriousFindings(page)).toEqual([])
+    expect(await axeFindings(page)).toEqual([])
     await app.button('1 waiting').click()
     await app.card('make elsewhere').waitFor()
     await Promise.all([own, other].map(withdraw))

@@ -3,7 +3,7 @@ import { api, limits, sendReceipt } from '#protocol'
 import { answer, commandBody, inbox, send } from '../rigs/members.ts'
 import { missing } from '../rigs/programs.ts'
 import { deliver, pair, startAccount } from './account.ts'
-import { seriousFindings } from './axe.ts'
+import { axeFindings } from './axe.ts'
 
 describe.skipIf(missing('chromium'))('the app on a wide screen', () => {
   let account, app, page, machine, tablet
@@ -133,7 +133,7 @@ describe.skipIf(missing('chromium'))('the app on a wide screen', () => {
     await page.getByText('105 results').waitFor()
     await page.getByRole('searchbox').fill('DEVBOX needle')
     await page.getByText('1 result').waitFor()
-    expect(await seriousFindings(page)).toEqual([])
+    expect(await axeFindings(page)).toEqual([])
     await tablet.call(api.deleteEvent, { id: oldest.draft.id })
     await page.getByText('Nothing found').waitFor()
   })
@@ -165,7 +165,7 @@ describe.skipIf(missing('chromium'))('the app on a wide screen', () => {
     await page.getByRole('heading', { name: 'Second in the list' }).waitFor()
     await app.button('Allow').click({ trial: true })
     expect((await row.boundingBox()).x).toBeLessThan((await app.card('echo beside').boundingBox()).x)
-    expect(await seriousFindings(page)).toEqual([])
+    expect(await axeFindings(page)).toEqual([])
     for (const key of ['l', 'Tab', 'Tab', 'Enter']) await page.keyboard.press(key)
     expect(await deliver(machine, event)).toEqual({ kind: 'deny' })
     await page.keyboard.press('h')

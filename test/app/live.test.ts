@@ -15,7 +15,7 @@ import { startPushService } from '../rigs/push-service.ts'
 import { quickPush } from '../rigs/quick-push.ts'
 import { until } from '../rigs/until.ts'
 import { startAccount } from './account.ts'
-import { seriousFindings } from './axe.ts'
+import { axeFindings } from './axe.ts'
 import { bodies } from './bodies.ts'
 import { playLink, refused, taken } from './link.ts'
 
@@ -47,7 +47,7 @@ describe.skipIf(missing('chromium'))('remote control', () => {
   const box = () => page.getByRole('textbox', { name: 'Message' })
   const entry = (kind, id, text) => ({ kind, id, text, at: Date.now() })
   const notice = (name, body) => send(machine, { conversation: name, request: false, urgency: 'normal', body })
-  const passesAxe = async () => expect(await seriousFindings(page)).toEqual([])
+  const passesAxe = async () => expect(await axeFindings(page)).toEqual([])
 
   async function open(name, status = {}, firstPiece = {}, on = link) {
     const conversation = await on.converse(name, status, firstPiece)

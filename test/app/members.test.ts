@@ -10,7 +10,7 @@ import { payload } from '../rigs/payloads.ts'
 import { missing } from '../rigs/programs.ts'
 import { prepareDataDir } from '../rigs/relay.ts'
 import { deliver, pair, startAccount } from './account.ts'
-import { seriousFindings } from './axe.ts'
+import { axeFindings } from './axe.ts'
 
 describe.skipIf(missing('chromium'))('members', () => {
   let account, app, page, machine, origin, second, laptop
@@ -59,7 +59,7 @@ describe.skipIf(missing('chromium'))('members', () => {
       await visitor.button('Get started').click()
       await visitor.page.getByText(text).waitFor()
     }
-    expect(await seriousFindings(visitor.page)).toEqual([])
+    expect(await axeFindings(visitor.page)).toEqual([])
     await visitor.page.close()
   })
 
@@ -231,7 +231,7 @@ describe.skipIf(missing('chromium'))('members', () => {
     ]) {
       await app.go(`#/${route}`)
       await page.getByText(text).first().waitFor()
-      expect(await seriousFindings(page)).toEqual([])
+      expect(await axeFindings(page)).toEqual([])
     }
   })
 
@@ -283,7 +283,7 @@ describe.skipIf(missing('chromium'))('members', () => {
     await page.getByText('The relay does not know this account').waitFor()
     await page.getByLabel('Invite').fill(await account.relay.newInvite())
     await page.getByRole('checkbox', { name: 'Kept' }).check()
-    expect(await seriousFindings(page)).toEqual([])
+    expect(await axeFindings(page)).toEqual([])
     await app.button('Bring the account back').click()
     await app.button('Add a device').waitFor()
     await expect(tablet.sync()).rejects.toMatchObject({ code: 'member_removed' })

@@ -6,7 +6,7 @@ import { missing } from '../rigs/programs.ts'
 import { startPushService } from '../rigs/push-service.ts'
 import { quickPush } from '../rigs/quick-push.ts'
 import { deliver, pair, startAccount } from './account.ts'
-import { seriousFindings } from './axe.ts'
+import { axeFindings } from './axe.ts'
 
 describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
   let service, daemon, push, account, app, page, machine, origin
@@ -142,7 +142,7 @@ describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
     await app.go()
     await silence('1 conversation muted').getByRole('link').click()
     await ringOf(muted).getByText('Its conversation was muted.').waitFor()
-    expect(await seriousFindings(page)).toEqual([])
+    expect(await axeFindings(page)).toEqual([])
     await app.button('Unmute this conversation').click()
     await page.getByText('Nothing is silencing this device').waitFor()
     await app.putAway()
