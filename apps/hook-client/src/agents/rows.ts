@@ -1,4 +1,4 @@
-// What the readers of the agents' transcripts share. A field of another type than expected counts as absent.
+// What the readers of the agents' transcripts and messages share. A field of another type than expected counts as absent.
 import * as v from 'valibot'
 
 type Maybe<Value> = v.SchemaWithFallback<v.OptionalSchema<v.GenericSchema<unknown, Value>, undefined>, undefined>

@@ -53,7 +53,7 @@ async function read(json: unknown, env: Environment, pid: number): Promise<Occas
     case 'Stop': {
       const message = parseInput(v.object({ last_assistant_message: text }), json).last_assistant_message
       return deferred(async (conversation) => {
-        const visit = attached.get(conversation)?.channel.current()
+        const visit = await attached.get(conversation)?.channel.join()
         const report = visit ? visit.stopped(message) : ({ type: 'stopped', message, running: [] } satisfies Report)
         return report && { origin, ...report }
       })

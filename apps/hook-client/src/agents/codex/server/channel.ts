@@ -3,7 +3,7 @@ import { isLive, SECOND } from '#protocol'
 import type { Controls } from '../../../link/agent.ts'
 import { steadyNow } from '../../../link/clock.ts'
 import type { Conversation } from '../../../link/conversation.ts'
-import type { Activity } from '../../../link/core/conversation.ts'
+import { type Activity, stateOf } from '../../../link/core/conversation.ts'
 import { Refusal } from '../../../link/instructions/handlers.ts'
 import type { Link } from '../../../link/link.ts'
 import { log } from '../../../system/log.ts'
@@ -39,8 +39,8 @@ export function openChannel(conversation: Conversation, link: Link, turns: Turns
   let connecting: Promise<Visit | undefined> | undefined
   let failedAt = -Infinity
   let name: string | undefined
-  /** The process that the controls were last set for, and whether that is the shared server. */
-  let known: { pid: number; isServer: boolean } | undefined
+  /** Where it ran when the controls were last set, and whether that is the shared server. */
+  let known: { place: string; isServer: boolean } | undefined
   let isAwaitingEnd = false
 
   const current = (): Visit | undefined => (visit?.closed.aborted ? undefined : visit)
@@ -94,8 +94,9 @@ export function openChannel(conversation: Conversation, link: Link, turns: Turns
   /** A conversation can be resumed in another process, inside the server or outside it. */
   function isInServer(): boolean {
     const { origin } = conversation
-    if (known?.pid !== origin.pid) {
-      known = { pid: origin.pid, isServer: !!origin.terminals && !!origin.transcript && !!socketOf(origin) }
+    const place = `${origin.pid} ${origin.transcript}`
+    if (known?.place !== place) {
+      known = { place, isServer: !!origin.terminals && !!origin.transcript && !!socketOf(origin) }
       conversation.setControls('server', known.isServer ? controls : undefined)
     }
     if (known.isServer) awaitEnd()
@@ -122,8 +123,7 @@ export function openChannel(conversation: Conversation, link: Link, turns: Turns
     covers: async (thread) => (await (await join())?.covers(thread).catch(() => false)) ?? false,
     follow(activity) {
       if (!isInServer()) return activity
-      const { phase, requests } = conversation.state
-      const hasWork = activity === 'busy' || phase === 'working' || requests.length > 0
+      const hasWork = activity === 'busy' || stateOf(conversation.state) !== 'idle'
       if (hasWork && !current() && steadyNow() - failedAt > RETRY_MS) void join()
       if (connecting) return activity === 'busy' ? 'busy' : 'unknown'
       const joined = current()

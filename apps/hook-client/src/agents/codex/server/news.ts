@@ -27,7 +27,7 @@ export function passOnNews({ client, events }: Session, conversation: Conversati
     const body: Body = {
       ...(await actionBody(action, conversation.origin.root)),
       blocked: { reason: review.rationale ?? '' },
-      entry: targetItemId ?? undefined,
+      entry: targetItemId,
       why: { said: thread.said },
     }
     conversation.report({ type: 'notice', body: explained(link, conversation, body), urgency: 'none' }, reviewId)

@@ -14,7 +14,7 @@ import { words as agentWords } from '../../words.ts'
 import { type Card, cardFor } from './cards.ts'
 import type { Incoming, RequestId } from './client.ts'
 import type { Session, Thread } from './session.ts'
-import { giveReason, implementPlan, leaveWords, say, unlessRefused } from './steering.ts'
+import { giveReason, implementPlan, leaveWords, say } from './steering.ts'
 import { words } from './words.ts'
 
 /** What is noted down of an open prompt, so that after a restart of the link it has the same card and the same deadline. */
@@ -30,12 +30,12 @@ const MOST_RESTARTS = 3
 const UNEXPLAINED_MS = 1.5 * SECOND
 const TASK_BYTES = 400
 
+const logFailure = (error: unknown): void => log(describe(error))
+
 /** A prompt may never end, so the link does not wait for it as it closes. */
-const detached = (work: Promise<void>): void => void work.catch((error) => log(describe(error)))
+const detached = (work: Promise<void>): void => void work.catch(logFailure)
 
 export interface Prompts {
-  /** Whether any still waits for the phone. */
-  isOpen(): boolean
   /** Asks whether to carry out the plan that the thread's turn has ended on. */
   offerPlan(thread: Thread): void
   /** Whether this message is the reason for a denial, which its card has told already. It is so only once. */
@@ -73,7 +73,7 @@ export function servePrompts(
       body: { ...body, why: { said: thread.said, task } },
       subagent: task ? cut(task, TASK_BYTES) : thread.subagent,
       // The server says that a prompt is over, and neither who ended it nor how.
-      look: () => (isOpen() ? 'open' : 'ended'),
+      look: () => (!isOpen() ? 'ended' : client.closed.aborted ? 'unknown' : 'open'),
     }
   }
 
@@ -105,7 +105,8 @@ export function servePrompts(
     if (open.has(key)) return
     open.add(key)
     const asked = { ...thread }
-    const card = await cardFor(request, thread, conversation.origin)
+    clearTimeout(waitingTimers.get(thread))
+    const card = await cardFor(request, thread, conversation.origin).finally(() => ringIfStuck(thread))
     if (!card || leftToHooks.delete(card.body.entry ?? '') || !open.has(key) || client.closed.aborted) return
     const prompt = promptOf(asked, card, () => open.has(key))
     if (!card.result) return show(prompt, key)
@@ -113,7 +114,8 @@ export function servePrompts(
     if (!decision) return
 
     const { reason, stop } = decision.kind === 'deny' ? decision : { reason: undefined, stop: false }
-    if (reason && !stop) await giveReason(session, thread, reason).then(() => reasons.add(reason), unlessRefused)
+    // The denial counts even if its reason is not taken.
+    if (reason && !stop) await giveReason(session, thread, reason).then(() => reasons.add(reason), logFailure)
     client.answer(request.id, card.result(decision))
     if (!reason || !stop) return
     // The stop would have discarded a message that was waiting.
@@ -135,7 +137,7 @@ export function servePrompts(
     }
   }
 
-  /** A thread may wait on a request of a kind that is not known here, or that the server keeps from this client. */
+  /** A thread may wait on a request that is not known here, or is kept from this client. It rings unless a card has. */
   function ringIfStuck(thread: Thread): void {
     clearTimeout(waitingTimers.get(thread))
     const isWaiting = (): boolean => thread.status.activeFlags.length > 0
@@ -155,7 +157,6 @@ export function servePrompts(
   })
 
   return {
-    isOpen: () => noted.size > 0,
     isReason: (message) => reasons.delete(message),
     offerPlan: (thread) => detached(servePlan(thread)),
   }

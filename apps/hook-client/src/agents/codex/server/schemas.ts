@@ -1,11 +1,10 @@
 // The parts of the server's messages that are read. `codex app-server generate-ts` prints all of them.
 import * as v from 'valibot'
-
-const text = v.nullish(v.string())
+import { maybe, text } from '../../rows.ts'
 
 export const FileChange = v.object({
   path: v.string(),
-  kind: v.object({ type: v.picklist(['add', 'delete', 'update']), move_path: text }),
+  kind: v.object({ type: v.picklist(['add', 'delete', 'update']), move_path: v.nullish(v.string()) }),
   diff: v.string(),
 })
 export type FileChange = v.InferOutput<typeof FileChange>
@@ -14,14 +13,14 @@ export type FileChange = v.InferOutput<typeof FileChange>
 export const Item = v.object({
   type: v.string(),
   id: v.string(),
-  status: v.fallback(text, undefined),
+  status: text,
   clientId: text,
   text,
-  content: v.fallback(v.optional(v.array(v.object({ text }))), undefined),
+  content: maybe(v.array(v.object({ text }))),
   command: text,
   server: text,
   tool: text,
-  changes: v.fallback(v.optional(v.array(FileChange)), undefined),
+  changes: maybe(v.array(FileChange)),
 })
 export type Item = v.InferOutput<typeof Item>
 

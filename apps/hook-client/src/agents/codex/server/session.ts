@@ -103,7 +103,7 @@ export async function openSession(socket: string, conversation: string): Promise
         return void events.emit('changed', thread)
       case 'thread/settings/updated': {
         const { model, effort } = v.parse(Settings, params).threadSettings
-        return void Object.assign(thread, { model, effort: effort ?? undefined })
+        return void Object.assign(thread, { model, effort })
       }
       case 'turn/started':
         Object.assign(thread, {
@@ -150,10 +150,10 @@ function threadOf({
     id: info.id,
     subagent: info.parentThreadId ? info.agentNickname || info.id : undefined,
     task: info.preview || undefined,
-    name: info.name ?? undefined,
-    transcript: info.path ?? undefined,
+    name: info.name,
+    transcript: info.path,
     model,
-    effort: reasoningEffort ?? undefined,
+    effort: reasoningEffort,
     status: info.status,
     turn: turn?.status === 'inProgress' ? turn.id : undefined,
     running: new Map(),

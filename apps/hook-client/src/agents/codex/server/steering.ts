@@ -98,7 +98,7 @@ export async function implementPlan({ client }: Session, thread: Thread): Promis
   })
 }
 
-export function unlessRefused(error: unknown): void {
+function unlessRefused(error: unknown): void {
   if (!(error instanceof ServerError)) throw error
 }
 

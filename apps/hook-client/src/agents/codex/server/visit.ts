@@ -1,7 +1,7 @@
 // One stay in the shared server. It is loaded only when a conversation runs there.
 import { isLive, SECOND } from '#protocol'
 import type { Conversation } from '../../../link/conversation.ts'
-import type { Report } from '../../../link/core/conversation.ts'
+import { type Report, stateOf } from '../../../link/core/conversation.ts'
 import { Refusal } from '../../../link/instructions/handlers.ts'
 import type { Link } from '../../../link/link.ts'
 import type { Turns } from '../turns.ts'
@@ -61,7 +61,7 @@ export async function visitServer(socket: string, host: Host): Promise<Visit | u
   let [errands, wasNeeded] = [0, true]
   const isBusy = (): boolean => [...threads.values()].some(isActive)
   const timer = setInterval(() => {
-    const isNeeded = errands > 0 || isBusy() || prompts.isOpen() || conversation.live.isWatched
+    const isNeeded = errands > 0 || isBusy() || stateOf(conversation.state) !== 'idle' || conversation.live.isWatched
     if (!isLive(conversation.state.phase) || (!isNeeded && !wasNeeded)) client.close()
     wasNeeded = isNeeded
   }, LINGER_MS)
