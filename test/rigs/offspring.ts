@@ -25,10 +25,14 @@ function livesIn(folder: string, pid: number): boolean {
   return Boolean(inside && ifThere(() => readFileSync(`/proc/${pid}/environ`, 'utf8').includes(`HOME=${folder}/`)))
 }
 
-/** Kills `roots`, the orphans whose working folder and HOME are in `folder`, and all their descendants. */
-export function killOffspring(roots: number[], folder: string): void {
+/** `roots`, the orphans whose working folder and HOME are in `folder`, and all their descendants. */
+export function offspringOf(roots: number[], folder: string): number[] {
   const all = (ifThere(() => readdirSync('/proc')) ?? []).map(Number).filter(Number.isInteger)
   const ours = new Set([...roots, ...all.filter((pid) => livesIn(folder, pid))])
   for (const pid of ours) for (const child of childrenOf(pid)) ours.add(child)
-  for (const pid of ours) ifThere(() => process.kill(pid, 'SIGKILL'))
+  return [...ours]
+}
+
+export function killOffspring(roots: number[], folder: string): void {
+  for (const pid of offspringOf(roots, folder)) ifThere(() => process.kill(pid, 'SIGKILL'))
 }
