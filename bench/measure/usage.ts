@@ -1,5 +1,5 @@
 // What a process costs, from Linux's /proc.
-import { readdirSync, readFileSync } from 'node:fs'
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { childrenOf } from '../../test/rigs/offspring.ts'
 
 const TICK_MS = 10
@@ -31,6 +31,12 @@ function megabytes(file: string, field: string): number {
 }
 
 export const residentMb = (pid: number): number => megabytes(`/proc/${pid}/status`, 'VmRSS')
+
+/** Returns a function that tells the most that has been resident since. */
+export function peakMb(pid: number): () => number {
+  writeFileSync(`/proc/${pid}/clear_refs`, '5')
+  return () => megabytes(`/proc/${pid}/status`, 'VmHWM')
+}
 
 /** Resident memory, with each shared page divided among the processes that share it. */
 export const proportionalMb = (pid: number): number => megabytes(`/proc/${pid}/smaps_rollup`, 'Pss')

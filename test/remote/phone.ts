@@ -95,7 +95,10 @@ export interface Played extends Reader {
 }
 
 /** A conversation of Claude Code's for which the test calls the hooks and writes the transcript. */
-export async function playConversation({ sandbox, phone }: Desk, cwd: string = sandbox.project): Promise<Played> {
+export async function playConversation(
+  { sandbox, phone }: Pick<Desk, 'sandbox' | 'phone'>,
+  cwd: string = sandbox.project,
+): Promise<Played> {
   const session = randomUUID()
   const transcript = join(sandbox.dir, `${session}.jsonl`)
   const known = (await statuses(phone)).map(({ conversation }) => conversation)

@@ -32,6 +32,8 @@ export type Claude = {
   startPrint(prompt: string | undefined, options?: ClaudeOptions): LiveProcess
   /** Plain `claude`, ready for a prompt. Needs tmux. */
   open(options?: ClaudeOptions): Promise<ClaudeTerminal>
+  /** Answers the first-run questions, and returns the variables for a `claude` that something else starts. */
+  logIn(): RunOptions['env']
 }
 
 const apiKey = 'sk-ant-only-the-mock-model-takes-this'
@@ -77,6 +79,7 @@ export function claudeIn(sandbox: Sandbox, model: Model): Claude {
 
   return {
     startPrint,
+    logIn: () => prepare([])[2].env,
     print: (prompt, options) => startPrint(prompt, options).exited,
     async open(options) {
       const terminal = await openTerminal(sandbox, ...prepare([], options))

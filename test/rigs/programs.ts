@@ -23,6 +23,7 @@ const sources = {
   Xvfb: { apt: 'xvfb' },
   openssl: { apt: 'openssl' },
   nginx: { apt: 'nginx' },
+  git: { apt: 'git' },
   jq: { apt: 'jq' },
   curl: { apt: 'curl' },
   caddy: { conda: 'caddy' },

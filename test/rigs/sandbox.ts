@@ -59,6 +59,8 @@ export async function createSandbox(): Promise<Sandbox> {
     CLAUDE_CONFIG_DIR: claudeConfig,
     NODBELL_HOME: nodbellHome,
     TMPDIR: tmp,
+    // A plain `tmux`, such as the one that the link runs, then finds only a server of this sandbox's.
+    TMUX_TMPDIR: tmp,
     CLAUDE_CODE_TMPDIR: tmp,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     // Or the interactive CLI clones it from GitHub, through an ssh that finds the developer's keys whatever HOME says.

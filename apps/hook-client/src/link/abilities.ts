@@ -3,6 +3,7 @@ import { type Ability, isLive, type RefusalReason, type Restriction } from '#pro
 import { type Consent, hasAgreed } from '../machine/consent.ts'
 import type { Controls } from './agent.ts'
 import type { Conversation } from './core/conversation.ts'
+import { allowedFolder } from './launch/folders.ts'
 import type { Settings } from './settings.ts'
 
 /** Why the machine's settings withhold the feed, or full replies, if they do. */
@@ -43,9 +44,12 @@ export function whyNot(
     case 'watch':
       return restrictionOn('feed', settings) ?? unless(controls.transcript)
     case 'files':
-      return restrictionOn('feed', settings) ?? 'unsupported'
+      return restrictionOn('feed', settings)
     case 'resume':
-      return 'unsupported'
+      if (isLive(state.phase) || !controls.resumesIn) return 'unsupported'
+      return allowedFolder(settings.config()['start-in'], controls.resumesIn)
+        ? restrictionOn('replies', settings)
+        : 'forbidden_path'
   }
 }
 

@@ -89,6 +89,10 @@ export interface Controls {
   note?: ((text: string) => Promise<void>) | undefined
   /** What the feed shows. It is called for each watch or page, so that the code that reads it is loaded only then. */
   transcript?: (() => Promise<Transcript>) | undefined
+  /** The conversation's own folder for scratch files, with no symbolic link in its path. The agent reads it without asking. */
+  temporaryFolder?(): string | undefined
+  /** The folder in which it would be resumed, if its agent can be started. */
+  resumesIn?: string | undefined
   /** Ends the turn, and its running command. */
   stop?: (() => Promise<void>) | undefined
   commands?: Partial<Record<CommandName, () => Promise<void>>> | undefined

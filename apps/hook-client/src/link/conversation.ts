@@ -12,12 +12,14 @@ import {
   threadOf,
 } from '#protocol'
 import { identityOf } from '../system/processes.ts'
-import { whyNoRetry } from './abilities.ts'
+import { repositoryOf } from '../system/repository.ts'
+import { restrictionOn, whyNoRetry } from './abilities.ts'
 import type { Action, Controls, Origin } from './agent.ts'
 import { type Blocks, createBlocks } from './blocks.ts'
 import { createCards, eventIdOf } from './cards.ts'
 import { steadyNow, wallTimeOf } from './clock.ts'
 import {
+  COUNT_MS,
   type Effect,
   newConversation,
   type Observation,
@@ -28,6 +30,7 @@ import {
 import type { Moment } from './core/moment.ts'
 import { draftNotice, projectContext, type Source, tmuxWindow } from './draft.ts'
 import { Live } from './feed/live.ts'
+import { clearAttachments } from './files/attachments.ts'
 import { withinLimit } from './oversized.ts'
 import { keyboardOf, lastInput, terminalsOf } from './presence.ts'
 import { createRequests, type Requests } from './requests.ts'
@@ -131,6 +134,7 @@ export function openConversation(services: Services, note: Note, wake: () => voi
       for (const next of pending) {
         const { conversation, effects } = step(note.state, next, moment())
         if (conversation.since !== note.state.since) note.since = wallTimeOf(conversation.since)
+        if (isLive(note.state.phase) && !isLive(conversation.phase)) clearAttachments(services, note.origin)
         note.state = conversation
         for (const effect of effects) perform(effect)
       }
@@ -139,6 +143,17 @@ export function openConversation(services: Services, note: Note, wake: () => voi
     }
     if (observation.type !== 'tick' && observation.type !== 'request') wake()
     publish()
+  }
+
+  /** Whatever becomes of the count, the notice goes out. */
+  function countChanges(id: string): void {
+    const { origin } = note
+    if (!services.isShared || restrictionOn('feed', settings) || !repositoryOf(origin.root)) return
+    observe({ type: 'counted', id, isCounting: true })
+    void import('./files/changes.ts')
+      .then((changes) => changes.countChanges({ origin, controls: controls() }, AbortSignal.timeout(2 * COUNT_MS)))
+      .catch(() => undefined)
+      .then((changes) => observe({ type: 'counted', id, isCounting: false, changes }))
   }
 
   function perform(effect: Effect): void {
@@ -206,6 +221,7 @@ export function openConversation(services: Services, note: Note, wake: () => voi
       // The prompts come first, since what they show may say better than the report how they ended.
       requests.lookAtAll()
       observe({ ...report, id: eventIdOf(name) })
+      if (report.type === 'stopped' && !report.waitsFor) countChanges(eventIdOf(name))
       for (const listener of [...listeners]) listener(report)
     },
     reportBlock(given, action, name) {

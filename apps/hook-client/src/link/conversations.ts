@@ -24,6 +24,8 @@ export interface Conversations {
   isBusy(): boolean
   /** Goes on with the conversations that an earlier link noted down. */
   restore(): void
+  /** What an ended conversation offers goes by the settings too, and it has no tick in which to notice a change. */
+  followSettings(): void
   /** Stops looking after them. A link that has no successor also withdraws their requests. */
   stop(withdraws: boolean): void
 }
@@ -39,6 +41,7 @@ export function createConversations(services: Services, attach: (conversation: C
   const listeners = [attach]
   let timer: NodeJS.Timeout | undefined
   let isStopped = false
+  let announcedUnder: string | undefined
 
   const isBusy = ({ origin, state }: Conversation): boolean =>
     origin.agent ? isLive(state.phase) || state.rings.length > 0 : state.requests.length > 0
@@ -131,6 +134,15 @@ export function createConversations(services: Services, attach: (conversation: C
         if (isBusy(conversation)) schedule(conversation)
       }
       forgetOld()
+    },
+    followSettings() {
+      const { settings, notes } = services
+      const current = JSON.stringify([settings.config(), settings.pairing()?.allows, settings.pairing()?.passkey])
+      announcedUnder ??= notes.read<string>('link', 'settings')
+      if (current === announcedUnder) return
+      announcedUnder = current
+      notes.write('link', 'settings', current)
+      for (const conversation of open.values()) if (!isLive(conversation.state.phase)) conversation.announce()
     },
     stop(withdraws) {
       if (withdraws) for (const conversation of open.values()) conversation.withdrawAll()

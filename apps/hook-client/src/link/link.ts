@@ -10,6 +10,8 @@ import type { Conversation } from './conversation.ts'
 import { type Conversations, createConversations } from './conversations.ts'
 import { createHealth } from './health.ts'
 import { createInstructions } from './instructions/instructions.ts'
+import { launchHandlers } from './launch/handlers.ts'
+import type { Launcher } from './launch/launcher.ts'
 import { openNotes } from './notes.ts'
 import { createNotices } from './notices.ts'
 import { createOutbox } from './outbox.ts'
@@ -31,12 +33,14 @@ export interface LinkOptions {
   place?: Place
   /** Gives a conversation the controls of its adapter. */
   attach?(conversation: Conversation, link: Link): void
+  /** The agents that a device may start, by their adapters' names. */
+  launchers?: ReadonlyMap<string, Launcher>
 }
 
 /** How long a script gets to come back to a link that has started again, before its card counts as dead. */
 const RETURN_MS = 10 * SECOND
 
-export function openLink({ place, attach }: LinkOptions = {}): Link {
+export function openLink({ place, attach, launchers = new Map() }: LinkOptions = {}): Link {
   const [settings, health, notes] = [followSettings(), createHealth(), openNotes(place?.notes)]
   const id = notes.read<string>('link', 'id') ?? randomId()
   notes.write('link', 'id', id)
@@ -107,6 +111,6 @@ export function openLink({ place, attach }: LinkOptions = {}): Link {
         .catch(() => {})
     },
   }
-  const instructions = createInstructions(services, conversations)
+  const instructions = createInstructions(services, conversations, launchHandlers(link, launchers))
   return link
 }

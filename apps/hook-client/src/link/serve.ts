@@ -23,7 +23,7 @@ const LOOK_MS = SECOND
 /** Other processes seldom leave anything in the queue while a link runs. */
 const QUEUE_LOOKS = 5
 
-export interface Serving extends Pick<LinkOptions, 'attach'> {
+export interface Serving extends Pick<LinkOptions, 'attach' | 'launchers'> {
   place: Place
   /** The routes of the agents' adapters. */
   routes(link: Link): Routes
@@ -33,11 +33,11 @@ export interface Serving extends Pick<LinkOptions, 'attach'> {
 type End = 'idle' | 'unpaired' | 'unreachable' | 'upgraded' | 'signalled'
 
 /** Resolves when the link has ended. Its working directory is the place's folder. */
-export async function serve({ place, attach, routes }: Serving): Promise<void> {
+export async function serve({ place, routes, ...options }: Serving): Promise<void> {
   // One conversation's failure must not end the others.
   process.on('unhandledRejection', (error) => log(describe(error)))
-  process.umask(0o077)
-  const link = openLink({ place, attach })
+  const umask = process.umask(0o077)
+  const link = openLink({ place, ...options })
   const { server, callers } = createSocketServer({
     '/hello': async () => JSON.stringify({ version }),
     '/status': async () => JSON.stringify(summaryOf(link)),
@@ -52,6 +52,8 @@ export async function serve({ place, attach, routes }: Serving): Promise<void> {
   // Closing a server removes its socket by name, which by then may be a successor's. So this one is never closed.
   await once(server.listen(place.socket), 'listening')
   ifThere(() => writeFileSync(pidFile(place), String(process.pid)))
+  // An agent that the link starts must make its files as the user's other programs do.
+  process.umask(umask)
   process.stdout.on('error', () => {}).write('\n')
   link.listen()
 
@@ -65,14 +67,16 @@ export async function serve({ place, attach, routes }: Serving): Promise<void> {
     if (link.settings.pairing()?.id !== pairing) return 'unpaired'
     if (signal.aborted) return 'signalled'
     if (![client, ''].includes(versionOf(clientFile()))) return 'upgraded'
+    const waitsForStarts = pairing && link.settings.config()['start-in'].length > 0
     const isWatched = link.conversations.all().some(({ live }) => live.isWatched)
-    if (callers() > 0 || link.conversations.isBusy() || isWatched) lastCall = steadyNow()
+    if (callers() > 0 || link.conversations.isBusy() || isWatched || waitsForStarts) lastCall = steadyNow()
     return steadyNow() - lastCall > (link.outbox.size() > 0 ? DAY : IDLE_MS) ? 'idle' : undefined
   }
 
   let end: End | undefined
   for (let looks = 0; !end; end = whyEnd()) {
     if (pairing && looks++ % QUEUE_LOOKS === 0) link.notices.adoptQueue()
+    link.conversations.followSettings()
     await pause(LOOK_MS, signal).catch(() => {})
   }
   if (identity() === own) rmSync(socket, { force: true })

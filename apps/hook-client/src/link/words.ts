@@ -14,6 +14,8 @@ export const words = localized(
       'The desktop did not show this, and the machine is not paired. Run "nodbell log" for the cause, or "nodbell pair".',
     interrupted: 'Interrupted before an answer came.',
     withdrawn: 'The question was withdrawn before an answer came. Run "nodbell log" for the cause.',
+    agentEnded: (command: string, folder: string) =>
+      `The agent ended before its conversation opened. Run this in ${folder} from a login shell to see why: ${command}`,
     didNotStart: 'The link did not start. Run "nodbell doctor".',
     badCall: 'The link did not understand this call. Run "nodbell install", so that it is as new as this command.',
     unsafeFolder: (folder: string) =>
@@ -33,6 +35,8 @@ export const words = localized(
       'デスクトップに表示できず、このマシンはペアリングもされていません。「nodbell log」で原因を確認するか、「nodbell pair」を実行してください。',
     interrupted: '回答が届く前に中断されました。',
     withdrawn: '回答が届く前に質問が取り下げられました。原因は「nodbell log」で確認できます。',
+    agentEnded: (command, folder) =>
+      `会話が始まる前にエージェントが終了しました。原因は、ログインシェルから ${folder} で次を実行すると分かります: ${command}`,
     didNotStart: 'リンクが起動しませんでした。「nodbell doctor」を実行してください。',
     badCall: 'リンクがこの呼び出しを解釈できませんでした。「nodbell install」を実行して、リンクを更新してください。',
     unsafeFolder: (folder) =>

@@ -1,3 +1,5 @@
+import { homedir } from 'node:os'
+import { isAbsolute, resolve } from 'node:path'
 import { applyEdits, modify, type ParseError, parse, parseTree } from 'jsonc-parser'
 import { limits } from '#protocol'
 import { parseDuration } from '../system/duration.ts'
@@ -15,6 +17,7 @@ const words = localized(
       typing: 'How long a key press holds back a ring',
       replies: 'Let a device write to your agents, and give them commands',
       feed: 'Let a device read your conversations, and see their changes and files',
+      'start-in': 'Let a device start agents in these folders',
       desktop: "Also notify on this machine's desktop",
       mod: "Install Claude Code's mod, for Stop, streaming and messages as your own",
     },
@@ -30,6 +33,7 @@ const words = localized(
       typing: 'キー入力の後、通知を保留する時間',
       replies: 'デバイスからエージェントへのメッセージとコマンドを受け付ける',
       feed: 'デバイスから会話、変更、ファイルを読めるようにする',
+      'start-in': 'デバイスからエージェントを起動できるフォルダー',
       desktop: 'このマシンのデスクトップにも通知する',
       mod: '停止、ストリーミング、本人としてのメッセージに使う Claude Code の mod を入れる',
     },
@@ -42,6 +46,8 @@ const words = localized(
 
 interface Setting<Value> {
   takes: string
+  /** Whether capitals and the forms of characters matter, as in a path. */
+  isExact?: boolean
   /** Throws for a text that is not one of its values. */
   parse(text: string): Value
   format(value: Value): string
@@ -53,6 +59,18 @@ function within(ms: number, min: number, max: number): number {
 }
 
 const formatDuration = (ms: number): string => (ms > 0 && ms % 60_000 === 0 ? `${ms / 60_000}m` : `${ms / 1000}s`)
+
+/** The folders of a list, with `~` spelled out. */
+export const foldersIn = (text: string): string[] =>
+  /^(off|false|null)$/i.test(text.trim())
+    ? []
+    : text.split(':').flatMap((folder) => folder.replace(/^~(?=\/|$)/, homedir) || [])
+
+/** The link has no working directory of the user's to go by. */
+function wholePath(path: string): string {
+  if (!isAbsolute(path)) throw new RangeError()
+  return resolve(path)
+}
 
 const toggle: Setting<boolean> = {
   takes: 'on, off',
@@ -81,6 +99,13 @@ export const settings: { [Name in keyof Config]: Setting<Config[Name]> & { help:
   },
   replies: { ...toggle, help: words.help.replies },
   feed: { ...toggle, help: words.help.feed },
+  'start-in': {
+    help: words.help['start-in'],
+    takes: 'off, FOLDER, FOLDER:FOLDER',
+    isExact: true,
+    parse: (text) => foldersIn(text).map(wholePath),
+    format: (value) => value.join(':') || 'off',
+  },
   desktop: { ...toggle, help: words.help.desktop },
   mod: { ...toggle, help: words.help.mod },
 }
@@ -104,7 +129,7 @@ export function readConfig(onFault: (problem: unknown) => void = refuse): Config
     for (const [typed, value] of Object.entries(parseFile(readText(configFile()) ?? '', fault))) {
       const name = normalName(typed)
       try {
-        read[name] = parseValue(settingNamed(typed), String(value))
+        read[name] = parseValue(settingNamed(typed), Array.isArray(value) ? value.join(':') : String(value))
       } catch (error) {
         fault(
           new Problem(`${configFile()}: ${(error as Error).message}`),
@@ -160,7 +185,8 @@ export function settingNamed(typed: string): keyof Config {
 
 function parseValue<Name extends keyof Config>(name: Name, typed: string): Config[Name] {
   try {
-    return settings[name].parse(typed.normalize('NFKC').trim().toLowerCase())
+    const { parse, isExact } = settings[name]
+    return parse(isExact ? typed : typed.normalize('NFKC').trim().toLowerCase())
   } catch {
     throw new Problem(words.badValue(name, typed, settings[name].takes))
   }

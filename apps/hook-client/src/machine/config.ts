@@ -11,6 +11,8 @@ export interface Config {
   typing: number
   replies: boolean
   feed: boolean
+  /** Whole paths of the folders in which a device may start an agent. */
+  'start-in': string[]
   desktop: boolean
   mod: boolean
 }
@@ -21,11 +23,12 @@ export const defaults: Config = {
   typing: limits.typingMs,
   replies: true,
   feed: true,
+  'start-in': [],
   desktop: true,
   mod: true,
 }
 
 /** The settings that give a device a say on this machine, as they count when the file does not tell for certain. */
-export const failSafe = { replies: false, feed: false } satisfies Partial<Config>
+export const failSafe = { replies: false, feed: false, 'start-in': [] } satisfies Partial<Config>
 
 export const configFile = (): string => join(configDir(), 'config.json')

@@ -15,22 +15,33 @@ export interface Transfer {
   onProgress?(share: number): void
 }
 
+type Upload = Transfer & { event?: string | undefined }
+
+/** What is known of a file before it is read. Throws `file_too_large`. */
+export function newFile(size: number, name: string, type = 'application/octet-stream'): Omit<FileRef, 'hash'> {
+  if (size > limits.fileBytes) throw new NodbellError('file_too_large')
+  return { id: randomId(), key: encode(newSecretKey()), size, name: name.slice(-255), type }
+}
+
 /** Names a file and makes its key, before anything is sent. Throws `file_too_large`. */
-export async function describeFile(bytes: Bytes, name: string, type = 'application/octet-stream'): Promise<FileRef> {
-  if (bytes.length > limits.fileBytes) throw new NodbellError('file_too_large')
-  const file = { id: randomId(), key: encode(newSecretKey()), size: bytes.length, hash: await hashOf(bytes) }
-  return v.parse(FileRef, { ...file, name: name.slice(-255), type })
+export async function describeFile(bytes: Bytes, name: string, type?: string): Promise<FileRef> {
+  return v.parse(FileRef, { ...newFile(bytes.length, name, type), hash: await hashOf(bytes) })
 }
 
 /** The relay keeps the file as long as `event`, or without one for `limits.fileMs`. Safe to repeat. */
-export async function uploadFile(
+export function uploadFile(member: Connection, file: FileRef, bytes: Bytes, upload?: Upload): Promise<void> {
+  return uploadParts(member, file, async (start, end) => bytes.subarray(start, end), upload)
+}
+
+/** As `uploadFile`, for a file that is read one part after another. */
+export async function uploadParts(
   member: Connection,
-  file: FileRef,
-  bytes: Bytes,
-  { event, signal, onProgress }: Transfer & { event?: string | undefined } = {},
+  file: Omit<FileRef, 'hash'>,
+  read: (start: number, end: number) => Promise<Uint8Array>,
+  { event, signal, onProgress }: Upload = {},
 ): Promise<void> {
-  for (const [index, start] of startsOf(file).entries()) {
-    const part = bytes.subarray(start, start + limits.filePieceBytes)
+  for (const [index, start] of startsOf(file.size).entries()) {
+    const part = await read(start, Math.min(start + limits.filePieceBytes, file.size))
     const padded = new Uint8Array(bucket(part.length, 1024))
     padded.set(part)
     const piece = await encrypt(decode(file.key), padded)
@@ -46,9 +57,7 @@ export async function downloadFile(
   { signal, onProgress }: Transfer = {},
 ): Promise<Bytes> {
   const bytes = new Uint8Array(file.size)
-  for (const [index, start] of startsOf(file).entries()) {
-    const { piece } = await member.call(api.readFilePiece, { id: file.id, index }, signal)
-    const part = (await decrypt(decode(file.key), piece)).subarray(0, file.size - start)
+  for await (const { start, part } of downloadParts(member, file, signal)) {
     bytes.set(part, start)
     onProgress?.((start + part.length) / file.size)
   }
@@ -56,6 +65,18 @@ export async function downloadFile(
   return bytes
 }
 
-function startsOf({ size }: FileRef): number[] {
+/** The file's parts in order. The caller must check the hash of the whole before it trusts any of them. */
+export async function* downloadParts(
+  member: Connection,
+  file: FileRef,
+  signal?: AbortSignal,
+): AsyncGenerator<{ start: number; part: Bytes }> {
+  for (const [index, start] of startsOf(file.size).entries()) {
+    const { piece } = await member.call(api.readFilePiece, { id: file.id, index }, signal)
+    yield { start, part: (await decrypt(decode(file.key), piece)).subarray(0, file.size - start) }
+  }
+}
+
+function startsOf(size: number): number[] {
   return Array.from({ length: Math.ceil(size / limits.filePieceBytes) }, (_, index) => index * limits.filePieceBytes)
 }

@@ -4,6 +4,7 @@ import type { Conversation } from '../../link/conversation.ts'
 import type { Activity } from '../../link/core/conversation.ts'
 import { sendNote, takesNotes } from './inbox.ts'
 import { type Session, sessionOf } from './sessions.ts'
+import { temporaryFolderOf } from './temporary.ts'
 
 /** `shell` means that only background commands run. `waiting` says nothing of the turn, since a subagent may be asking. */
 const ACTIVITIES: Record<string, Activity> = { busy: 'busy', idle: 'idle', shell: 'idle' }
@@ -20,6 +21,7 @@ export function attach(conversation: Conversation): void {
       return (isOwn && ACTIVITIES[found.status ?? '']) || 'unknown'
     },
     title: () => (session.name && session.nameSource === 'user' ? session.name : undefined),
+    temporaryFolder: () => temporaryFolderOf(conversation.origin),
     get transcript() {
       const { transcript } = conversation.origin
       return transcript ? async () => (await import('./feed.ts')).claudeTranscript(transcript) : undefined

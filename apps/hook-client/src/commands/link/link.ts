@@ -22,7 +22,7 @@ export const command = defineCommand({
   },
 })
 
-async function startOrFail(): Promise<void> {
+export async function startOrFail(): Promise<void> {
   const place = ownPlace()
   if (!place || !(await (await import('../../link/start.ts')).startLink(place))) throw new Problem(words.cannotStart)
 }
@@ -31,13 +31,13 @@ async function serveLink(socket: string): Promise<void> {
   const place = placeOf(readPairing()?.id)
   // The machine was paired anew while this process started.
   if (place.socket !== socket) return
-  const [{ serve }, { hookRoutes }, { attach }, { serveMods }] = await Promise.all([
+  const [{ serve }, { hookRoutes }, { attach, launchers }, { serveMods }] = await Promise.all([
     import('../../link/serve.ts'),
     import('../../agents/hooks.ts'),
     import('../../agents/adapters.ts'),
     import('../../agents/claude/mod/service.ts'),
   ])
-  await serve({ place, attach, routes: (link) => ({ ...hookRoutes(link), ...serveMods(link) }) })
+  await serve({ place, attach, launchers, routes: (link) => ({ ...hookRoutes(link), ...serveMods(link) }) })
   // Its server is still listening, on a socket that no longer has a name.
   process.exit(0)
 }

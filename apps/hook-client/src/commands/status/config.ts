@@ -1,13 +1,24 @@
+import { statSync } from 'node:fs'
+import { resolve } from 'node:path'
 import { api, call } from '#protocol'
 import type { Config } from '../../machine/config.ts'
-import { formatValue, normalName, readConfig, settingNamed, settings, writeSetting } from '../../machine/config-file.ts'
+import {
+  foldersIn,
+  formatValue,
+  normalName,
+  readConfig,
+  settingNamed,
+  settings,
+  writeSetting,
+} from '../../machine/config-file.ts'
 import { agreeTo, type Consent, hasAgreed, needsConsent } from '../../machine/consent.ts'
 import { type Machine, requireMachine } from '../../machine/machine.ts'
 import { relayAt } from '../../machine/network.ts'
 import { readPairing, replacePairing } from '../../machine/pairing-file.ts'
 import { columns } from '../../system/columns.ts'
-import { UsageProblem } from '../../system/problem.ts'
-import { say } from '../../system/terminal.ts'
+import { Problem, UsageProblem } from '../../system/problem.ts'
+import { ifThere } from '../../system/processes.ts'
+import { say, warn } from '../../system/terminal.ts'
 import { defineCommand } from '../cli/command.ts'
 import { parseAddress } from '../pairing/address.ts'
 import { setPasskey } from '../pairing/passkey.ts'
@@ -28,7 +39,7 @@ export const command = defineCommand({
     ...Object.entries(ofPairing).map(([name, { help }]) => [name, help] as const),
   ]),
   options: {},
-  async run(_, [action, typedName, value]) {
+  async run(_, [action, typedName, typedValue]) {
     if (action === undefined) {
       say(columns(Object.entries(currentValues())))
       return 0
@@ -36,12 +47,13 @@ export const command = defineCommand({
     if (
       typedName === undefined ||
       !['get', 'set', 'unset'].includes(action) ||
-      (action === 'set') !== (value !== undefined)
+      (action === 'set') !== (typedValue !== undefined)
     ) {
       throw new UsageProblem(words.configUsage)
     }
     const special = Object.hasOwn(ofPairing, normalName(typedName)) ? ofPairing[normalName(typedName)] : undefined
     const name = special ? normalName(typedName) : settingNamed(typedName)
+    const value = name === 'start-in' && typedValue ? wholePaths(typedValue) : typedValue
     if (action !== 'get')
       await (special ? special.set(await requireMachine(), value) : writeSetting(settingNamed(name), value))
     const consent = needsConsent.filter((what) => what === name)
@@ -49,9 +61,26 @@ export const command = defineCommand({
     if (action !== 'get' && name === 'mod') await (await import('../install/install.ts')).alignMods()
     const now = currentValues()[name]
     say(action === 'get' ? now : `${name}: ${now}`)
+    if (action === 'set' && name === 'start-in' && now !== 'off') await awaitStarts()
     return 0
   },
 })
+
+/** On the command line, a folder may be named from the working directory. It must exist. */
+function wholePaths(typed: string): string {
+  const folders = foldersIn(typed).map((folder) => resolve(folder))
+  const wrong = folders.find((folder) => folder.includes(':') || !ifThere(() => statSync(folder).isDirectory()))
+  if (wrong) throw new Problem(words.noFolder(wrong))
+  return folders.join(':')
+}
+
+/** Starts the link, which then stays, and names what would still keep a device from starting an agent. */
+async function awaitStarts(): Promise<void> {
+  const pairing = readPairing()
+  if (!pairing) return warn(words.startsNeedPairing)
+  await (await import('../link/link.ts')).startOrFail()
+  if (!readConfig().replies || !hasAgreed(pairing, 'replies')) warn(words.startsNeedReplies)
+}
 
 function currentValues(): Record<string, string> {
   const config = readConfig()

@@ -50,6 +50,11 @@ export const words = localized(
     emptyLog: (path: string) => `Nothing has been logged to ${path} yet.`,
 
     configSummary: 'Show or change the settings',
+    noFolder: (path: string) =>
+      `${path} is not a folder, or has a colon in its path. Name folders that exist, with colons between them.`,
+    startsNeedPairing:
+      'No device can start an agent here until this machine is paired. Run "nodbell pair", and then "nodbell link --start".',
+    startsNeedReplies: 'A task is a message, so a device also needs "nodbell config set replies on".',
     configUsage: 'Write "get NAME", "set NAME VALUE" or "unset NAME".',
     passkeyHelp: 'Which answers need a passkey (off, flagged, always)',
     relayHelp: "The relay's address, after it has moved (URL)",
@@ -104,6 +109,11 @@ export const words = localized(
     emptyLog: (path) => `${path} にはまだ何も記録されていません。`,
 
     configSummary: '設定を表示・変更する',
+    noFolder: (path) =>
+      `${path} はフォルダーではないか、パスにコロンを含んでいます。存在するフォルダーをコロン区切りで指定してください。`,
+    startsNeedPairing:
+      'このマシンをペアリングするまで、デバイスからは起動できません。「nodbell pair」の後に「nodbell link --start」を実行してください。',
+    startsNeedReplies: 'タスクはメッセージとして届くため、「nodbell config set replies on」も必要です。',
     configUsage: '「get NAME」「set NAME VALUE」「unset NAME」のいずれかで指定してください。',
     passkeyHelp: 'パスキーを必要とする回答 (off, flagged, always)',
     relayHelp: '移転したリレーのアドレス (URL)',

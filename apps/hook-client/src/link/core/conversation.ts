@@ -8,6 +8,7 @@ import {
   type ReceiptReason,
   SECOND,
   type Subject,
+  type SubjectOf,
   summarize,
   type Urgency,
 } from '#protocol'
@@ -42,7 +43,12 @@ export interface Conversation {
 interface PendingStop extends Pick<Stopped, 'message' | 'running' | 'waitsFor'> {
   id: string
   at: number
+  /** Its project's changes are being counted, which its notice waits for a moment. */
+  isCounting?: boolean | undefined
+  changes?: ChangeCount | undefined
 }
+
+export type ChangeCount = NonNullable<SubjectOf<'finished'>['changes']>
 
 interface Stopped {
   type: 'stopped'
@@ -72,6 +78,8 @@ export type Activity = 'busy' | 'idle' | 'unknown'
 export type Observation =
   | (Report & { id: string })
   | { type: 'died'; id: string }
+  /** `id` is that of the stop. */
+  | { type: 'counted'; id: string; isCounting: boolean; changes?: ChangeCount | undefined }
   | { type: 'tick'; activity: Activity; name?: string | undefined }
   /** A request that is open already has a caller again. `holdMs` gives other hooks time to decide before it rings. */
   | { type: 'asked'; request: Request; summary: string; holdMs: number }
@@ -90,6 +98,8 @@ const SETTLE_MS = 700
 const LONGEST_STOP_MS = 10 * MINUTE
 /** The agent's word on its activity is behind its hooks for a moment. */
 const DOUBT_MS = 2 * SECOND
+/** The longest that a finished turn's notice waits for the count of its changes. */
+export const COUNT_MS = 500
 const PROMPT_BYTES = 4000
 const LINE_BYTES = 400
 
@@ -151,6 +161,11 @@ function apply(change: Change, observation: Observation): void {
     case 'died':
       close(change, observation.id, 'killed')
       break
+    case 'counted': {
+      const { id, isCounting, changes } = observation
+      if (conversation.stop?.id === id) conversation.stop = { ...conversation.stop, isCounting, changes }
+      break
+    }
     case 'notice':
       notify(change, observation.id, observation.body, observation.urgency)
       break
@@ -204,8 +219,9 @@ function stopped(change: Change, { id, message, running, waitsFor }: Observation
   if (waitsFor) say(change, conversation.stop)
 }
 
-function finishIfOver(change: Change, { at, waitsFor }: PendingStop, activity: Activity): void {
+function finishIfOver(change: Change, { at, waitsFor, isCounting }: PendingStop, activity: Activity): void {
   const waitedMs = change.moment.now - at
+  if (isCounting && waitedMs < COUNT_MS) return
   const isOver =
     waitsFor === 'subagent'
       ? activity === 'idle' && waitedMs >= DOUBT_MS && change.conversation.requests.length === 0
@@ -216,11 +232,11 @@ function finishIfOver(change: Change, { at, waitsFor }: PendingStop, activity: A
 function finish(change: Change): void {
   const { stop, turn } = change.conversation
   if (!stop) return
-  const { id, at, message, running } = stop
+  const { id, at, message, running, changes } = stop
   const durationMs = turn?.startedAt === undefined ? undefined : Math.min(Math.round(at - turn.startedAt), 2 ** 31 - 1)
   change.conversation.stop = undefined
   endTurn(change, id, 'finished', 'unknown')
-  notify(change, id, { subject: { kind: 'finished', message, durationMs, running } }, 'normal')
+  notify(change, id, { subject: { kind: 'finished', message, durationMs, running, changes } }, 'normal')
 }
 
 /** The turn goes on after all, so what the agent said at its stop rings nobody. */

@@ -22,6 +22,7 @@ import { log } from '../../system/log.ts'
 import { describe } from '../../system/problem.ts'
 import type { Conversations } from '../conversations.ts'
 import { feedHandlers } from '../feed/handlers.ts'
+import { fileHandlers } from '../files/handlers.ts'
 import type { Services } from '../services.ts'
 import { words } from '../words.ts'
 import { type Errand, type Handlers, Refusal, requireAbility } from './handlers.ts'
@@ -38,10 +39,20 @@ type Verdict = Pick<InstructionReceipt, 'state' | 'reason' | 'detail' | 'result'
 /** How many instructions that steer are remembered, so that each is carried out once even if the link starts again. */
 const REMEMBERED = 500
 
-export function createInstructions(services: Services, conversations: Conversations): Instructions {
+/** `launching` has the handlers that need the whole link. */
+export function createInstructions(
+  services: Services,
+  conversations: Conversations,
+  launching: Handlers<'folders' | 'start' | 'resume'>,
+): Instructions {
   const { settings, notes, outbox } = services
   const tickets = createTickets()
-  const handlers: Partial<Handlers> = { ...steeringHandlers(services), ...feedHandlers(services) }
+  const handlers: Partial<Handlers> = {
+    ...steeringHandlers(services),
+    ...feedHandlers(services),
+    ...fileHandlers(services),
+    ...launching,
+  }
   const done = new Map(notes.read<[string, Verdict][]>('link', 'instructions'))
 
   function remember(id: string, verdict: Verdict | undefined): void {

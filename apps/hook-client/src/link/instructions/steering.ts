@@ -1,24 +1,20 @@
 // The instructions that steer an agent: a message, Stop, the fixed commands, and leave for a blocked action.
-import { limits, type Status, summarize } from '#protocol'
-import { voiceOf, whyNoRetry } from '../abilities.ts'
+import { limits, type OrderOf, type Status, summarize } from '#protocol'
+import { restrictionOn, voiceOf, whyNoRetry } from '../abilities.ts'
 import { GRANT_MS } from '../blocks.ts'
 import type { Conversation } from '../conversation.ts'
+import { withAttachments } from '../files/attachments.ts'
 import type { Services } from '../services.ts'
-import { type Errand, type Handlers, Refusal } from './handlers.ts'
+import { type Errand, type Handlers, Refusal, requireAbility } from './handlers.ts'
 
 /** What the agent has not taken by then is waiting behind a dialog or a running command. */
 const QUEUED_MS = 400
 
-export function steeringHandlers({ settings }: Services): Handlers<'say' | 'stop' | 'command' | 'allow_once'> {
+export function steeringHandlers(services: Services): Handlers<'say' | 'stop' | 'command' | 'allow_once'> {
+  const { settings } = services
   return {
-    async say({ text, files = [] }, errand) {
-      const conversation = errand.conversation('say')
-      if (files.length > 0 || !text.trim()) throw new Refusal('unsupported')
-      const queued = conversation.extras.messages.filter(({ state }) => state === 'queued')
-      if (queued.length >= limits.queuedMessages) throw new Refusal('too_many')
-      const { state, controls } = conversation
-      const speak = voiceOf(state, controls, settings) === 'say' ? controls.say : controls.note
-      await followMessage(conversation, errand, (speak as NonNullable<typeof speak>)(text))
+    async say(message, errand) {
+      await speak(services, errand.conversation('say'), errand, message)
       return {}
     },
     async stop({ turn }, errand) {
@@ -45,6 +41,35 @@ export function steeringHandlers({ settings }: Services): Handlers<'say' | 'stop
       return {}
     },
   }
+}
+
+/** Gives the agent a device's message. Resolves once it has taken it. */
+export async function speak(
+  services: Services,
+  conversation: Conversation,
+  errand: Errand,
+  { text, files = [] }: Omit<OrderOf<'say'>, 'kind'>,
+): Promise<void> {
+  const { settings } = services
+  // A follow-up on a machine whose user has agreed to nothing more is only words.
+  const restriction = files.length > 0 ? restrictionOn('replies', settings) : undefined
+  if (restriction || (files.length === 0 && !text.trim())) throw new Refusal(restriction ?? 'unsupported')
+  const queued = conversation.extras.messages.filter(({ state }) => state === 'queued')
+  if (queued.length >= limits.queuedMessages) throw new Refusal('too_many')
+
+  /** Files take a while, so the conversation and the settings are looked at when the words are ready. */
+  async function tell(words: string): Promise<void> {
+    const { state, controls } = requireAbility(conversation, 'say', services)
+    await (voiceOf(state, controls, settings) === 'say' ? controls.say : controls.note)?.(words)
+  }
+  const { origin, controls } = conversation
+  const taking =
+    files.length > 0
+      ? withAttachments(services, origin, controls.temporaryFolder?.(), files, (lines) =>
+          tell(`${text}\n\n${lines}`.trim()),
+        )
+      : tell(text)
+  await followMessage(conversation, errand, taking)
 }
 
 /** Keeps a message's state in the conversation's status, for a device that is asleep when its receipt comes. */
