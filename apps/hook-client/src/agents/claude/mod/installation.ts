@@ -24,6 +24,12 @@ const SOCKET_PATH_BYTES = 103
 
 const Disabled = v.object({ enabledPlugins: v.object({ 'nodbell@skills-dir': v.literal(false) }) })
 
+const ManagedOnly = v.object({
+  pluginConfigs: v.object({
+    'cc-plugin-sec-default@builtin': v.object({ options: v.object({ allowManagedModsOnly: v.literal(true) }) }),
+  }),
+})
+
 const modFolder = (): string => resolve(claudeHome(process.env), 'skills', 'nodbell')
 
 function filesFor(launcher: string): [path: string, content: string][] {
@@ -96,7 +102,7 @@ export const mod: ModSetup = {
     if (!agent || !canLoad(agent, launcher)) return trouble(words.unsupported)
     if (!isOurs(folder)) return trouble(existsSync(folder) ? words.taken(folder) : words.missing)
     if (outdated(folder, launcher).length > 0) return trouble(words.differs(folder))
-    if (managed?.settings.allowManagedModsOnly === true) return trouble(words.managed(managed.file))
+    if (managed && v.is(ManagedOnly, managed.settings)) return trouble(words.managed(managed.file))
     if (files.some(({ settings }) => v.is(Disabled, settings))) return trouble(words.disabled)
     return Buffer.byteLength(socket) > SOCKET_PATH_BYTES ? trouble(words.longPath(socket)) : ok('mod', folder)
   },
