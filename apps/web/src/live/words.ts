@@ -112,7 +112,7 @@ const en = {
     no_git: 'This project is not a git repository, or git is not installed, so there are no changes to show.',
     no_tmux: 'A new conversation needs tmux. Install it on the machine.',
     needs_terminal:
-      'The agent shows a dialog, such as for trust or a login. Answer it on the machine, in "tmux attach".',
+      'The agent shows a dialog, such as for trust or a login. Answer it on the machine, with "tmux attach -t" and the name of its session.',
     failed: 'The machine could not do it. Run "nodbell doctor" there for the cause.',
   } satisfies Record<Exclude<RefusalReason, Restriction>, string>,
 }
@@ -227,7 +227,7 @@ const ja: typeof en = {
     no_git: 'git リポジトリではないか、git がインストールされていないため、変更を表示できません。',
     no_tmux: '新しい会話には tmux が必要です。マシンにインストールしてください。',
     needs_terminal:
-      'エージェントが信頼の確認やログインなどのダイアログを表示しています。マシンで「tmux attach」を実行して回答してください。',
+      'エージェントが信頼の確認やログインなどのダイアログを表示しています。マシンで「tmux attach -t」にセッション名を付けて実行し、回答してください。',
     failed: 'マシンで実行できませんでした。マシンで「nodbell doctor」を実行して原因を確認してください。',
   },
 }
