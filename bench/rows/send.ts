@@ -81,12 +81,12 @@ export const row: Row = {
 
     const [commits, messages] = [await commitsAt(site), messagesAt(`${ntfy.origin}/bench`)]
     const shell = await shellHookIn(plain)
-    const input = JSON.stringify(payload('StopFailure'))
+    const input = (): string => JSON.stringify(payload('StopFailure', { last_assistant_message: `At ${now()}.` }))
     const ours = (desk: Desk, words: string[]) => () =>
-      timeArrival(commits, () => timeCommand(desk, words, { input, env: asAgent }))
+      timeArrival(commits, () => timeCommand(desk, words, { input: input(), env: asAgent }))
     const settled = (words: string[]) => async () => {
       await sleep(SETTLE_MS)
-      return { ...(await timeCommand(plain, words, { input })), arrivalMs: 0 }
+      return { ...(await timeCommand(plain, words, { input: input() })), arrivalMs: 0 }
     }
     const costs = await interleave(schedule, {
       hook: ours(plain, [plain.launcher, 'hook']),
@@ -94,7 +94,7 @@ export const row: Row = {
       farHook: ours(far, [far.launcher, 'hook']),
       farShell: () =>
         timeArrival(messages, () =>
-          timeCommand(plain, [...shell.words, `${farNtfy}/bench`], { input, env: { CURL_CA_BUNDLE: certificate } }),
+          timeCommand(plain, [...shell.words, `${farNtfy}/bench`], { input: input(), env: { CURL_CA_BUNDLE: certificate } }),
         ),
       node: settled(['node', '-e', '0']),
       executable: ours(near, [executable, 'send', 'Built.']),
