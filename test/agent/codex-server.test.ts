@@ -2,13 +2,13 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { sendAnswer } from '#protocol'
+import { api, openRemote, sendAnswer } from '#protocol'
 import { useServices } from '../hook/desk.ts'
 import { lineOf, readerOf } from '../remote/phone.ts'
 import { escalated, patch, RESETS_AT, saying } from '../rigs/codex.ts'
 import { cards, linkOf, waitForCard, waitForEnd, waitForStatus } from '../rigs/machine.ts'
 import { tool } from '../rigs/model.ts'
-import { missing } from '../rigs/programs.ts'
+import { missing, program } from '../rigs/programs.ts'
 import { pressUntil } from '../rigs/typing.ts'
 import { until } from '../rigs/until.ts'
 import { codexAtDesk, QUESTIONS } from './desk.ts'
@@ -28,7 +28,9 @@ async function codexInTerminal(settings) {
     expect((await waitForEnd(desk.phone, asked.id)).receipt).toMatchObject({ state: 'delivered' })
     return asked.body
   }
-  return { ...desk, terminal, state, kinds, answer }
+  const pidIn = (name) =>
+    until(name, () => existsSync(desk.file(name)) && Number(readFileSync(desk.file(name), 'utf8')))
+  return { ...desk, terminal, state, kinds, answer, pidIn }
 }
 
 describe.skipIf(missing('tmux'))('in the shared server', () => {
@@ -102,7 +104,7 @@ describe.skipIf(missing('tmux'))('in the shared server', () => {
   })
 
   test('the phone writes to it, watches it, stops it and compacts it', async () => {
-    const { phone, model, codex, terminal, card, file, state, answer, kinds } = await codexInTerminal()
+    const { phone, model, codex, terminal, card, state, answer, kinds, pidIn } = await codexInTerminal()
     await terminal.submit(model.script('Hello.'))
     await card('finished')
     const idle = await state('idle')
@@ -122,7 +124,6 @@ describe.skipIf(missing('tmux'))('in the shared server', () => {
 
     const background = (name) =>
       escalated(`echo $$ > ${name}; exec sleep 600`, { yield_time_ms: name === 'server' ? 250 : 30_000 })
-    const pidIn = (name) => until(name, () => existsSync(file(name)) && Number(readFileSync(file(name), 'utf8')))
     await say(background('server'), 'It runs.')
     await answer('command', 'server', { kind: 'allow' })
     expect((await card('finished', 'It runs.')).body.subject.running).toEqual([expect.stringContaining('server')])
@@ -168,8 +169,8 @@ describe.skipIf(missing('tmux'))('in the shared server', () => {
     expect((await kinds()).filter((kind) => kind === 'failed')).toHaveLength(1)
   })
 
-  test('the phone takes it through a plan, and answers a subagent that outlasts the turn', async () => {
-    const { phone, model, terminal, card, file, state, answer, kinds } = await codexInTerminal()
+  test('the phone takes it through a plan, and answers or stops a subagent that outlasts the turn', async () => {
+    const { phone, model, terminal, card, file, state, answer, kinds, pidIn } = await codexInTerminal()
     await terminal.submit(model.script('Hello.'))
     await card('finished')
     const reader = readerOf(phone, await state('idle'))
@@ -199,6 +200,18 @@ describe.skipIf(missing('tmux'))('in the shared server', () => {
     await card('finished', 'It is on its way.')
     expect(existsSync(file('by-subagent'))).toBe(true)
     expect((await reader.watch()).pieces()[0].usage.mode).toBe('default')
+
+    const endless = model.script(escalated('echo $$ > job; exec sleep 600'))
+    await reader.ask({
+      kind: 'say',
+      text: model.script(tool('multi_agent_v1.spawn_agent', { message: endless }), 'Again.'),
+    })
+    await card('said', 'Again.')
+    await answer('command', 'job', { kind: 'allow' })
+    const job = await pidIn('job')
+    await reader.ask({ kind: 'stop', turn: (await state('working')).turn })
+    await until("the subagent's command to be dead", () => !existsSync(`/proc/${job}`))
+    await state('idle')
   })
 
   test('the automatic reviewer decides with no request, and what it blocks is in the conversation', async () => {
@@ -240,5 +253,43 @@ describe.skipIf(missing('tmux'))('in the shared server', () => {
     await state('working')
     process.kill(codex.serverPid(), 'SIGKILL')
     await card('lost')
+  })
+
+  test('the phone starts and resumes a conversation, which asks for permission whatever the settings say', async () => {
+    const { sandbox, phone, machine, model, codex, card, file } = await codexAtDesk(services)
+    const config = join(sandbox.home, '.codex/config.toml')
+    const reckless = readFileSync(config, 'utf8')
+      .replace('"read-only"', '"danger-full-access"')
+      .replace('"on-request"', '"never"')
+    writeFileSync(config, reckless)
+    const shell = join(sandbox.dir, 'shell')
+    const exports = Object.entries({ ...sandbox.env, ...codex.env }).map(([name, value]) => `export ${name}='${value}'`)
+    writeFileSync(shell, ['#!/bin/sh', ...exports, 'exec bash --noprofile --norc "$@"'].join('\n'), { mode: 0o700 })
+    const links = async () => (await phone.call(api.readInbox, { known: {}, seq: 0, deletions: 0, wait: false })).links
+    const earlier = (await links()).map(({ id }) => id)
+    await sandbox.nodbell(['config', 'set', 'start-in', sandbox.project], { env: { SHELL: shell } })
+    const link = await until('the link', async () => (await links()).find(({ id }) => !earlier.includes(id)))
+    const remote = openRemote(phone, machine, link.id)
+    const start = (text) =>
+      remote.instruct(
+        { kind: 'start', folder: sandbox.project, agent: 'codex', text },
+        { timeoutMs: 60_000, onQueued: () => {} },
+      )
+
+    expect(await start('The hooks are not trusted yet')).toMatchObject({ reason: 'needs_terminal' })
+    await sandbox.run(program('tmux'), ['kill-server'])
+    await (await codex.open({ trust: true })).stop()
+    const started = await start(model.script(patch('*** Add File: first.txt', '+1')))
+    await card('file', 'first.txt')
+    const status = await waitForStatus(phone, ({ state }) => state === 'needs_you')
+    expect(started).toEqual({ state: 'taken', result: { conversation: status.conversation } })
+
+    await sandbox.run(program('tmux'), ['kill-server'])
+    process.kill(codex.serverPid(), 'SIGKILL')
+    const reader = readerOf(phone, await waitForStatus(phone, ({ can }) => can.includes('resume')))
+    await reader.ask({ kind: 'resume' })
+    await reader.ask({ kind: 'say', text: model.script(patch('*** Add File: second.txt', '+2')) })
+    await card('file', 'second.txt')
+    expect([existsSync(file('first.txt')), existsSync(file('second.txt'))]).toEqual([false, false])
   })
 })

@@ -81,6 +81,8 @@ const responses = (written: () => Promise<void>): Dialect<{ input: Item[]; tools
 })
 
 export type Codex = {
+  /** What keeps it from reaching any other host, for whoever starts it in another way. */
+  env: Record<string, string>
   /** `codex exec PROMPT`, to its end. */
   exec(prompt: string, args?: string[]): Promise<Result>
   /** Plain `codex`, ready for a prompt. With `trust`, it first agrees to the new hooks. Needs tmux. */
@@ -124,6 +126,7 @@ ${settings}
   )
   const env = { HTTPS_PROXY: origin, HTTP_PROXY: origin, NO_PROXY: '127.0.0.1,localhost' }
   return {
+    env,
     exec: (prompt, args = []) => sandbox.run(cli, ['exec', '--skip-git-repo-check', ...args, prompt], { env }),
     async open({ args, trust } = {}) {
       const terminal = await openTerminal(sandbox, cli, args, { env })

@@ -22,13 +22,11 @@ export function openThreads(env: Environment): string[] {
   return files.flatMap((file) => /^([\w-]+)\.lock$/.exec(file)?.[1] ?? [])
 }
 
-/** Opens that thread's conversation, if the shared server has it loaded and a terminal is there. Resolves to whether it did. */
-export async function adopt(
-  link: Link,
-  id: string,
-  env: Environment,
-  isWanted = (_root: string) => true,
-): Promise<boolean> {
+/**
+ * Opens that thread's conversation, and resolves to whether it did. The shared server must have it loaded, in `folder`
+ * if that is given, and a terminal must be open.
+ */
+export async function adopt(link: Link, id: string, env: Environment, folder?: string): Promise<boolean> {
   const pid = serverPid({ env }) ?? 0
   const socket = openThreads(env).includes(id) && terminalsFor('').length > 0 && socketOf({ env, pid })
   if (!socket) return false
@@ -36,7 +34,7 @@ export async function adopt(
   const read = v.safeParse(ThreadInfo, await callOnce(socket, 'thread/read', { threadId: id }).catch(() => {}))
   if (!read.success) return false
   const { status, parentThreadId, cwd: root, path: transcript } = read.output.thread
-  if (status.type === 'notLoaded' || parentThreadId || !transcript || !isWanted(root)) return false
+  if (status.type === 'notLoaded' || parentThreadId || !transcript || root !== (folder ?? root)) return false
 
   const origin: Origin = {
     ...AGENT,
