@@ -1,9 +1,9 @@
-import { fromUint8Array, toUint8Array } from 'js-base64'
+import { fromBase64Url, toBase64Url } from '#base64'
 import { NodbellError } from './errors.ts'
 
 export type Bytes = Uint8Array<ArrayBuffer>
 
-export const encode = (bytes: Uint8Array | ArrayBuffer): string => fromUint8Array(new Uint8Array(bytes), true)
+export const encode = (bytes: Uint8Array | ArrayBuffer): string => toBase64Url(new Uint8Array(bytes))
 export const utf8 = (text: string): Bytes => new TextEncoder().encode(text)
 export const fromUtf8 = (bytes: Uint8Array): string => new TextDecoder().decode(bytes)
 export const randomBytes = (length: number): Bytes => crypto.getRandomValues(new Uint8Array(length))
@@ -12,7 +12,7 @@ export const randomId = (): string => encode(randomBytes(16))
 /** Throws `forged` for a text that is not base64url, since only others' bytes are ever decoded. */
 export function decode(text: string): Bytes {
   try {
-    return toUint8Array(text) as Bytes
+    return fromBase64Url(text) as Bytes
   } catch {
     throw new NodbellError('forged')
   }

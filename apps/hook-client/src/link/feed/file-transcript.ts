@@ -1,6 +1,6 @@
 // The transcript of an agent that keeps one in files of JSON lines. Its adapter only has to say what a row means.
 import { stat } from 'node:fs/promises'
-import { type FeedEntry, type FeedPage, pause } from '#protocol'
+import { type FeedEntry, type FeedPage, pause, SECOND } from '#protocol'
 import { log } from '../../system/log.ts'
 import { describe } from '../../system/problem.ts'
 import { type LogFile, type RowReader, readBack, readDetail, type Stretch, tail } from './log-file.ts'
@@ -15,6 +15,7 @@ export interface SubagentFile extends LogFile {
 
 /** The files are polled, and only while someone watches, because they may not exist yet or may be on a network. */
 const LOOK_MS = 40
+const AFTER_FAILURE_MS = 5 * SECOND
 const LOOKS_PER_SUBAGENT_LOOK = 10
 /** A page shows the last steps of the subagents that were started on it. A watcher gets all of their later ones. */
 const SUBAGENT_ENTRIES = 12
@@ -49,9 +50,14 @@ export function fileTranscript(
       }
     }
     for (let looks = 1; !signal.aborted; looks++) {
-      await pause(LOOK_MS, signal)
-      await lookAtMain()
-      if (looks % LOOKS_PER_SUBAGENT_LOOK === 0) await lookAtSubagents()
+      try {
+        await pause(LOOK_MS, signal)
+        await lookAtMain()
+        if (looks % LOOKS_PER_SUBAGENT_LOOK === 0) await lookAtSubagents()
+      } catch (error) {
+        if (!signal.aborted) log(describe(error))
+        await pause(AFTER_FAILURE_MS, signal).catch(() => {})
+      }
     }
   }
 
@@ -63,9 +69,7 @@ export function fileTranscript(
       for (const file of files.filter(({ name }) => !starts.has(name))) {
         starts.set(file.name, { entries: [], end: (await stat(file.path).catch(() => undefined))?.size ?? 0 })
       }
-      keepFollowing(tail(main, newest, onGrowth, signal), starts, onGrowth, signal).catch(
-        (error) => signal.aborted || log(describe(error)),
-      )
+      void keepFollowing(tail(main, newest, onGrowth, signal), starts, onGrowth, signal)
       return { ...pageOf(newest, stretches), usage: newest.usage }
     },
     async page(before) {

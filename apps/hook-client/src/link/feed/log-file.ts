@@ -132,7 +132,6 @@ export function tail(
   return () =>
     withRegularFile(log.path, async (file, size) => {
       if (size === seenSize) return
-      seenSize = size
       // An agent may take back the last rows that it wrote.
       if (size < position) position = await lineStart(file, size)
       for await (const row of rowsFrom(file, position, size)) {
@@ -140,5 +139,6 @@ export function tail(
         for (const fact of factsOf(log, row)) take(fact)
         position = row.end
       }
+      seenSize = size
     })
 }
