@@ -1,10 +1,10 @@
 import * as fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { api, describeFile, limits, openRemote, uploadFile } from '#protocol'
+import { api, describeFile, limits, MINUTE, openRemote, uploadFile } from '#protocol'
 import { openDesk, useServices } from '../hook/desk.ts'
 import { claudeIn } from '../rigs/claude.ts'
-import { waitForCard, waitForStatus } from '../rigs/machine.ts'
+import { linkOf, waitForCard, waitForStatus } from '../rigs/machine.ts'
 import { bash, startModel, tool } from '../rigs/model.ts'
 import { missing, program } from '../rigs/programs.ts'
 import { until } from '../rigs/until.ts'
@@ -102,6 +102,12 @@ describe.skipIf(missing('tmux'))('a new conversation', () => {
     expect(model.told()).toBe('')
   })
 
+  test('whose agent ends at once is refused, and the log has the command to try', async () => {
+    const { sandbox, projects, start } = await allowStarts({ install: false, env: { SHELL: '/bin/false' } })
+    expect(await start(projects)).toMatchObject({ reason: 'failed' })
+    expect((await sandbox.nodbell(['log'])).stdout).toMatch(/from a login shell.*claude/)
+  })
+
   test('starts only inside start-in, by where a path leads, and only while the settings allow it', async () => {
     const { sandbox, projects, remote, start, calls } = await allowStarts()
     fs.symlinkSync(sandbox.project, join(projects, 'out'))
@@ -134,6 +140,18 @@ test('without tmux a start is refused, and past the limit every start is', async
     expect(await start(projects)).toMatchObject({ reason: 'no_tmux' })
   expect(await start(projects)).toMatchObject({ reason: 'too_many' })
 })
+
+test(
+  'a link with no conversation stays while start-in is set, and otherwise ends after a minute',
+  async () => {
+    const [staying, leaving] = [await allowStarts({ install: false }), await openDesk(services)]
+    await leaving.sandbox.nodbell(['link', '--start'])
+    expect(linkOf(leaving.sandbox)).toBeDefined()
+    await until('the later link to end', () => linkOf(leaving.sandbox) === undefined, 2 * MINUTE)
+    expect(await staying.remote.instruct({ kind: 'folders' })).toMatchObject({ state: 'taken' })
+  },
+  3 * MINUTE,
+)
 
 test('an ended conversation offers to be resumed once start-in holds its folder, and not before', async () => {
   const desk = await openDesk(services)

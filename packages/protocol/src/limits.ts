@@ -52,6 +52,8 @@ export const limits = {
   /** The changed files that are listed, and one file's diff. */
   changedFiles: 2000,
   diffBytes: 256 * KiB,
+  /** The lines of a larger file are neither counted nor compared. */
+  comparedFileBytes: 8 * MiB,
   /** Conversations that devices start or resume through one link. */
   startsPerHour: 20,
   messageCharacters: 32_000,

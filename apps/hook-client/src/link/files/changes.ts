@@ -7,7 +7,7 @@ import { readAt, withRegularFile } from '../../system/regular-file.ts'
 import type { ChangeCount } from '../core/conversation.ts'
 import { Refusal } from '../instructions/handlers.ts'
 import { type Bounds, boundsOf, holdsKey, type Project, withFileWithin } from './bounds.ts'
-import { BIG_FILE_BYTES, type Output, type Repository, withRepository } from './git.ts'
+import { type Output, type Repository, withRepository } from './git.ts'
 
 /** `isUntracked` means that git knows only its name, and `isUncounted` that git failed to count lines. */
 type Change = ChangedFile & { isUntracked?: boolean; isUncounted?: boolean }
@@ -68,7 +68,7 @@ async function countNewLines(top: string, changes: Change[], signal: AbortSignal
       const change = waiting.shift() as Change
       const path = join(top, change.path)
       const found = await lstat(path).catch(() => undefined)
-      if (!found?.isFile() || found.size > BIG_FILE_BYTES) continue
+      if (!found?.isFile() || found.size > limits.comparedFileBytes) continue
       await withRegularFile(path, async (file) => {
         let lines = 0
         for (let position = 0; position < found.size; position += buffer.length) {
@@ -138,7 +138,7 @@ export function readDiff(conversation: Project, path: string, signal: AbortSigna
     if (found && !found.isFile() && !found.isSymbolicLink() && !found.isDirectory()) throw new Refusal('not_found')
     // The whole file is judged, and not only the lines that have changed.
     const content = found?.isFile()
-      ? await withFileWithin(bounds, whole, BIG_FILE_BYTES, (read, size) => read(0, size))
+      ? await withFileWithin(bounds, whole, limits.comparedFileBytes, (read, size) => read(0, size))
       : undefined
     if (isUntracked) return diffOfNew(found?.isSymbolicLink() ? await readlink(whole, 'buffer') : content)
 
@@ -150,7 +150,7 @@ export function readDiff(conversation: Project, path: string, signal: AbortSigna
     const hunks = own.map((section) => /^@@ .*/ms.exec(section)?.[0] ?? '').join('')
     if (hunks || !own.some((section) => /^Binary files /m.test(section))) return fitted(hunks, isCut)
     const oldSize = change === 'added' ? 0 : Number((await git(['cat-file', '-s', `${base}:${path}`])).text)
-    if (oldSize > BIG_FILE_BYTES) throw new Refusal('too_large')
+    if (oldSize > limits.comparedFileBytes) throw new Refusal('too_large')
     return { diff: '', binary: true }
   })
 }

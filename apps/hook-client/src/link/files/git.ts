@@ -6,7 +6,7 @@ import { createWriteStream } from 'node:fs'
 import { mkdir, mkdtemp, readdir, rm, utimes, writeFile } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
 import { pipeline } from 'node:stream/promises'
-import { MiB } from '#protocol'
+import { limits, MiB } from '#protocol'
 import { realPath } from '../../system/files.ts'
 import { stateDir } from '../../system/paths.ts'
 import { withRegularFile } from '../../system/regular-file.ts'
@@ -29,8 +29,6 @@ export interface Repository {
   git(args: string[], mostBytes?: number): Promise<Output>
 }
 
-/** Git compares no lines of a larger file. */
-export const BIG_FILE_BYTES = 8 * MiB
 const OUTPUT_BYTES = 4 * MiB
 
 /** The settings that are taken over, because they say which files count as changed. None can name a program. */
@@ -88,7 +86,10 @@ export async function withRepository<T>(
       .split('\0')
       .filter(Boolean)
       .map((setting) => setting.replace('\n', '='))
-    const options = [...taken, `core.bigFileThreshold=${BIG_FILE_BYTES}`].flatMap((setting) => ['-c', setting])
+    const options = [...taken, `core.bigFileThreshold=${limits.comparedFileBytes}`].flatMap((setting) => [
+      '-c',
+      setting,
+    ])
     const git: Repository['git'] = (args, mostBytes) => run(['-C', top, ...options, ...args], env, signal, mostBytes)
     const base = head || (await git(['hash-object', '-t', 'tree', '/dev/null'])).text.trim()
     return await use({ top, root, base, git })
