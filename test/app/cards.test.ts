@@ -354,7 +354,7 @@ describe.skipIf(missing('chromium'))('cards', () => {
 
   test('a failure says which agent failed, and why', async () => {
     const context = { project: 'shop', agent: 'Codex CLI' }
-    const { card, shows } = await open(bodies.failed, { request: false, urgency: 'normal', context })
+    const { card, shows } = await open(bodies.failed, { request: false, urgency: 'none', context })
     await shows('Rate limit reached')
     expect(await card.innerText()).toContain('Codex CLI')
   })

@@ -1,4 +1,4 @@
-import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import {
   checkPasskey,
   describeFile,
@@ -436,7 +436,10 @@ describe.skipIf(missing('chromium'))('remote control', () => {
       { name: 'codex', title: 'Codex CLI' },
     ]
 
-    test('says how to allow it where the machine has not', async () => {
+    test('says how to allow it where the machine has not, though another link is silent', async () => {
+      const silent = await playLink(machine)
+      silent.on.folders = () => undefined
+      onTestFinished(silent.stop)
       link.on.folders = () => taken({ host: 'devbox', folders: [], agents })
       await app.go()
       await app.button('New conversation').click()

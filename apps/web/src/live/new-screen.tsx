@@ -1,5 +1,6 @@
 import '../styles/live.css'
 import type { JSX } from 'preact'
+import { useEffect, useState } from 'preact/hooks'
 import { limits, type OrderOf, type ResultOf, randomId, revealHidden } from '#protocol'
 import { keyOf } from '../store/conversations.ts'
 import { save, saved } from '../store/saved.ts'
@@ -32,13 +33,19 @@ const change = (changes: Task): void => save(KEY, { ...task(), ...changes })
 /** Until the user has chosen a machine, this many are asked whether they allow new conversations. */
 const MOST_ASKED = 4
 
-async function firstWilling(targets: Target[]): Promise<string | undefined> {
-  if (targets.length < 2) return undefined
-  const asked = targets.slice(0, MOST_ASKED).map(async (target) => {
-    const { folders } = await ask(target, { kind: 'folders' })
-    return folders.length > 0 ? target.link : Promise.reject()
-  })
-  return Promise.any(asked).catch(() => undefined)
+/** Returns the first of the links that allows new conversations, or failing that the first that has answered at all. */
+function useBestLink(targets: Target[]): string | undefined {
+  const [answers, setAnswers] = useState<{ link: string; isWilling: boolean }[]>([])
+  const hasChoice = targets.length > 1
+  useEffect(() => {
+    for (const target of hasChoice ? targets.slice(0, MOST_ASKED) : []) {
+      ask(target, { kind: 'folders' }).then(
+        ({ folders }) => setAnswers((before) => [...before, { link: target.link, isWilling: folders.length > 0 }]),
+        () => {},
+      )
+    }
+  }, [hasChoice])
+  return (answers.find(({ isWilling }) => isWilling) ?? answers[0])?.link
 }
 
 export function NewScreen(): JSX.Element {
@@ -46,8 +53,8 @@ export function NewScreen(): JSX.Element {
   const links = store.links.value
   const targetOf = ({ id, machine }: (typeof links)[number]): Target => ({ device, machine, link: id })
   const chosen = links.find(({ id }) => id === task().link)
-  const willing = useResult(() => firstWilling(chosen ? [] : links.map(targetOf)), [links.length > 0])
-  const link = chosen ?? links.find(({ id }) => id === willing.result) ?? links[0]
+  const best = useBestLink(chosen ? [] : links.map(targetOf))
+  const link = chosen ?? links.find(({ id }) => id === best) ?? links[0]
   // Several hosts may share one machine's pairing, and each has a link of its own.
   const labelOf = (machine: string, id: string): string => {
     const siblings = links.filter((other) => other.machine === machine).map((other) => other.id)
