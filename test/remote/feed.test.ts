@@ -44,6 +44,8 @@ describe.skipIf(missing('tmux'))('with the real CLI', () => {
     await reader.ask({ kind: 'say', text: second })
     const running = await feed.waitFor((entry) => /^Bash until .* \(running\)$/.test(lineOf(entry)))
     await claude.submit('And one more thing')
+    const stored = () => sandbox.run('grep', ['-r', 'And one more thing', join(sandbox.claudeConfig, 'projects')])
+    await until('the agent to queue it', async () => (await stored()).code === 0)
     writeFileSync(join(sandbox.project, 'go'), '')
     await feed.waitFor(says('text: Second done.'))
     await isIdle()
