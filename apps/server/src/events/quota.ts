@@ -22,6 +22,8 @@ export function charge(account: Account, bytes: number): void {
 /** Erases closed events until `bytes` more would fit, or none is left. The machine that stores most loses its oldest. */
 export async function makeRoom(write: Write, account: Account, bytes: number): Promise<void> {
   const ofAccount = eq(events.account, account.id)
+  const filesOfMachine = sql`(select coalesce(sum(bytes), 0) from file_pieces
+    where account = ${account.id} and sender = events.machine and event is not null)`
   const excess = (): number => account.bytes + bytes - limits.accountBytes
   while (excess() > 0) {
     const [heaviest] = await write.tx
@@ -30,7 +32,7 @@ export async function makeRoom(write: Write, account: Account, bytes: number): P
       .where(ofAccount)
       .groupBy(events.machine)
       .having(sql`bool_or(not ${isOpenEvent})`)
-      .orderBy(desc(sql`sum(${bytesWithFiles})`))
+      .orderBy(desc(sql`sum(${events.bytes}) + ${filesOfMachine}`))
       .limit(1)
     if (!heaviest) return
     const oldest = await write.tx
