@@ -46,6 +46,9 @@ async function standIn() {
     })
   })
 
+  // As a killed server leaves it, with a turn that never ends.
+  const transcript = join(sandbox.dir, 'rollout.jsonl')
+  writeFileSync(transcript, '{"type":"event_msg","payload":{"type":"task_started"}}\n')
   let hooks = 0
   return {
     ...desk,
@@ -55,7 +58,7 @@ async function standIn() {
     noteDaemon,
     /** Resolves once the hook has exited. */
     hook(name) {
-      const input = { ...captured(name), session_id: 'ours', cwd: sandbox.project }
+      const input = { ...captured(name), session_id: 'ours', transcript_path: transcript, cwd: sandbox.project }
       const [file, done] = [join(sandbox.dir, `hook-${++hooks}`), `hook ${hooks} is done`]
       writeFileSync(file, JSON.stringify(input))
       daemon.stdin.write(`${sandbox.nodbellHome}/bin/nodbell hook --agent codex <${file}; echo ${done}\n`)

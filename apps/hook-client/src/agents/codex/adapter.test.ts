@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { afterAll, describe, expect, test } from 'vitest'
 import { fits } from '#protocol'
 import { codex } from './adapter.ts'
+import { codexTranscript } from './feed.ts'
 import { patchBody } from './patch.ts'
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'nodbell-codex-')))
@@ -100,6 +101,18 @@ test.each([
 test('a number that JSON rounds cannot be allowed', async () => {
   const { body } = await occasion('PermissionRequest.mcp', { tool_input: { order: 2 ** 60 } })
   expect(body.incomplete).toBe('number')
+})
+
+test.each([
+  [{ sandbox_policy: { type: 'read-only' } }, 'default'],
+  [{ sandbox_policy: { type: 'workspace-write' } }, 'acceptEdits'],
+  [{ sandbox_policy: { type: 'danger-full-access' } }, 'bypassPermissions'],
+  [{ approval_policy: 'never' }, 'dontAsk'],
+  [{ approvals_reviewer: 'auto_review' }, 'auto'],
+  [{ collaboration_mode: { mode: 'plan' } }, 'plan'],
+])('the feed says who decides under %j', async (settings, mode) => {
+  const [path] = transcript(settings)
+  expect((await codexTranscript(path).follow(() => {}, AbortSignal.abort())).usage.mode).toBe(mode)
 })
 
 describe('a patch', () => {

@@ -39,6 +39,9 @@ const Row = v.object({
     output: maybe(Words),
     error: maybe(v.object({ message: text })),
     model: text,
+    approval_policy: text,
+    approvals_reviewer: text,
+    sandbox_policy: maybe(v.object({ type: text })),
     collaboration_mode: maybe(v.object({ mode: text })),
     info: maybe(v.object({ last_token_usage: v.object({ total_tokens: tokens }), model_context_window: tokens })),
   }),
@@ -54,7 +57,7 @@ function readRow(json: unknown, id: string): Fact[] {
   if (!parsed.success) return []
   const { timestamp = '', type, payload } = parsed.output
   const common = { id, at: Date.parse(timestamp) || undefined }
-  if (type === 'turn_context') return [{ usage: { model: payload.model, mode: payload.collaboration_mode?.mode } }]
+  if (type === 'turn_context') return [{ usage: { model: payload.model, mode: modeOf(payload) } }]
   switch (payload.type) {
     case 'item_completed':
       return payload.item ? readItem(payload.item, common) : []
@@ -75,6 +78,15 @@ function readRow(json: unknown, id: string): Fact[] {
     default:
       return []
   }
+}
+
+/** The app's name for who decides what the agent may do. */
+function modeOf({ collaboration_mode, approval_policy, approvals_reviewer, sandbox_policy }: Payload): string {
+  if (collaboration_mode?.mode === 'plan') return 'plan'
+  if (sandbox_policy?.type === 'danger-full-access' && approval_policy !== 'untrusted') return 'bypassPermissions'
+  if (approval_policy === 'never') return 'dontAsk'
+  if (approvals_reviewer && approvals_reviewer !== 'user') return 'auto'
+  return sandbox_policy?.type === 'workspace-write' && approval_policy !== 'untrusted' ? 'acceptEdits' : 'default'
 }
 
 function readItem(item: Item, common: Common): Fact[] {

@@ -42,6 +42,8 @@ export function openChannel(conversation: Conversation, link: Link, turns: Turns
   /** Where it ran when the controls were last set, and whether that is the shared server. */
   let known: { place: string; isServer: boolean } | undefined
   let isAwaitingEnd = false
+  /** A turn that a killed server was in never ends in the transcript, though the server knows that it is over. */
+  let isTranscriptStuck = false
 
   const current = (): Visit | undefined => (visit?.closed.aborted ? undefined : visit)
 
@@ -80,7 +82,7 @@ export function openChannel(conversation: Conversation, link: Link, turns: Turns
     async say(text) {
       const [joined, socket] = [await join(), socketOf(conversation.origin)]
       if (joined) return joined.say(text)
-      if (!socket) throw new Refusal('agent_refused')
+      if (!socket || conversation.state.phase !== 'idle') throw new Refusal('agent_refused')
       await (await import('./steering.ts')).sayFirst(socket, conversation.origin.conversation, text)
     },
     stop: async () => (await needed()).stop(),
@@ -121,13 +123,16 @@ export function openChannel(conversation: Conversation, link: Link, turns: Turns
     current,
     leaveToHook: (call) => void leftToHooks.add(call),
     covers: async (thread) => (await (await join())?.covers(thread).catch(() => false)) ?? false,
-    follow(activity) {
-      if (!isInServer()) return activity
-      const hasWork = activity === 'busy' || stateOf(conversation.state) !== 'idle'
-      if (hasWork && !current() && steadyNow() - failedAt > RETRY_MS) void join()
-      if (connecting) return activity === 'busy' ? 'busy' : 'unknown'
+    follow(written) {
+      if (!isInServer()) return written
       const joined = current()
-      return joined ? (joined.isBusy() ? 'busy' : 'idle') : activity
+      isTranscriptStuck = written === 'busy' && (joined ? !joined.isBusy() : isTranscriptStuck)
+      if (joined) return joined.isBusy() ? 'busy' : 'idle'
+      const activity = isTranscriptStuck ? 'idle' : written
+      const hasWork = activity === 'busy' || stateOf(conversation.state) !== 'idle'
+      if (hasWork && steadyNow() - failedAt > RETRY_MS) void join()
+      // Only the server knows of subagents.
+      return connecting && activity === 'idle' ? 'unknown' : activity
     },
   }
 }
