@@ -107,7 +107,7 @@ test.each([
   [{ sandbox_policy: { type: 'read-only' } }, 'default'],
   [{ sandbox_policy: { type: 'workspace-write' } }, 'acceptEdits'],
   [{ sandbox_policy: { type: 'danger-full-access' } }, 'bypassPermissions'],
-  [{ approval_policy: 'never' }, 'dontAsk'],
+  [{ approval_policy: 'never' }, 'bypassPermissions'],
   [{ approvals_reviewer: 'auto_review' }, 'auto'],
   [{ collaboration_mode: { mode: 'plan' } }, 'plan'],
 ])('the feed says who decides under %j', async (settings, mode) => {

@@ -84,7 +84,7 @@ function readRow(json: unknown, id: string): Fact[] {
 function modeOf({ collaboration_mode, approval_policy, approvals_reviewer, sandbox_policy }: Payload): string {
   if (collaboration_mode?.mode === 'plan') return 'plan'
   if (sandbox_policy?.type === 'danger-full-access' && approval_policy !== 'untrusted') return 'bypassPermissions'
-  if (approval_policy === 'never') return 'dontAsk'
+  if (approval_policy === 'never') return 'bypassPermissions'
   if (approvals_reviewer && approvals_reviewer !== 'user') return 'auto'
   return sandbox_policy?.type === 'workspace-write' && approval_policy !== 'untrusted' ? 'acceptEdits' : 'default'
 }
