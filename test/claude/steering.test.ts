@@ -1,10 +1,11 @@
 // Writing to, stopping and commanding the real Claude Code from a phone.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { hostname } from 'node:os'
 import { describe, expect, test } from 'vitest'
 import { HOUR, SECOND, sendAnswer } from '#protocol'
 import { useServices } from '../hook/desk.ts'
 import { readerOf } from '../remote/phone.ts'
-import { linkOf, waitForCard, waitForStatus } from '../rigs/machine.ts'
+import { linkOf, waitForCard, waitForEnd, waitForStatus } from '../rigs/machine.ts'
 import { bash } from '../rigs/model.ts'
 import { missing } from '../rigs/programs.ts'
 import { until } from '../rigs/until.ts'
@@ -48,8 +49,8 @@ describe.skipIf(missing('tmux'))('with the mod', () => {
   })
 
   test('Stop kills the running command and runs no further one, and the next message is taken', async () => {
-    const { model, remote, say, status, file, waitForFile, card } = await openSession(services, {
-      settings: allowsBash,
+    const { model, phone, remote, say, status, file, waitForFile, card } = await openSession(services, {
+      settings: { permissions: { allow: ['Bash'], ask: ['Bash(touch asked*)'] } },
     })
     await say(
       model.script([bash('echo $$ > pid; touch began; exec sleep 100'), bash('touch second')], bash('touch third')),
@@ -68,9 +69,36 @@ describe.skipIf(missing('tmux'))('with the mod', () => {
     await say(model.script(() => new Promise(() => {})))
     await remote.ask({ kind: 'stop', turn: (await status(({ state }) => state === 'working')).turn ?? '' })
     await status(({ state }) => state === 'idle')
-    await say(model.script(bash('touch after'), 'Went on.'))
+    await say(model.script(bash('touch asked')))
+    const asked = await card('touch asked')
+    await remote.ask({ kind: 'stop', turn: (await status(({ state }) => state === 'needs_you')).turn ?? '' })
+    expect((await waitForEnd(phone, asked.id)).receipt).toMatchObject({ state: 'withdrawn' })
+    await status(({ state }) => state === 'idle')
+    await say(model.script(bash('touch asked again')))
+    await sendAnswer(phone, await card('asked again'), { kind: 'deny', stop: true })
+    await status(({ state }) => state === 'idle')
+
+    expect(await say(model.script(bash('touch after'), 'Went on.'))).toBe('taken')
     expect((await card('Went on.')).body.subject).toMatchObject({ running: [] })
-    expect(['second', 'third', 'after'].filter((name) => existsSync(file(name)))).toEqual(['after'])
+    expect(['second', 'third', 'asked', 'after'].filter((name) => existsSync(file(name)))).toEqual(['after'])
+  })
+
+  test('a turn waits for no link that hangs, and junk on its socket harms no session', async () => {
+    const { sandbox, model, say, card, file, waitForFile } = await openSession(services, { settings: allowsBash })
+    const socket = `${sandbox.nodbellHome}/links/${hostname()}/socket`
+    for (const path of ['poll', 'report']) {
+      const junk = ['-s', '-w', '%{http_code}', '--unix-socket', socket, '-d', '{"pid":[]}', `http://link/mod/${path}`]
+      expect((await sandbox.run('curl', junk)).stdout).toBe('400')
+    }
+    await say(model.script(waitFor('go'), bash('pwd'), waitFor('end'), 'Done.'))
+    await waitForFile('began-go')
+    const link = linkOf(sandbox) as number
+    process.kill(link, 'SIGSTOP')
+    writeFileSync(file('go'), '')
+    await until('the later calls', () => existsSync(file('began-end')), 4000)
+    process.kill(link, 'SIGCONT')
+    writeFileSync(file('end'), '')
+    await card('Done.')
   })
 
   test('after Esc the status says that a message is only a note, until someone submits at the terminal', async () => {

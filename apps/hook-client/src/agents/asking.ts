@@ -18,11 +18,8 @@ export async function askUser<Q extends Question>(
   attended: boolean | undefined,
 ): Promise<{ question: Q; decision?: Decision | undefined }> {
   link.listen()
-  const { entry } = asked.body
-  // The time of a prompt that is hidden does not run.
-  const deadline = entry && !asked.hidesPrompt ? await conversation.controls.deadlineOf?.(entry) : undefined
   const { told, question } = await conversation.ask(
-    { ...asked, body: explained(link, conversation, { deadline, ...asked.body }) },
+    { ...asked, body: explained(link, conversation, asked.body) },
     caller,
     {
       attended,

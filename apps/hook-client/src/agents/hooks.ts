@@ -58,8 +58,10 @@ export async function handleHook(link: Link, call: HookCall & { since: number },
   if (!occasion) return {}
   if (occasion.type === 'request' && mayWait) {
     if (conversation.blocks.redeem(occasion.action)) return occasion.output({ kind: 'allow' })
+    const deadline = occasion.action && (await conversation.controls.deadlineOf?.(occasion.action))
+    const asked: typeof occasion = { ...occasion, body: { deadline, ...occasion.body } }
     const caller = { key, since: call.since, pid, env, signal }
-    const { question, decision } = await askUser(link, conversation, occasion, caller, origin.attended)
+    const { question, decision } = await askUser(link, conversation, asked, caller, origin.attended)
     return decision ? question.output(decision) : {}
   }
 

@@ -22,8 +22,8 @@ export interface Origin {
   terminals?: number[] | undefined
   /** Whether a person runs it. Undefined when the agent does not say. */
   attended: boolean | undefined
-  /** Its permission mode as of the latest hook that told it, in the agent's own word. */
-  mode?: string | undefined
+  /** The permission modes that its hooks have told of in this process, in the agent's own words. The latest is last. */
+  modes?: string[] | undefined
   /** The file of its transcript. */
   transcript?: string | undefined
   /** What its latest hook was started with. */
@@ -79,8 +79,10 @@ export interface Controls {
   offerPrompt?: ((summary: string, signal: AbortSignal) => Promise<boolean>) | undefined
   /** Whether the tool call with this id in the feed has been allowed, and has begun to run. It must be cheap. */
   hasStarted?(entry: string): boolean
-  /** When the agent will give up on the prompt for that call, if it will. */
-  deadlineOf?(entry: string): Promise<Body['deadline']>
+  /** As `Origin.modes`, with those that no hook has seen. */
+  modes?: string[] | undefined
+  /** When the agent will give up on its prompt for that action, if it will. */
+  deadlineOf?(action: Action): Promise<Body['deadline']>
   /** Has the agent try a blocked action again, and ask about it if it does so within `withinMs`. */
   retry?: ((action: Action, summary: string, withinMs: number) => Promise<void>) | undefined
   /** Gives the agent words as the user's own. Resolves once it has taken them. */

@@ -234,8 +234,9 @@ export function openConversation(services: Services, note: Note, wake: () => voi
       const isMoved = origin.pid !== note.origin.pid || !isLive(note.state.phase) || note.identity === undefined
       // What a conversation may show of its files goes by its root, so only a new process can move that.
       const root = isMoved ? origin.root : note.origin.root
-      const mode = origin.mode ?? (isMoved ? undefined : note.origin.mode)
-      note.origin = { ...origin, root, mode, transcript: origin.transcript ?? note.origin.transcript }
+      const earlier = isMoved ? [] : (note.origin.modes ?? []).filter((mode) => !origin.modes?.includes(mode))
+      const modes = [...earlier, ...(origin.modes ?? [])]
+      note.origin = { ...origin, root, modes, transcript: origin.transcript ?? note.origin.transcript }
       if (isMoved) note.identity = identityOf(origin.pid)
       if (isMoved || origin.terminals) terminals = terminalsOf(origin.terminals ?? [origin.pid])
       const isStale = isMoved || steadyNow() - contextAt > CONTEXT_MS

@@ -48,6 +48,9 @@ export function identityOf(pid: number): string | undefined {
 
 export const isAlive = (pid: number): boolean => identityOf(pid) !== undefined
 
+/** Whether it has been stopped, as by Ctrl-Z, and may go on later. */
+export const isSuspended = (pid: number): boolean => statOf(pid)?.[0]?.startsWith('T') === true
+
 /** Its parent, that one's parent, and so on. */
 export function ancestorsOf(pid: number): number[] {
   const parent = Number(statOf(pid)?.[1])

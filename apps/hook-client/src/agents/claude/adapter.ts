@@ -1,7 +1,7 @@
 import * as v from 'valibot'
 import type { Origin } from '../../link/agent.ts'
 import type { Environment } from '../../link/environment.ts'
-import type { Adapter, Occasion } from '../agent.ts'
+import type { Adapter, Deferred, Occasion } from '../agent.ts'
 import { parseInput, unknownEvent } from '../parse.ts'
 import { denialOf } from '../verdict.ts'
 import { attach } from './controls.ts'
@@ -22,7 +22,7 @@ const Stop = v.object({
   background_tasks: v.optional(v.array(Task), []),
 })
 
-async function read(json: unknown, env: Environment, parent: number): Promise<Occasion | undefined> {
+async function read(json: unknown, env: Environment, parent: number): Promise<Occasion | Deferred | undefined> {
   const input = parseInput(HookInput, json)
   const origin = originOf(input, env, parent)
   switch (input.hook_event_name) {

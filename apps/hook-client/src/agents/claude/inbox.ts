@@ -8,7 +8,7 @@ import type { Origin } from '../../link/agent.ts'
 import type { Conversation } from '../../link/conversation.ts'
 import { Refusal } from '../../link/instructions/handlers.ts'
 import { readText } from '../../system/files.ts'
-import { ifThere } from '../../system/processes.ts'
+import { ifThere, isSuspended } from '../../system/processes.ts'
 import { claudeHome } from './sessions.ts'
 
 const LOOK_MS = 500
@@ -33,11 +33,11 @@ export function noteIn(row: string): string | undefined {
  * Whether a note would reach the model. Claude Code holds one for review at the terminal where the session bypasses
  * permissions, unless the user's setting accepts them all. That setting may also hold or refuse them in every mode.
  */
-export function takesNotes({ env, attended, mode }: Origin): boolean {
+export function takesNotes({ env, attended, modes }: Origin): boolean {
   if (attended === false || !env.CLAUDE_CODE_MESSAGING_SOCKET || !env.CLAUDE_CODE_MESSAGING_TOKEN) return false
   const settings = ifThere(() => JSON.parse(readText(join(claudeHome(env), 'settings.json')) ?? ''))
   if (v.is(Inbound, settings)) return settings.crossSessionInbound === 'accept'
-  return mode !== 'bypassPermissions'
+  return modes?.at(-1) !== 'bypassPermissions'
 }
 
 /** Resolves once the agent has taken the words, which it does at its next step. */
@@ -60,7 +60,8 @@ export async function sendNote(conversation: Conversation, text: string): Promis
 async function staysIdle(conversation: Conversation, signal: AbortSignal): Promise<false> {
   for (let idleMs = 0; idleMs < DROPPED_MS; ) {
     await pause(LOOK_MS, signal)
-    idleMs = conversation.controls.activity?.() === 'idle' ? idleMs + LOOK_MS : 0
+    const isIdle = conversation.controls.activity?.() === 'idle' && !isSuspended(conversation.origin.pid)
+    idleMs = isIdle ? idleMs + LOOK_MS : 0
   }
   return false
 }

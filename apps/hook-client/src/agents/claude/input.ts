@@ -25,7 +25,7 @@ export function originOf(input: HookInput, env: NodeJS.ProcessEnv, parent: numbe
     root: env.CLAUDE_PROJECT_DIR || input.cwd,
     pid,
     attended: isAttended(pid, env),
-    mode: input.permission_mode,
+    modes: input.permission_mode ? [input.permission_mode] : [],
     transcript: input.transcript_path,
     env,
   }

@@ -1,8 +1,9 @@
 import * as v from 'valibot'
 import { cut, type Decision, JsonObject } from '#protocol'
 import type { Action, Origin } from '../../link/agent.ts'
+import type { Conversation } from '../../link/conversation.ts'
 import { readText } from '../../system/files.ts'
-import type { Occasion } from '../agent.ts'
+import type { Deferred, Occasion } from '../agent.ts'
 import { parseInput } from '../parse.ts'
 import { denial, permissionOutput } from '../verdict.ts'
 import type { HookInput } from './input.ts'
@@ -28,14 +29,24 @@ const OwnDialog = v.object({
 
 const REASON_BYTES = 2000
 
-/** What the terminal offers with a plan. */
-const PLAN_MODES = ['auto', 'acceptEdits'].map((mode) => ({ type: 'setMode', mode, destination: 'session' }))
+/**
+ * What a plan can be approved into. Claude Code takes a hook's word for auto mode even where a policy has turned that
+ * mode off, so it is offered only to a session that has been in it.
+ */
+function planModes({ origin, controls }: Conversation): object[] {
+  const hasAuto = [origin.modes, controls.modes].some((modes) => modes?.includes('auto'))
+  return [...(hasAuto ? ['auto'] : []), 'acceptEdits'].map((mode) => ({
+    type: 'setMode',
+    mode,
+    destination: 'session',
+  }))
+}
 
 export async function readPermissionRequest(
   json: unknown,
   hook: HookInput,
   origin: Origin,
-): Promise<Occasion | undefined> {
+): Promise<Occasion | Deferred | undefined> {
   if (v.is(OwnDialog, json)) return undefined
   const asked = parseInput(PermissionRequest, json)
   const call = callWatcher(hook, asked.tool_name, asked.tool_input)
@@ -52,10 +63,7 @@ export async function readPermissionRequest(
     permission_suggestions,
   }: PermissionRequest): Promise<Occasion & { type: 'request' }> {
     const isPlan = tool === 'ExitPlanMode'
-    const offers = offersOf(
-      isPlan && permission_suggestions.length === 0 ? PLAN_MODES : permission_suggestions,
-      origin.env,
-    )
+    const offers = offersOf(permission_suggestions, origin.env)
     const body = await toolBody(tool, input, hook.cwd, origin.root)
     const planNow = (): unknown =>
       (isPlan && typeof input.planFilePath === 'string' && readText(input.planFilePath)) || input.plan
@@ -83,7 +91,15 @@ export async function readPermissionRequest(
       output: (decision) => permissionOutput(verdict(decision, tool, input, offers)),
     }
   }
-  return requestFor(asked)
+  if (asked.tool_name !== 'ExitPlanMode' || asked.permission_suggestions.length > 0) return requestFor(asked)
+  return {
+    type: 'deferred',
+    origin,
+    resolve(conversation) {
+      asked.permission_suggestions = planModes(conversation)
+      return requestFor(asked)
+    },
+  }
 }
 
 /** Auto mode has blocked a call, and the agent goes on without it. */

@@ -77,6 +77,8 @@ export function callWatcher(hook: HookInput, tool: string, input: Record<string,
     }
     if (candidates.length > 0) return
     const open = [...fitting.values()].filter(({ state }) => state === 'open')
+    // Of identical calls, the one before this may have run, and the transcript may not say so yet.
+    if (open.length > 1 && SERIAL.includes(tool) && steadyNow() - startedAt < USUAL_LAG_MS) return
     candidates = SERIAL.includes(tool) ? open.slice(0, 1) : open
   }
 

@@ -124,7 +124,7 @@ export function createConnections(notes: Notes, listener: Listener): Connections
     const connection = connections.get(pid)
     if (connection?.instance !== instance) throw new WrongLink()
     const before = connection.facts
-    if (before?.isHalted !== facts.isHalted)
+    if (before?.isHalted !== facts.isHalted || before.modes.length !== facts.modes.length)
       notes.write('mods', String(pid), { pid, facts: { ...facts, live: undefined } })
     // A mod that is away counts again only once it polls, since it could take no order.
     if (!connection.isAway) connection.facts = facts

@@ -46,10 +46,16 @@ export function modControls(conversation: Conversation, modNow: () => Mod | unde
       return lastKey
     },
     hasStarted: (entry) => modNow()?.facts.started.includes(entry) === true,
-    async deadlineOf(call) {
+    get modes() {
+      return modNow()?.facts.modes
+    },
+    async deadlineOf({ tool, input }) {
       const mod = modNow()
-      if (mod?.facts.mode !== 'auto' && mod?.facts.mode !== 'plan') return undefined
-      const verdict = await Promise.race([order(mod, { kind: 'verdict', call }).catch(() => {}), pause(VERDICT_MS)])
+      if (!mod?.facts.modes.includes('auto')) return undefined
+      const verdict = await Promise.race([
+        order(mod, { kind: 'verdict', tool, input }).catch(() => {}),
+        pause(VERDICT_MS),
+      ])
       if (!v.is(Block, verdict)) return undefined
       return { inMs: COUNTDOWN_MS, reason: verdict.reason && cut(verdict.reason, REASON_BYTES) }
     },

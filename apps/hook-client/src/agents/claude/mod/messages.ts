@@ -7,8 +7,8 @@ const time = v.optional(v.number())
 /** All that the mod knows of its session. Each report has the whole of it, so a link that starts again misses nothing. */
 export const Facts = v.object({
   state: v.picklist(['busy', 'waiting', 'idle']),
-  /** The permission mode. */
-  mode: v.optional(v.string()),
+  /** The permission modes that the session has been in. The present one is last. */
+  modes: v.array(v.string()),
   /** After Esc on a turn, Claude Code takes no prompt and no command from a mod until someone submits one at the terminal. */
   isHalted: v.boolean(),
   /** Whether Claude Code has let the mod hear a settings hook's event. Under an organisation's policy it never does. */
@@ -43,6 +43,9 @@ export type Sender = v.InferOutput<typeof Sender>
 export const Report = v.object({ ...Sender.entries, facts: Facts, results: v.array(Result) })
 export type Report = v.InferOutput<typeof Report>
 
+/** In an order, it stands for any call of that tool that has these arguments, whatever others it has. */
+export type Call = { tool: string; input: unknown }
+
 export type Order =
   /** Also makes the mod report. */
   | { kind: 'watch'; isWatched: boolean }
@@ -52,10 +55,10 @@ export type Order =
   /** `dialog` names it for a `withdraw`. */
   | { kind: 'ask'; dialog: string; question: Question }
   | { kind: 'withdraw'; dialog: string }
-  /** Resolves to auto mode's verdict on a tool call, if it gave one. */
-  | { kind: 'verdict'; call: string }
-  /** Makes auto mode ask about the next call that has these arguments, in place of deciding it. */
-  | { kind: 'escalate'; tool: string; input: Record<string, unknown>; until: number }
+  /** Resolves to auto mode's verdict on this turn's latest such call, if it gave one. */
+  | ({ kind: 'verdict' } & Call)
+  /** Makes auto mode ask about the next such call, in place of deciding it. */
+  | ({ kind: 'escalate'; until: number } & Call)
 
 export type Question = {
   header: string

@@ -19,8 +19,8 @@ export function serveMods(link: Link): Routes {
     onJoin: tellIfWatched,
     onChange(pid) {
       for (const conversation of conversationsIn(pid)) {
-        const { mode, live: { streaming = '', ...usage } = {} } = modOf(conversation)?.facts ?? {}
-        conversation.live.setUsage({ ...usage, mode })
+        const { modes, live: { streaming = '', ...usage } = {} } = modOf(conversation)?.facts ?? {}
+        conversation.live.setUsage({ ...usage, mode: modes?.at(-1) })
         conversation.live.setStreaming(streaming)
         conversation.tick()
       }

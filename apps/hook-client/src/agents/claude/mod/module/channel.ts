@@ -2,7 +2,7 @@
 import type { Facts, Parcel, Report, Sender } from '../messages.ts'
 import type { EngineInterface } from './engine.ts'
 import { carryOut } from './orders.ts'
-import { dialogs, facts, nextChange, results, session } from './session.ts'
+import { dialogs, facts, nextChange, results, session, setMode } from './session.ts'
 
 /** The path of nodbell's launcher. `install` writes it above the mod's code. */
 declare const launcher: string
@@ -27,7 +27,7 @@ let socket: string | undefined
 export async function connect($: EngineInterface): Promise<void> {
   const pid = Number((await $.process.hookEnv()).CLAUDE_PID)
   const sender = { pid, instance: `${Date.now()} ${Math.random()}`, secret: await $.env.get('NODBELL_SECRET') }
-  facts.mode = (await $.state.get({ plugin: 'engine', key: 'mode' })).value
+  setMode((await $.state.get({ plugin: 'engine', key: 'mode' })).value)
   await Promise.all([keepPolling($, sender), keepReporting($, sender)])
 }
 

@@ -1,8 +1,9 @@
 // The mod's entry. It runs inside Claude Code, which gives it neither Node nor a browser, only `$`.
 // Every hook passes its event on with `next`, so other people's hooks run as they would without it.
+import type { Call } from '../messages.ts'
 import { connect } from './channel.ts'
 import type { On, ToolJudgeResult } from './engine.ts'
-import { changed, facts, running, session, verdicts } from './session.ts'
+import { changed, facts, matches, running, session, setMode, verdicts } from './session.ts'
 
 /** The origins of what a person submits: the terminal, and Anthropic's own Remote Control. */
 const PERSON = /^(composer|bridge)$/
@@ -44,7 +45,7 @@ function followPerson(on: On): void {
     typed()
     return next(event)
   })
-  on('ui.key', { key: /^(up|down|left|right|page|tab|escape)/ }, async (_, event, next) => {
+  on('ui.key', { component: 'Prompt', key: /^(up|down|left|right|page|tab|escape)/ }, async (_, event, next) => {
     typed()
     return next(event)
   })
@@ -76,7 +77,7 @@ function followTurns(on: On): void {
     return next(event)
   })
   on('state.set', { plugin: 'engine', key: 'mode' }, async (_, event, next) => {
-    facts.mode = event.value
+    setMode(event.value)
     changed()
     return next(event)
   })
@@ -89,7 +90,10 @@ function followTurns(on: On): void {
     return next(event)
   })
   on('turn.complete', async (_, event, next) => {
-    if (event.turnId === session.turn) session.turn = undefined
+    if (event.turnId === session.turn) {
+      session.turn = undefined
+      verdicts.length = 0
+    }
     return next(event)
   })
   on('turn.step', async function* (_, event, next) {
@@ -127,10 +131,11 @@ function followCalls(on: On): void {
   })
   on('tool.judge', async (_, event, next) => {
     const judging = next(event)
-    verdicts.push([event.tool_use_id, judging])
+    if (event.agentId !== undefined) return judging
+    verdicts.push({ tool: event.tool, input: event.input, verdict: judging })
     if (verdicts.length > LATEST) verdicts.shift()
     const verdict = await judging
-    return event.agentId === undefined && isEscalated(event.tool, event.input, verdict) ? ASK : verdict
+    return isEscalated(event, verdict) ? ASK : verdict
   })
   on('classic.PermissionDenied', async (_, event, next) => {
     facts.hearsHooks = true
@@ -140,12 +145,10 @@ function followCalls(on: On): void {
 }
 
 /** True once, for the call that the link has named. It then becomes a request, which only a settings hook can allow. */
-function isEscalated(tool: string, input: unknown, verdict: ToolJudgeResult): boolean {
-  const given = input as Record<string, unknown>
-  const isGiven = ([name, value]: [string, unknown]): boolean => JSON.stringify(given[name]) === JSON.stringify(value)
+function isEscalated(call: Call, verdict: ToolJudgeResult): boolean {
   const current = session.escalations.filter(({ until }) => Date.now() <= until)
-  const wanted = current.find((call) => call.tool === tool && Object.entries(call.input).every(isGiven))
-  session.escalations = current.filter((call) => call !== wanted)
+  const wanted = current.find((escalation) => matches(escalation, call))
+  session.escalations = current.filter((escalation) => escalation !== wanted)
   // Another mod's decision stands.
   return wanted !== undefined && verdict.plugin === undefined
 }

@@ -1,7 +1,7 @@
 // All that the link can have the mod do. None of it approves anything, and the only tool that it calls is a question.
 import type { Order, Parcel } from '../messages.ts'
 import type { EngineInterface } from './engine.ts'
-import { changed, dialogs, facts, results, running, session, verdicts } from './session.ts'
+import { changed, dialogs, facts, matches, results, running, session, verdicts } from './session.ts'
 
 /** How long Stop waits for the running commands to end before it ends the turn anyway. */
 const CUT_MS = 1000
@@ -31,7 +31,7 @@ async function obey($: EngineInterface, order: Order): Promise<unknown> {
     case 'withdraw':
       return dialogs.get(order.dialog)?.abort()
     case 'verdict':
-      return verdicts.find(([call]) => call === order.call)?.[1]
+      return verdicts.findLast((call) => matches(order, call))?.verdict
     case 'escalate':
       session.escalations.push(order)
       return undefined

@@ -1,10 +1,11 @@
 // What the mod remembers of its session. The hooks write it, the orders use it, and the channel reports it.
-import type { Facts, Order, Result } from '../messages.ts'
+import type { Call, Facts, Order, Result } from '../messages.ts'
 import type { ToolJudgeResult } from './engine.ts'
 
 /** Whoever started the session has just typed. */
 export const facts: Facts = {
   state: 'idle',
+  modes: [],
   isHalted: false,
   hearsHooks: false,
   typedAt: Date.now(),
@@ -17,8 +18,20 @@ export const results: Result[] = []
 /** The tool calls that are running. `cut` answers one in its tool's place, which ends its command. */
 export const running = new Set<{ agentId: string | undefined; cut(): void; ended: Promise<unknown> }>()
 
-/** Auto mode's latest verdicts, with the ids of their calls. */
-export const verdicts: [call: string, verdict: Promise<ToolJudgeResult>][] = []
+/** Auto mode's latest verdicts in this turn and mode. */
+export const verdicts: (Call & { verdict: Promise<ToolJudgeResult> })[] = []
+
+export function matches(wanted: Call, { tool, input }: Call): boolean {
+  const given = new Map(Object.entries(input as object))
+  const isGiven = ([name, value]: [string, unknown]): boolean =>
+    JSON.stringify(given.get(name)) === JSON.stringify(value)
+  return wanted.tool === tool && Object.entries(wanted.input as object).every(isGiven)
+}
+
+export function setMode(mode: string | undefined): void {
+  if (mode) facts.modes = [...facts.modes.filter((earlier) => earlier !== mode), mode]
+  verdicts.length = 0
+}
 
 /** The mod's own dialogs that are showing, by the link's names for them. */
 export const dialogs = new Map<string, AbortController>()
