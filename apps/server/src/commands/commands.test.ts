@@ -189,12 +189,21 @@ test('a first start that is killed leaves a folder that starts again', async () 
   const sandbox = await createSandbox()
   onTestFinished(sandbox.stop)
   const dataDir = join(sandbox.dir, 'data')
-  const first = sandbox.start(process.execPath, [builtRelay], { env: { NODBELL_DATA_DIR: dataDir, PORT: '0' } })
-  const hasVersion = () =>
-    existsSync(dataDir) && readdirSync(dataDir).some((name) => existsSync(join(dataDir, name, 'PG_VERSION')))
-  await expect.poll(hasVersion, { interval: 1, timeout: 60_000 }).toBe(true)
-  await first.kill('SIGKILL')
-  expect(first.stdout).toBe('')
+  const killer = join(sandbox.dir, 'killer.cjs')
+  // Kills the relay as it goes on to the next file after the one that marks a folder as a database.
+  await writeFile(
+    killer,
+    `const fs = require('fs'), { openSync } = fs
+    let marker
+    fs.openSync = (path, ...rest) => {
+      if (marker && path !== marker) process.kill(process.pid, 'SIGKILL')
+      if (/postgres[^/]*.PG_VERSION$/.test(path)) marker = path
+      return openSync(path, ...rest)
+    }`,
+  )
+  const env = { NODBELL_DATA_DIR: dataDir, PORT: '0' }
+  const first = await sandbox.run(process.execPath, ['--require', killer, builtRelay], { env })
+  expect(first).toMatchObject({ signal: 'SIGKILL', stdout: '' })
   const second = await startRelay({ dataDir })
   onTestFinished(second.stop)
   await firstDevice(relayAt(second.origin), second.invite)
