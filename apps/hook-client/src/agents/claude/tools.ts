@@ -36,8 +36,11 @@ async function bodyFor(tool: string, input: Record<string, unknown>, cwd: string
     return body.extra?.dangerouslyDisableSandbox ? { ...body, flags: [...(body.flags ?? []), 'unsandboxed'] } : body
   }
   if (tool === 'Edit' && v.is(Edit, input)) {
-    const change = { replace: input.old_string, by: input.new_string, everywhere: rest(Edit).replace_all === true }
-    return fileBody(resolve(cwd, input.file_path), root, change, rest(Edit))
+    const extra = rest(Edit)
+    // The CLI fills this default in for every edit, and the diff shows it.
+    if (extra.replace_all === false) delete extra.replace_all
+    const change = { replace: input.old_string, by: input.new_string, everywhere: extra.replace_all === true }
+    return fileBody(resolve(cwd, input.file_path), root, change, extra)
   }
   if (tool === 'Write' && v.is(Write, input))
     return fileBody(resolve(cwd, input.file_path), root, { content: input.content }, rest(Write))

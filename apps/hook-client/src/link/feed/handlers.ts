@@ -8,6 +8,7 @@ import type { Conversation } from '../conversation.ts'
 import { type Errand, type Handlers, Refusal } from '../instructions/handlers.ts'
 import type { Services } from '../services.ts'
 import { fitDetail, fitEntries } from './fitting.ts'
+import { withShortPaths } from './short-paths.ts'
 import type { Transcript } from './transcript.ts'
 import { type Piece, startWatch } from './watch.ts'
 
@@ -17,8 +18,10 @@ interface Watch {
   end(): void
 }
 
-const transcriptOf = ({ controls }: Conversation): Promise<Transcript> =>
-  controls.transcript?.() ?? Promise.reject(new Refusal('unsupported'))
+async function transcriptOf({ controls, origin }: Conversation): Promise<Transcript> {
+  if (!controls.transcript) throw new Refusal('unsupported')
+  return withShortPaths(await controls.transcript(), origin.root)
+}
 
 export function feedHandlers({ settings }: Services): Handlers<'watch' | 'unwatch' | 'page' | 'detail'> {
   /** By device and id, so that no device can renew or end another's. */
