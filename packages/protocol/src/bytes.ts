@@ -9,7 +9,7 @@ export const fromUtf8 = (bytes: Uint8Array): string => new TextDecoder().decode(
 export const randomBytes = (length: number): Bytes => crypto.getRandomValues(new Uint8Array(length))
 export const randomId = (): string => encode(randomBytes(16))
 
-/** Throws `forged` for a text that is not base64url, since only others' bytes are ever decoded. */
+/** Throws `forged` for a text that is not base64url, because such a text can only have come from outside. */
 export function decode(text: string): Bytes {
   try {
     return fromBase64Url(text) as Bytes

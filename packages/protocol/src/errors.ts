@@ -90,7 +90,7 @@ export const errors = {
 export type ErrorCode = keyof typeof errors
 
 export interface ErrorFacts {
-  /** A particular that the message cannot know, such as a field, a host or a system error. Never a user's content. */
+  /** A detail that the fixed message lacks, such as a field, a host or a system error. It is never a user's content. */
   detail?: string | undefined
   /** The relay chose the detail, so a machine must not pass it on to a terminal or a model. */
   isRelaysWord?: boolean

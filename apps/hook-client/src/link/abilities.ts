@@ -1,4 +1,5 @@
-// What a device may do to a conversation. The status offers by these rules, and instructions are refused by them.
+// What a device may do to a conversation. The same rules decide what its status offers and which instructions are
+// refused.
 import { type Ability, isLive, type RefusalReason, type Restriction } from '#protocol'
 import { type Consent, hasAgreed } from '../machine/consent.ts'
 import type { Controls } from './agent.ts'
@@ -12,7 +13,10 @@ export function restrictionOn(what: Consent, settings: Settings): Restriction | 
   return hasAgreed(settings.pairing(), what) ? undefined : 'not_agreed'
 }
 
-/** How a message would reach the agent now. Until the machine's user has agreed to more, it is only a follow-up. */
+/**
+ * How a message would reach the agent now, or why it cannot. On a 0.1.0 pairing whose user has not agreed to remote
+ * control, a message is allowed only as a note after a finished turn.
+ */
 export function voiceOf(state: Conversation, controls: Controls, settings: Settings): 'say' | 'note' | RefusalReason {
   const restriction = restrictionOn('replies', settings)
   if (restriction === 'not_agreed' && state.turn?.end === 'finished' && state.phase === 'idle' && controls.note)
@@ -22,7 +26,7 @@ export function voiceOf(state: Conversation, controls: Controls, settings: Setti
   return controls.say ? 'say' : controls.note ? 'note' : 'unsupported'
 }
 
-/** Undefined when the conversation has that ability now. */
+/** Why the conversation lacks that ability now, or undefined if it has it. */
 export function whyNot(
   ability: Ability,
   state: Conversation,
@@ -53,7 +57,7 @@ export function whyNot(
   }
 }
 
-/** Undefined when a device may now allow one of its blocked actions once. */
+/** Why a device cannot use "Allow once" in this conversation now, or undefined if it can. */
 export function whyNoRetry(state: Conversation, controls: Controls, settings: Settings): RefusalReason | undefined {
   return restrictionOn('replies', settings) ?? (isLive(state.phase) && controls.retry ? undefined : 'unsupported')
 }

@@ -1,4 +1,4 @@
-// What the link needs from an agent's adapter, in no agent's terms.
+// The interface between the link and an agent's adapter. Nothing in it is specific to one agent.
 import type { Body, CommandName } from '#protocol'
 import type { Activity } from './core/conversation.ts'
 import type { PromptState } from './core/request.ts'
@@ -6,7 +6,7 @@ import type { Source } from './draft.ts'
 import type { Environment } from './environment.ts'
 import type { Transcript } from './feed/transcript.ts'
 
-/** Where a conversation runs. It is plain JSON, and is kept for a link that starts again. */
+/** Where a conversation runs. It is plain JSON, so that it can be saved and read back after the link restarts. */
 export interface Origin {
   /** The adapter, by the name that `hook --agent` takes. */
   adapter: string
@@ -16,7 +16,7 @@ export interface Origin {
   conversation: string
   /** The project's directory. */
   root: string
-  /** The agent's process. Its standard input is the terminal, and its end is the end of the conversation. */
+  /** The agent's process. Its standard input is the terminal, and the conversation ends when it exits. */
   pid: number
   /** Where `pid` is a server that several terminals share: the processes whose terminals may show the conversation. */
   terminals?: number[] | undefined
@@ -26,7 +26,7 @@ export interface Origin {
   modes?: string[] | undefined
   /** The file of its transcript. */
   transcript?: string | undefined
-  /** What its latest hook was started with. */
+  /** The environment of its latest hook. */
   env: Environment
 }
 
@@ -44,7 +44,10 @@ export interface Prompt {
   subagent?: string | undefined
   /** Where it comes from, if that is not its conversation's agent. */
   source?: Source
-  /** Is called several times a second, so it must be cheap. While this prompt is `hidden`, any dialog is another's. */
+  /**
+   * Reports whether the prompt is still open. It is called several times a second, so it must be cheap. While this
+   * prompt is `hidden`, a dialog on the screen belongs to some other prompt.
+   */
   look(prompt: 'showing' | 'hidden'): PromptState
 }
 
@@ -52,28 +55,32 @@ export interface Prompt {
 export interface Question extends Prompt {
   /** Whether the terminal's own prompt stays hidden for as long as the caller waits. */
   hidesPrompt: boolean
-  /** The question as it is now, once it has `changed`. */
+  /** Reads the question again after `look` has reported `changed`. */
   again?(): Promise<this>
 }
 
 /** A prompt that only the terminal can answer. It rings unless a request has rung for it. */
 export interface TerminalPrompt extends Prompt {
-  /** No request can have rung for it, and it takes the place of the conversation's prompt before it. */
+  /** This is known to be a new prompt, so it rings even if a request is open, and replaces the previous terminal prompt. */
   isNew?: boolean
-  /** For a hook that has no link to ask: another hook is waiting on this same prompt. */
+  /** Another hook is already waiting on this prompt. A hook that runs without a link cannot find that out otherwise. */
   isRepeat?: boolean
 }
 
 /**
- * What an adapter can tell of a conversation and do to it. Each part is there only while it works, and the app offers
- * only those. A part may be a getter. One that acts rejects with a `Refusal` when the agent does not take it.
+ * What an adapter can read from a conversation, and do to it. A member is present only while it works, and may be a
+ * getter. The app offers only those that are present. An action rejects with a `Refusal` if the agent does not accept
+ * it.
  */
 export interface Controls {
   /** Is called every second, so it must be cheap. */
   activity?(): Activity
   /** The name that the user gave the conversation. It must be cheap too. */
   title?(): string | undefined
-  /** When a person last typed, by the wall clock. It is given the terminal's access time, which other input moves too. */
+  /**
+   * When a person last pressed a key, by the wall clock. It is given the terminal's access time, which mouse and focus
+   * events also change.
+   */
   lastKey?(terminal: number | undefined): number | undefined
   /** Shows a dialog for a hidden prompt until the signal ends it. Resolves to whether the person asked for the prompt. */
   offerPrompt?: ((summary: string, signal: AbortSignal) => Promise<boolean>) | undefined
@@ -85,9 +92,9 @@ export interface Controls {
   deadlineOf?(action: Action): Promise<Body['deadline']>
   /** Has the agent try a blocked action again, and ask about it if it does so within `withinMs`. */
   retry?: ((action: Action, summary: string, withinMs: number) => Promise<void>) | undefined
-  /** Gives the agent words as the user's own. Resolves once it has taken them. */
+  /** Sends the agent a message as if the user had typed it. Resolves once the agent has accepted it. */
   say?: ((text: string) => Promise<void>) | undefined
-  /** As `say`, where the words can only arrive as a hook's note. */
+  /** Like `say`, but the model is told that the message is a note from elsewhere, and not from the user. */
   note?: ((text: string) => Promise<void>) | undefined
   /** What the feed shows. It is called for each watch or page, so that the code that reads it is loaded only then. */
   transcript?: (() => Promise<Transcript>) | undefined

@@ -1,4 +1,5 @@
-// Where there is no link, the same code runs inside the caller, and leaves a process behind only to finish its queue.
+// Runs the link's code inside a hook or a script when no link is running. If notices are still queued at the end, it
+// starts a background process to send them.
 import { once } from 'node:events'
 import { join } from 'node:path'
 import { DAY, SECOND } from '#protocol'
@@ -12,12 +13,15 @@ import { scriptRoutes } from './script-routes.ts'
 import type { Route } from './server.ts'
 import { detach } from './start.ts'
 
-/** An agent acts on a decision only when its hook exits, and a script wants its answer, so a receipt gets little time. */
+/**
+ * How long to wait for the last receipt to be sent. It is short, because an agent acts on a decision only when its hook
+ * exits.
+ */
 const LAST_WORDS_MS = 0.8 * SECOND
 
 const lockOf = (machine: string): string => join(machineStateDir(machine), 'queue')
 
-/** Does the work with a link of its own. Rejects with the signal's reason if that comes first. */
+/** Runs `work` with a link inside this process. Rejects with the signal's reason if the signal aborts first. */
 export async function withOwnLink<T>(
   work: (link: Link) => Promise<T>,
   signal?: AbortSignal,
@@ -54,7 +58,8 @@ export async function drainQueue(): Promise<void> {
   const giveUpAt = steadyNow() + DAY
   const hasWork = (id: string): boolean =>
     link.settings.pairing()?.id === id && steadyNow() < giveUpAt && (ifThere(() => queuedFiles(id).length) ?? 0) > 0
-  // The queue is looked at again once the lock is free, for what a script left there while it was held.
+  // The queue is checked again after the lock is released, because a script may have added to it while the lock was
+  // held.
   while (machine && hasWork(machine) && !(await isLocked(lockOf(machine)))) {
     await withLock(lockOf(machine), async () => {
       while (hasWork(machine)) {

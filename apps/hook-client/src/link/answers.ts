@@ -1,4 +1,4 @@
-// The requests that wait at the relay, and the verifying of the answers to them.
+// Tracks the requests that wait at the relay, and verifies the answers to them.
 import {
   type Answer,
   type Draft,
@@ -24,20 +24,26 @@ import { words } from './words.ts'
 export interface Asker {
   /** A device in the roster has answered this very request. */
   onAnswer(answer: Answer): void
-  /** No answer can come from a device. */
+  /** Called when no device will be able to answer, with the cause. */
   onFailure(error: unknown): void
 }
 
 export interface Answers {
-  /** Sends a request, and again whenever the relay has lost it. Without an asker, its card only points to the terminal. */
+  /**
+   * Sends a request, and sends it again if the relay loses it. Without an asker, it can be answered only in the
+   * terminal.
+   */
   open(draft: Draft, schedule: Schedule, asker?: Asker): void
-  /** Keeps any answer to the request until it is opened again. */
+  /** Stops delivering answers for the request. One that arrives is kept until `open` is called again. */
   suspend(id: string): void
   close(id: string): void
   has(id: string): boolean
   /** Whether the relay has said that it has the request. */
   isSent(id: string): boolean
-  /** To be called before a poll. The result takes what that poll found, and resolves to whether the next must not wait. */
+  /**
+   * Call this before each poll. It returns a function that handles the poll's result, and resolves to true if the next
+   * poll should return at once.
+   */
   expect(): (turn: Turn, roster: Roster) => Promise<boolean>
 }
 
@@ -59,10 +65,13 @@ interface Waiting {
 
 export function createAnswers(machineNow: () => Promise<Machine>, outbox: Outbox, health: Health): Answers {
   const waiting = new Map<string, Waiting>()
-  /** Answers that came while nobody could be told, as just after the link has started again. */
+  /** Answers that arrived while their request had no asker, as happens just after the link restarts. */
   const early = new Map<string, SealedCopy>()
 
-  /** A link that starts again makes the same key, so a device that joins later can still be given it. */
+  /**
+   * The content key is derived and not random, so that a restarted link can still wrap it for a device that joins
+   * later.
+   */
   async function prepare(draft: Draft): Promise<Outgoing> {
     const { self, host } = await machineNow()
     const key = await derive(decode(self.keys.sealSecret), `content key ${draft.id}`, 32)
@@ -81,7 +90,10 @@ export function createAnswers(machineNow: () => Promise<Machine>, outbox: Outbox
     if (delivery.status === 'taken') request.progress = progress
   }
 
-  /** The relay stores an event once, so a device that joined since then needs a key of its own. */
+  /**
+   * Wraps the request's key for devices that joined after it was sent. Sending the event again would not update its
+   * keys.
+   */
   function share(request: Waiting, roster: Roster): void {
     const { id } = request.draft
     if (devicesOf(roster).every((device) => request.readers.has(device.id))) return
@@ -95,7 +107,10 @@ export function createAnswers(machineNow: () => Promise<Machine>, outbox: Outbox
     })
   }
 
-  /** A refused answer returns the request to waiting, and the devices learn why. */
+  /**
+   * Passes a valid answer to the asker. An invalid one gets a receipt that reopens the request and tells the devices
+   * why.
+   */
   async function verify(id: string, sealed: SealedCopy): Promise<void> {
     const request = waiting.get(id)
     if (!request?.asker) return void early.set(id, sealed)
@@ -154,7 +169,8 @@ export function createAnswers(machineNow: () => Promise<Machine>, outbox: Outbox
           else if (request.progress === 'sent') void send(request, 'resent')
           else fail(request, new NodbellError('request_closed'))
         }
-        // One that was sent while the poll was under way may be missing only because the poll was read first.
+        // A request that was sent during this poll may be missing only because the relay answered the poll first, so
+        // poll again.
         return [...waiting.values()].some(
           (request) => request.asker && request.progress === 'sent' && !open.includes(request.draft.id),
         )

@@ -1,4 +1,5 @@
-// The actions that an agent's own check has blocked, and the leave that a device gives one of them to run once.
+// Tracks the actions that an agent's own check (such as auto mode) has blocked, and a device's permission to run one
+// once.
 import { isDeepStrictEqual } from 'node:util'
 import { type Body, bodyHash, MINUTE } from '#protocol'
 import type { Action } from './agent.ts'
@@ -16,15 +17,18 @@ export interface Block {
   action: Action
 }
 
-/** They are kept in memory alone, so that no file can give leave. */
+/** Permissions are kept only in memory, so that nobody can grant one by writing a file. */
 export interface Blocks {
   add(block: Block): void
   events(): string[]
-  /** For a verified instruction. Resolves to undefined unless it names an action that waits, and the body that was shown. */
+  /**
+   * Permits the action of that event, for a verified instruction. Resolves to undefined unless the action is still
+   * waiting and `hash` is that of the body that was shown.
+   */
   grant(event: string, hash: string): Promise<Block | undefined>
-  /** Takes the leave back, because the agent could not be asked to try again. */
+  /** Withdraws the permission, because the agent could not be asked to try again. */
   revoke(block: Block): void
-  /** Whether exactly this action has leave to run, which it then no longer has. */
+  /** Whether exactly this action is permitted. If so, the permission is used up. */
   redeem(action: Action | undefined): boolean
 }
 

@@ -1,4 +1,5 @@
-// Carries out what the core decides for one conversation: on the phone, on the desktop, and towards the callers.
+// Carries out the core's effects for one conversation: it sends cards to the phone and the desktop, and replies to
+// callers.
 import { hash } from 'node:crypto'
 import { type Answer, type Draft, fits } from '#protocol'
 import { type Desktop, findDesktop, screenOf } from '../desktop/desktop.ts'
@@ -20,7 +21,10 @@ export type Told = Outcome & { failure?: unknown }
 export interface Card {
   draft: Draft
   expiresAt: number
-  /** The caller's own, so that nobody else can choose the desktop whose buttons answer it. Without one, there are none. */
+  /**
+   * The caller's environment. Only the desktop that it names gets buttons, so no other caller can redirect them. If it
+   * is undefined, the desktop notification has no buttons.
+   */
   env: Environment | undefined
   /** Absent for a prompt that only the terminal can answer. */
   tell?: ((told: Told) => void) | undefined
@@ -36,7 +40,10 @@ export interface Cards {
   notify(name: string, draft: Draft, holdMs: number): void
 }
 
-/** The core knows an event by a name that its cause gives it. The same cause then makes the same id in any process. */
+/**
+ * Turns the core's name for an event into its id. A name depends only on the event's cause, so every process gets the
+ * same id.
+ */
 export const eventIdOf = (name: string): string => hash('sha256', name, 'buffer').toString('base64url', 0, 16)
 
 interface Held extends Card {
@@ -84,7 +91,8 @@ export function createCards(services: Services, envNow: () => Environment, isHel
 
   function tell(card: Held, outcome: Outcome): void {
     const { draft, failure } = card
-    // Nobody could have answered a request that never arrived.
+    // If the request never reached the relay, the caller is told of the outage, because nobody had the chance to
+    // answer.
     const unsent = answers.has(draft.id) && !answers.isSent(draft.id) && services.health.error()
     card.tell?.({ ...outcome, failure: failure ?? (unsent || undefined) })
     card.tell = undefined
@@ -100,14 +108,15 @@ export function createCards(services: Services, envNow: () => Environment, isHel
       unshown.delete(name)
     }
     if (!settings.pairing()) return
-    // Were the link killed between the two, a card that says "not known" is better than one that wrongly says "delivered".
+    // The caller gets its decision before the receipt is sent. If the link is killed in between, the card says "not
+    // known", which is better than wrongly saying "delivered".
     if (ending.state === 'delivered' && services.isShared) setImmediate(() => notices.receipt(id, ending))
     else notices.receipt(id, ending)
   }
 
   return {
     add(name, card) {
-      // A caller that has come back takes the place of its earlier self.
+      // When a caller reconnects, its new card replaces the old one.
       cards.get(name)?.onDesktop?.abort()
       cards.set(name, card)
     },
@@ -122,7 +131,8 @@ export function createCards(services: Services, envNow: () => Environment, isHel
         case 'ask':
           if (!card) return
           askPhone(card, effect.holdMs)
-          // Where there is no desktop to wait for, the core learns that at once.
+          // A desktop is asked only when the ring is due. If there is none, `askDesktop` tells the core so straight
+          // away.
           return void desktopOf(card.env ?? envNow()).then((desktop) =>
             desktop && isHeld(effect.id) ? undefined : askDesktop(card),
           )

@@ -1,4 +1,4 @@
-// A caller's side of the socket, for callers that are Node already.
+// The client side of the link's socket, for callers that run in Node. The installed shell hook uses curl instead.
 import { lstatSync } from 'node:fs'
 import { join } from 'node:path'
 import { isSafe, type Place } from './place.ts'
@@ -10,7 +10,10 @@ export interface Calling {
   onBegin?(line: string): void
 }
 
-/** A socket's address holds about a hundred bytes, so it is reached from inside its folder. Binding and connecting are done at once. */
+/**
+ * A socket's path is limited to about 100 bytes, so this changes into its folder and uses a relative name. That is safe
+ * because binding and connecting happen synchronously.
+ */
 export function fromInside<T>({ folder }: Place, use: () => T): T {
   let before = '/'
   try {

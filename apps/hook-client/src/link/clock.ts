@@ -1,5 +1,5 @@
-/** Milliseconds on a clock that nobody can set. All processes of a host share it, until the host restarts. */
+/** Milliseconds on the monotonic clock. All processes on a host share it, until the host restarts. */
 export const steadyNow = (): number => Number(process.hrtime.bigint() / 1_000_000n)
 
-/** What the wall clock would have said at that time, going by what it says now. */
+/** Converts a time on the monotonic clock to the wall clock, as that is set now. */
 export const wallTimeOf = (steady: number): number => Date.now() - Math.max(0, steadyNow() - steady)

@@ -1,4 +1,5 @@
-// Which variables reach the link. It outlives its callers and serves them all, so it never holds an agent's API key.
+// Which environment variables reach the link. It outlives its callers and serves them all, so it must not hold an API
+// key.
 import { resolve } from 'node:path'
 
 export type Environment = Record<string, string | undefined>

@@ -1,4 +1,5 @@
-// What a link writes down, so that one which starts again can go on. Without them it still works, and knows less.
+// Notes are the state that a link saves so that it can continue after a restart. Without them it still works, but
+// forgets its conversations.
 import { hash } from 'node:crypto'
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'

@@ -1,4 +1,4 @@
-// Sends what has gathered in one call, and keeps trying until the relay has taken or refused each item.
+// Sends pending items to the relay in batches, and retries until the relay has accepted or refused each one.
 import {
   api,
   type BatchItem,
@@ -56,10 +56,10 @@ interface Entry {
   resolve(delivery: Delivery): void
 }
 
-/** A small call that takes this long is on a connection that has died in silence. A large one gets longer. */
+/** The time-out for a small call, after which its connection is assumed to be dead. A large call gets longer. */
 const CALL_MS = 10 * SECOND
 const SLOWEST_BYTES_PER_MS = 50
-/** What the relay refuses until someone acts, as after a wipe, is tried this seldom. */
+/** The pause between tries after an error that only a person can fix, such as a wiped relay. */
 const REFUSED_PAUSE_MS = 60 * SECOND
 
 export function createOutbox(link: string, machineNow: () => Promise<Machine>, health: Health): Outbox {
@@ -136,7 +136,8 @@ export function createOutbox(link: string, machineNow: () => Promise<Machine>, h
       .call(api.sendBatch, { id: link, head: headOf(roster), items }, signal)
       .catch((error) => {
         if (!hasCode(error, 'too_large', 'bad_request')) throw error
-        // A proxy may take less than the relay does, and one item must not take the others with it.
+        // A proxy may have a lower size limit than the relay. Items are now sent one at a time, so that one bad item
+        // does not fail the others.
         mostItems = 1
         return { results: items.length === 1 ? [error.code] : [] }
       })
@@ -161,7 +162,8 @@ export function createOutbox(link: string, machineNow: () => Promise<Machine>, h
       failures = isWhole ? 0 : failures + 1
       return isWhole ? 0 : backoffMs(failures)
     } catch (error) {
-      // A connection that was kept open may have been closed meanwhile, so the first failure counts for nothing.
+      // A keep-alive connection may have been closed in the meantime, so the first failure is retried at once and not
+      // reported.
       if (failures++ === 0 && hasCode(error, 'unreachable')) return 0
       health.fail(error)
       for (const entry of entries.values()) delay(entry, error)
@@ -173,7 +175,7 @@ export function createOutbox(link: string, machineNow: () => Promise<Machine>, h
     if (isSending || stopped.signal.aborted) return
     isSending = true
     clearTimeout(timer)
-    // Whatever else the same step causes joins this call.
+    // Waits one tick, so that everything that the same step sends goes into one batch.
     await new Promise(setImmediate)
     let pauseMs = 0
     while (ready().length > 0 && pauseMs === 0 && !stopped.signal.aborted) pauseMs = await tryOnce()

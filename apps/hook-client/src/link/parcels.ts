@@ -45,7 +45,8 @@ export function eventParcel(draft: Draft, schedule: Schedule, prepared?: Promise
 
 export function receiptParcel(event: string, ending: Omit<Receipt, 'at'>): Parcel {
   const receipt = { ...ending, at: Date.now() }
-  // The relay knows a repeat by its bytes. Sealed anew, a refusal could clear the answer that came after it.
+  // A retry must send the same bytes, because that is how the relay recognises a repeat. If a refusal were sealed
+  // again, the relay would take it as new, and could clear a later answer.
   let sealed: { head: string; item: Promise<BatchItem> } | undefined
   return {
     key: `receipt ${event}`,

@@ -24,7 +24,10 @@ export function placeOf(machine: string | undefined): Place {
   return { folder, socket: `${name}.sock`, notes: join(folder, name) }
 }
 
-/** Whoever listens on the socket can approve, so it counts only in a folder that nobody else can have put it in. */
+/**
+ * Whether the socket's folder is private to this user. That matters because whoever listens on the socket can approve
+ * requests.
+ */
 export function isSafe({ folder }: Place): boolean {
   try {
     const found = lstatSync(folder)

@@ -30,7 +30,7 @@ export interface Polling {
 /** A relay that returns at once, time after time, must not make the link spin. */
 const QUICKEST_MS = 10
 const REFUSED_PAUSE_MS = 30 * SECOND
-/** A poll that failed after this long may have been cut by a proxy while it was parked. */
+/** A poll that fails after this long may have been cut by a proxy while the relay was holding it open. */
 const PARKED_MS = 2 * SECOND
 
 export async function keepPolling(
@@ -58,7 +58,7 @@ export async function keepPolling(
       await pause((hadNews ? QUICKEST_MS : 10 * QUICKEST_MS) - (performance.now() - started), signal)
     } catch (error) {
       if (signal.aborted) return
-      // The next poll is not parked, and so shows whether the relay is there.
+      // The next poll returns at once, and so shows whether the relay can be reached.
       const mayBeCut = !isFresh && isTransient(error) && performance.now() - started > PARKED_MS
       if (!mayBeCut) health.fail(error)
       isFresh = true

@@ -14,6 +14,6 @@ export function lastInput(terminals: string[]): number | undefined {
 export function keyboardOf(lastKey: number | undefined): Keyboard | undefined {
   if (lastKey === undefined) return undefined
   const idleMs = Date.now() - lastKey
-  // A key from the future means that the clock was set back. When unsure, the phone rings.
+  // A time in the future means that the clock was set back. It is ignored, because the phone should ring when in doubt.
   return { lastKey, idleMs: idleMs < -1000 ? Infinity : Math.max(0, idleMs) }
 }

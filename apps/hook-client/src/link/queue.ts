@@ -17,7 +17,7 @@ const Queued = v.union([
   v.object({ event: v.string(), receipt: v.looseObject({ state: ReceiptState }) }),
 ])
 
-/** Ends the name of an item that gives up its place when the queue is full. */
+/** The suffix of the files that may be dropped when the queue is full. */
 const SPARE = '-spare'
 
 export const queueDir = (machine: string): string => join(machineStateDir(machine), 'queue')
@@ -27,8 +27,8 @@ export const queuedFiles = (machine: string): string[] =>
   list(queueDir(machine)).map((name) => join(queueDir(machine), name))
 
 /**
- * Returns the item's file, and those of the items that gave way to it. What rings nobody gives way.
- * Throws a `Problem` when the queue is full and has nothing to spare, so that nothing is called queued and then lost.
+ * Returns the item's file, and the files that were dropped to make room. Only items that would not ring are dropped.
+ * Throws a `Problem` when there is still no room, so that a caller never reports as queued something that was lost.
  */
 export function enqueue(machine: string, item: Queued, durable: boolean): { file: string; dropped: string[] } {
   const text = JSON.stringify(item)

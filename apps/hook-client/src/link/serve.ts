@@ -82,7 +82,7 @@ export async function serve({ place, routes, ...options }: Serving): Promise<voi
   if (identity() === own) rmSync(socket, { force: true })
   server.closeAllConnections()
   if (end === 'signalled') await link.outbox.drain(SECOND)
-  // A successor has the same id, and must not be taken offline by this one's goodbye.
+  // A link that replaces this one has the same id, so this one tells the relay that it is offline only if none will.
   await link.close(end !== 'upgraded' && ifThere(() => statSync(socket)) === undefined)
   if (end === 'upgraded') detach(['link', '--start'], place.folder)
 }

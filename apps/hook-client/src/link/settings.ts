@@ -16,7 +16,10 @@ export interface Settings {
   machine(): Promise<Machine>
 }
 
-/** A slip in the settings must not silence the phone, nor a damaged pairing lift the time-out that denies. */
+/**
+ * Errors are logged and not thrown: a mistake in the settings must not silence the phone, and a damaged pairing must
+ * not disable `deny-after`.
+ */
 export function followSettings(): Settings {
   const report = (error: unknown): undefined => void log(describe(error))
   const config = whenChanged(configFile, () => readConfig(report))

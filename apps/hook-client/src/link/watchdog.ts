@@ -1,4 +1,5 @@
-// A hook that waits starts another link when this one is killed. A request from a live channel has no such caller.
+// Restarts the link if it is killed while a request from a live channel, such as Codex's server, is waiting. A waiting
+// hook restarts the link itself, but such a request has no hook.
 import { type ChildProcess, spawn } from 'node:child_process'
 import { clientCommand } from '../system/self.ts'
 

@@ -42,7 +42,10 @@ export async function sealAnswer(
   return seal(signed, [event.machine, ...devicesOf(roster)])
 }
 
-/** For history: an answer to this very request, by a member that was a device when it signed. */
+/**
+ * Opens an answer for the history. It checks that the answer is for this request, and that its signer was a device at
+ * the time.
+ */
 export async function readAnswer(
   self: Self,
   roster: Roster,

@@ -37,7 +37,7 @@ export const Field = v.strictObject({
 })
 export type Field = v.InferOutput<typeof Field>
 
-/** A file that the relay holds in sealed pieces. Its name and media type are its sender's word. */
+/** A file that the relay holds in encrypted pieces. The sender chose its name and media type, so neither can be trusted. */
 export const FileRef = v.strictObject({
   id: Id,
   key: encoded(32),
@@ -48,7 +48,7 @@ export const FileRef = v.strictObject({
 })
 export type FileRef = v.InferOutput<typeof FileRef>
 
-/** What an event is about, in no agent's terms. */
+/** What an event is about. The kinds are the same for every agent. */
 export const Subject = v.variant('kind', [
   v.strictObject({ kind: v.literal('command'), command: v.string(), description: text, directory: v.string() }),
   /** `diff` is unified hunks with no file header: each line starts with `@@`, a space, `+`, `-` or a backslash. */

@@ -49,7 +49,10 @@ const bytesOf = (body: Body): Bytes => paddedJson(body, 512)
 /** The hash by which an event's preview names this body. */
 export const bodyHash = (body: Body): Promise<string> => hashOf(bytesOf(body))
 
-/** Does the work that no change of the roster undoes. Throws `too_large` for a body past the limit. */
+/**
+ * Encrypts the body and builds the preview, neither of which depends on the roster. Throws `too_large` for a body past
+ * the limit.
+ */
 export async function prepareEvent(self: Self, draft: Draft, contentKey: Bytes = newSecretKey()): Promise<Outgoing> {
   const { request, urgency, at, late, body } = draft
   const bytes = bytesOf(body)

@@ -3,7 +3,7 @@ import { anyMember, historyOf, type Passkey, type Roster, seqOf, type Vouch } fr
 import type { Body, PasskeyPolicy } from './body.ts'
 import type { Decision } from './decision.ts'
 
-/** A denial that gives the agent no words. Any current device may send one, whatever the passkey policy. */
+/** A denial with no reason for the agent to read. Any current device may send one, whatever the passkey policy. */
 export function isPlainDeny(decision: Decision): boolean {
   return decision.kind === 'deny' && !decision.reason
 }
@@ -38,7 +38,7 @@ export async function acceptedUnder(
   { since, head }: PasskeyPolicy,
   isGenuine: (vouch: Vouch, by: Passkey) => Promise<boolean> | boolean,
 ): Promise<Set<string>> {
-  // By history and not by number, since a fork can give a later entry an early place.
+  // This compares histories and not entry numbers, because after a fork a later entry can have a lower number.
   const history = historyOf(roster, head === undefined ? since : seqOf(roster, head))
   const known = new Set([...history].reverse().slice(0, since))
   const accepted = new Set(

@@ -31,7 +31,7 @@ export const Preview = v.object({
   blocked: v.optional(v.boolean()),
   context: Context,
   title: text,
-  /** In no language: the command, path, question or message itself. Cut with an ellipsis where it does not fit. */
+  /** The command, path, question or message itself, with no words to translate. It ends in an ellipsis if it was cut. */
   text: v.string(),
   flags: v.array(v.string()),
   /** `text` is the whole request, and harmless to offer Allow on. */

@@ -16,7 +16,10 @@ const Offer = v.object({
   name: Name,
   salt: Id,
 })
-/** What a newcomer asks to be added as. Its code is a hash of this, so nobody can put another in its place. */
+/**
+ * The keys, role and name of a member that wants to join. The pairing code is a hash of this, so nobody can substitute
+ * another.
+ */
 export type Offer = v.InferOutput<typeof Offer>
 
 /** Where the two sides of a pairing meet. The relay knows its id, and only those who know the code have its key. */

@@ -55,7 +55,7 @@ export interface Newcomer {
   mailbox: Mailbox
 }
 
-/** A device's first step: what is behind a typed or scanned code. Spends nothing. */
+/** A device's first step: reads the offer behind a typed or scanned code. It does not use up the code. */
 export async function findNewcomer(device: Connection, typed: string, role: Role): Promise<Newcomer> {
   const code = parseCode(typed)
   const mailbox = await mailboxOf(code)

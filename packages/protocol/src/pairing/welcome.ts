@@ -19,7 +19,7 @@ export async function sealWelcome(self: Self, roster: Roster, newcomer: Member, 
   return encrypt(mailbox.key, utf8(JSON.stringify(copyFor(newcomer.id, await seal(signed, [newcomer])))))
 }
 
-/** Verifies the roster and the welcome. Whose account it is stays open until the check characters are compared. */
+/** Verifies the roster and the welcome. Only comparing the check characters proves that this is the user's own account. */
 export async function openWelcome(
   keys: Keys,
   role: Role,

@@ -66,8 +66,8 @@ export const api = {
 
   readRoster: route('member', 'POST', '/roster', { after: count() }, { head: Head, entries: v.array(Entry) }),
   /**
-   * Entries prove themselves, so this needs no session. Those that the relay has are passed over.
-   * `old_head` means that another entry took the place first.
+   * Appends roster entries. They are signed, so this needs no session. Entries that the relay already has are skipped.
+   * `old_head` means that another entry was appended first.
    */
   appendRoster: route('anyone', 'POST', '/accounts/:id/entries', { id, entries: v.array(Entry) }, {}),
   /**
@@ -257,7 +257,7 @@ export const api = {
   reportUse: route('device', 'POST', '/push/hold', { holdMs: count(limits.typingMs) }, {}),
   /** Rings the device with this id, whatever its preferences say. */
   testPush: route('device', 'POST', '/devices/:id/test', { id }, { push: Id }),
-  /** The service worker's word that it showed the push with this id. */
+  /** The service worker reports that it showed the push with this id. */
   reportShown: route('device', 'POST', '/pushes/:id/shown', { id }, {}),
 }
 

@@ -9,7 +9,7 @@ import { proveMembership } from './sign-in.ts'
 import type { MemberStore } from './store.ts'
 import { call, type Relay } from './transport.ts'
 
-/** A member's line to its relay. It signs in by itself, and keeps the roster in step in both directions. */
+/** A member's connection to its relay. It signs in by itself, and synchronises the roster in both directions. */
 export interface Connection {
   self: Self
   relay: Relay
@@ -59,7 +59,8 @@ export function connect(self: Self, relay: Relay, store: MemberStore): Connectio
       added.push(await signEntry(self, known, { op: 'merge', branch }))
       roster = await extendRoster(known, added)
     }
-    // A removal holds from now on, whatever the relay does next. Any other merge is kept only if it is the relay's first.
+    // A merge that removes a member is saved before the upload, so that the relay cannot undo the removal by failing
+    // the call. Any other merge is saved only after the relay has accepted it.
     if (known.members.some(({ id }) => !currentMember(roster, id))) await store.saveRoster(roster, added)
     const atRelay = new Set(theirs)
     const entries = [...own.slice(1), ...added].filter((entry) => !atRelay.has(entry))
@@ -67,13 +68,14 @@ export function connect(self: Self, relay: Relay, store: MemberStore): Connectio
     await store.saveRoster(roster, added)
   })
 
-  /** Another member may change the relay's roster in the middle of an attempt. */
+  /** Reconciles the rosters, and retries because another member may change the relay's roster during an attempt. */
   async function heal(signal?: AbortSignal): Promise<void> {
     for (let attempt = 1; ; attempt++) {
       try {
         return await reconcile(signal)
       } catch (error) {
-        // A removed device could fill the relay's branch, to keep its removal out.
+        // A removed device could fill the relay's branch up to a limit to block its own removal, so that is reported as
+        // a fork.
         if (hasCode(error, 'too_many_devices', 'too_many_members', 'roster_full'))
           throw new NodbellError('roster_forked')
         if (attempt === ATTEMPTS || !hasCode(error, 'old_head', 'relay_behind', 'bad_nonce')) throw error
@@ -94,7 +96,8 @@ export function connect(self: Self, relay: Relay, store: MemberStore): Connectio
           if (route.access !== 'anyone') token ??= await signIn(signal)
           return await call(relay, route, input, { token, signal })
         } catch (error) {
-          // A sign-in names this member's head, and so shows whether the relay says "removed" on another branch.
+          // After `member_removed`, signing in again sends this member's head, which reveals whether the removal is on
+          // a forked branch.
           const maySignIn = hasCode(error, 'signed_out', 'bad_nonce') || (!!token && hasCode(error, 'member_removed'))
           if (attempt === ATTEMPTS || !(maySignIn || hasCode(error, 'relay_behind'))) throw error
           if (!maySignIn) await heal(signal)
@@ -130,7 +133,7 @@ export function connect(self: Self, relay: Relay, store: MemberStore): Connectio
     append: (change, signal) =>
       connection.atHead(async (before) => {
         if (before.removed[self.id]) throw new NodbellError('member_removed')
-        // Another device may have been first to remove this member, or this one may not have heard the relay's reply.
+        // The member may already be removed: by another device, or by an earlier try whose reply was lost.
         if (change.op === 'remove' && before.removed[change.member]) return before
         const entries = [await signEntry(self, before, change)]
         const roster = await extendRoster(before, entries)

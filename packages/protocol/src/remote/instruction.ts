@@ -14,7 +14,7 @@ import { FeedPiece } from './feed.ts'
 
 const text = v.optional(v.string())
 
-/** No message is smaller, so that the size of a few words or of one kind of order tells nothing. */
+/** Every message is padded to at least this size, so that its size reveals neither a short text nor the kind of order. */
 const SMALLEST = 2048
 
 const Instruction = v.object({

@@ -39,7 +39,7 @@ export const Order = v.variant('kind', [
 export type Order = v.InferOutput<typeof Order>
 export type OrderOf<Kind extends Order['kind']> = Extract<Order, { kind: Kind }>
 
-/** Whether the order gives the agent words or more freedom. Under a passkey policy of either level, those need the passkey. */
+/** Whether the order sends the agent text or widens what it may do. Such orders need a passkey at either policy level. */
 export function steers({ kind }: Order): boolean {
   return ['say', 'command', 'start', 'resume', 'allow_once'].includes(kind)
 }

@@ -49,7 +49,7 @@ export interface Remote {
 }
 
 const RECEIPT_MS = 10 * SECOND
-/** Leaves a ticket enough of its life for a passkey's dialog and a slow network. */
+/** A ticket is used only for this long, which leaves time for a passkey dialog and a slow network before it expires. */
 const TICKET_USE_MS = limits.ticketMs / 2
 const REWATCH_MS = 2 * SECOND
 
@@ -108,7 +108,7 @@ export function openRemote(device: Connection, machine: string, link: string): R
       const instruction: Instruction = { id, link, channel, conversation, ...(await nextCounter()), order }
       instruction.assertion = await prove?.(await instructionChallenge(instruction))
       const receipt = receiptOf(instruction, AbortSignal.timeout(timeoutMs), onQueued)
-      // Once it has left, only the link's receipt says what became of it, whatever the relay answers.
+      // Once the instruction has been sent, only the link's signed receipt is trusted to say what happened to it.
       await post(instruction).catch(() => {})
       return { receipt }
     })

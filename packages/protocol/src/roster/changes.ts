@@ -37,7 +37,7 @@ export const Change = v.variant('op', [
     publicKey: PublicKey,
     origin: v.pipe(v.string(), v.maxLength(300), v.url()),
   }),
-  /** A passkey speaks for a device, or for another passkey and its device. Machines check the assertion. */
+  /** A passkey vouches for a device, or for another passkey and its device. Machines check the assertion. */
   v.object({ op: v.literal('vouch'), subject: Id, assertion: Assertion }),
 ])
 export type Change = v.InferOutput<typeof Change>

@@ -89,7 +89,7 @@ export async function combineRoster(before: Roster, entries: string[]): Promise<
   return { roster, added, state: isContested ? 'contested' : tips.size === 1 && endsWithMember ? 'whole' : 'forked' }
 }
 
-/** Verifies nothing: the hash means something only where a roster has it. */
+/** Hashes an entry without verifying it. Trust the entry only if a verified roster has that hash. */
 export async function hashOfEntry(entry: string): Promise<string> {
   return (await identify(decode(entry).subarray(SIGNATURE_BYTES))).hash
 }
@@ -99,7 +99,10 @@ function unseenBy(roster: Roster, seq: number): Set<number> {
   return new Set(roster.hashes.map((_, index) => index + 1).filter((other) => !history.has(other)))
 }
 
-/** Taken over the signed bytes and not the signature, since anyone can turn an ECDSA signature into another. */
+/**
+ * Hashes the signed bytes without the signature, because anyone can derive a second valid ECDSA signature from the
+ * first.
+ */
 async function identify(payload: Bytes): Promise<{ id: string; hash: string }> {
   const digest = await sha256(payload)
   return { id: encode(digest.slice(0, 16)), hash: encode(digest) }

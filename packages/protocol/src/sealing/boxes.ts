@@ -93,7 +93,7 @@ export function copyFor(member: string, sealed: Sealed): SealedCopy | undefined 
   return key === undefined ? undefined : { key, box: sealed.box }
 }
 
-/** Whatever goes wrong with bytes from outside, the caller learns one thing: they are not genuine. */
+/** Runs work on bytes from outside, and turns any failure into `forged`. */
 export async function orForged<T>(open: () => Promise<T> | T): Promise<T> {
   try {
     return await open()

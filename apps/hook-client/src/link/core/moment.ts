@@ -1,4 +1,4 @@
-/** All that the core knows of the world at one step. Its times are by a clock that is never set. */
+/** The outside facts that the core needs for one step. Its times are on the monotonic clock. */
 export interface Moment {
   now: number
   /** Undefined where no terminal can be seen. */

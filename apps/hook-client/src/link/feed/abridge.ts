@@ -1,4 +1,4 @@
-// Shortens JSON of any size as it is read, so that a row with a picture or a whole log in it still tells its ids.
+// Shortens JSON of any size while reading it, so that a row that holds a picture or a whole log still yields its ids.
 import { KiB, MiB } from '#protocol'
 
 const STRING_BYTES = 128 * KiB
@@ -7,7 +7,10 @@ const TOTAL_BYTES = MiB
 const [QUOTE, BACKSLASH, COMMA, U, OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = Buffer.from('"\\,u{}[]')
 const ELLIPSIS = Buffer.from('…')
 
-/** Each long string loses its end. Past a total, so does the whole value, whose open brackets are then closed. */
+/**
+ * Truncates each long string. Past a total size it truncates the whole value too, and closes the brackets that are
+ * open.
+ */
 export async function abridge(chunks: AsyncIterable<Buffer>): Promise<string> {
   const kept = Buffer.allocUnsafe(TOTAL_BYTES + 3 * STRING_BYTES)
   const closers: string[] = []

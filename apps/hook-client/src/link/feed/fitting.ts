@@ -1,4 +1,4 @@
-// Cuts what a transcript gives to what one report can carry.
+// Truncates transcript entries so that they fit into one report.
 import { cut, type FeedEntry, KiB, limits } from '#protocol'
 import type { Detail } from './transcript.ts'
 

@@ -1,4 +1,4 @@
-// What an agent tells as it happens, and its transcript does not have: the text that it is writing, and its usage.
+// What an agent reports live and its transcript lacks: the text that it is still writing, and its usage.
 import { EventEmitter } from 'node:events'
 import type { Usage } from '#protocol'
 
@@ -27,7 +27,7 @@ export class Live extends EventEmitter<{ change: []; watched: [isWatched: boolea
     this.emit('change')
   }
 
-  /** Sets the parts that are given. They count for more than what the transcript says. */
+  /** Sets the parts that are given. They override what the transcript says. */
   setUsage(usage: Usage): void {
     this.#usage = mergeUsage(this.#usage, usage)
     this.emit('change')

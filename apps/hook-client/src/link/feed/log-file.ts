@@ -37,7 +37,7 @@ export interface Stretch {
   end: number
 }
 
-/** A page that has taken this much reading ends early, and one with no entry at all after eight times as much. */
+/** A page ends early after this many bytes have been read, or after eight times as many if it has no entry yet. */
 const PAGE_BYTES = 4 * MiB
 /** Calls that never get a result must not pile up. */
 const MOST_RUNNING = 200

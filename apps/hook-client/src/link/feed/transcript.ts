@@ -1,4 +1,4 @@
-// How an adapter gives the link a conversation's transcript, in no agent's terms.
+// The interface through which an adapter gives the link a conversation's transcript. It is the same for every agent.
 import type { FeedEntry, FeedPage, ResultOf, Usage } from '#protocol'
 
 export type Detail = ResultOf<'detail'>

@@ -17,7 +17,10 @@ export interface Watching {
   signal: AbortSignal
 }
 
-/** Words are gathered for this long, so that the pieces do not spell them out, and for longer while the text is long. */
+/**
+ * Changes are batched for this long, so that the pieces' sizes and timing do not reveal words. Long texts are batched
+ * for longer.
+ */
 const GATHER_MS = 60
 const STREAMING_CHARACTERS_PER_MS = 40
 const PIECE_ENTRIES = 100

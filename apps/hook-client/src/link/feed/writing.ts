@@ -1,11 +1,11 @@
-// The text that an agent is writing comes from its adapter, and its entry from the transcript. Either may be first.
+// The agent's text arrives twice: streamed from the adapter, and complete from the transcript. Either may come first.
 import { SECOND } from '#protocol'
 import { steadyNow } from '../clock.ts'
 
 export interface Writing {
   /** What a watcher should see now, so that the text neither shows twice nor vanishes for a moment. */
   text(): string
-  /** Takes the adapter's word. */
+  /** Takes the text that the adapter has streamed so far. */
   stream(text: string): void
   /** Takes a text that has become an entry. */
   store(text: string): void

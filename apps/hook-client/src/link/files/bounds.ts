@@ -1,4 +1,5 @@
-// What a device may read. The agent may have been tricked into naming any path, so its word counts for nothing here.
+// Which files a device may read. The agent may have been tricked into naming any path, so naming one does not make it
+// safe.
 import { lstat, readlink, realpath, stat } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { sep } from 'node:path'
@@ -18,7 +19,10 @@ export type Bounds = (path: string) => boolean
 /** These folders hold settings with tokens in them, wherever they are. */
 const PRIVATE_NAMES = ['.git', '.claude', '.codex', '.gemini']
 
-/** A private key or an exported pairing, in a file, a JSON string or a diff. Code that only names the header is none. */
+/**
+ * Matches a private key or an exported pairing in a file, a JSON string or a diff, but not code that only mentions the
+ * PEM header.
+ */
 const KEY =
   /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:\\[rn]|[\s+-]){1,80}(?:[\w+/]{40}|Proc-Type|Version|Comment)|nodbell-secret-[\w-]{40}/
 const KEY_BYTES = 512
@@ -32,7 +36,7 @@ export function holdsKey(content: Buffer): boolean {
 }
 
 export function boundsOf({ origin, controls }: Project): Bounds {
-  // Capitals count for nothing in what is closed, since they count for nothing on some file systems.
+  // Forbidden paths are compared in lower case, because some file systems ignore case.
   const closedForm = (path: string): string => realPath(path).toLowerCase()
   const ofAgents = [origin.env, process.env].flatMap((env) => [env.CLAUDE_CONFIG_DIR, env.CODEX_HOME])
   const closed = [configDir(), dataDir(), ownStateDir(), stateDir(), ...ofAgents].flatMap((folder) =>
@@ -56,8 +60,8 @@ export function boundsOf({ origin, controls }: Project): Bounds {
 export type Reader = (start: number, end: number) => Promise<Buffer>
 
 /**
- * Lends `use` the file and its size as of when it was opened, so that one which grows has an end. Throws a `Refusal` for
- * a file that is out of bounds, missing, not a regular one, or larger than `mostBytes`.
+ * Calls `use` with the open file and its size when it was opened, so that reading a growing file ends. Throws a
+ * `Refusal` for a file that is forbidden, missing, not a regular file, or larger than `mostBytes`.
  */
 export async function withFileWithin<T extends object>(
   bounds: Bounds,
@@ -69,11 +73,12 @@ export async function withFileWithin<T extends object>(
   if (!bounds(resolved) || isSecret(path)) throw new Refusal('forbidden_path')
   if (!(await lstat(resolved).catch(() => undefined))?.isFile()) throw new Refusal('not_found')
   const result = await withRegularFile(resolved, async (file, size) => {
-    // A folder on the way may have become a link since. Linux tells where the open file is. Elsewhere it is looked up again.
+    // A folder in the path may have been replaced by a symbolic link since the check. Linux reports the open file's
+    // real path. On other systems the path is resolved again.
     const actual = await (process.platform === 'linux' ? readlink(`/proc/self/fd/${file.fd}`) : realpath(resolved))
     const [opened, named] = await Promise.all([file.stat(), stat(actual).catch(() => undefined)])
     if (opened.ino !== named?.ino || opened.dev !== named.dev) return undefined
-    // A file with a second name may be anything from anywhere.
+    // A file with a second hard link could be a forbidden file under another name.
     if (!bounds(actual) || opened.nlink > 1) throw new Refusal('forbidden_path')
     if (size > mostBytes) throw new Refusal('too_large')
     return use(async (start, end) => {

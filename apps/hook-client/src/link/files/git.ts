@@ -16,7 +16,7 @@ import { Refusal } from '../instructions/handlers.ts'
 
 export interface Output {
   text: string
-  /** It had more to say than was asked for. */
+  /** Git's output was longer than the limit, and was cut. */
   isCut: boolean
 }
 
@@ -31,7 +31,10 @@ export interface Repository {
 
 const OUTPUT_BYTES = 4 * MiB
 
-/** The settings that are taken over, because they say which files count as changed. None can name a program. */
+/**
+ * The settings that are copied from the repository, because they decide which files count as changed. None can name a
+ * program.
+ */
 const HARMLESS = '^core\\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile)$'
 
 /** `okay` is an exit code besides 0 that is no failure. Throws `too_large` when the signal ends it. */
@@ -110,7 +113,7 @@ async function furnish(stage: string, own: string, common: string, isSha256: boo
   ])
 }
 
-/** It keeps the time, by which git knows which files may have changed just as the index was written. */
+/** The copy keeps the index's modification time, which git uses to tell which files may have changed as it was written. */
 function copy(from: string, to: string): Promise<void> {
   return withRegularFile(from, async (file) => {
     const seconds = Math.floor((await file.stat()).mtimeMs / 1000)

@@ -1,4 +1,4 @@
-// The folders in which a device may start an agent. Every path is judged by where it leads.
+// The folders in which a device may start an agent. Every path is checked after resolving its symbolic links.
 import { realpathSync, statSync } from 'node:fs'
 import { readdir, stat } from 'node:fs/promises'
 import { isAbsolute, join } from 'node:path'

@@ -9,7 +9,10 @@ import type { Link } from '../link.ts'
 import { allowedFolder, listFolders } from './folders.ts'
 import type { Launcher } from './launcher.ts'
 
-/** A live channel connects a moment after the hooks, and is worth waiting for, since its words are the user's own. */
+/**
+ * How long to wait for the mod or the shared server, which connects just after the hooks. Through it, the task arrives
+ * as the user's own words and not as a note.
+ */
 const VOICE_MS = 3 * SECOND
 const LOOK_MS = 50
 /** A task that the agent has not taken by then stays queued in its conversation. */
