@@ -9,7 +9,10 @@ import type { Link } from '../link/link.ts'
 export interface Adapter {
   /** What a hook's JSON means, or nothing if it calls for nothing. `parent` is the process that started the hook. */
   read(json: unknown, env: Environment, parent: number): Promise<Occasion | Deferred | undefined>
-  /** What denies the request in this JSON, if it is one. It builds no card, so no input can make it fail. */
+  /**
+   * The output that denies the request in this JSON, if it is a request. It builds no card, so no input can make it
+   * fail.
+   */
   denial?(json: unknown, reason: string): Output | undefined
   /** Is called once for each of the agent's conversations, to give it its controls. */
   attach?(conversation: Conversation, link: Link): void

@@ -40,7 +40,7 @@ export async function fileBody(path: string, root: string, change: FileChange, e
   return { subject: { kind: 'file', action, path, diff }, extra, flags: await fileFlags(path, root), incomplete }
 }
 
-/** JSON has rounded a whole number that is this large, so the card would show another than the agent was given. */
+/** JSON parsing rounds an integer this large, so the card would show a different number from the one that the agent has. */
 export function withExactNumbers(body: Body): Body {
   const isRounded = (value: unknown): boolean =>
     typeof value === 'number'

@@ -28,7 +28,7 @@ export const defaults: Config = {
   mod: true,
 }
 
-/** The settings that give a device a say on this machine, as they count when the file does not tell for certain. */
+/** The values of the remote-control settings when the file cannot be read for certain. */
 export const failSafe = { replies: false, feed: false, 'start-in': [] } satisfies Partial<Config>
 
 export const configFile = (): string => join(configDir(), 'config.json')

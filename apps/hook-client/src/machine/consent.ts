@@ -1,4 +1,5 @@
-// An upgrade widens nothing by itself: on a pairing of 0.1.0, devices get a feed or a say only once the user agrees here.
+// An upgrade must not give devices more access by itself. On a machine that was paired with 0.1.0, they can read the
+// feed and write to a working agent only after the user has agreed on that machine.
 import { type Pairing, readPairing, replacePairing, usesSecret } from './pairing-file.ts'
 
 export const needsConsent = ['feed', 'replies'] as const
@@ -6,7 +7,10 @@ export type Consent = (typeof needsConsent)[number]
 
 export const hasAgreed = (pairing: Pairing | undefined, what: Consent): boolean => !!pairing?.allows?.includes(what)
 
-/** Records what the user has agreed to, and that they have been asked. A secret is changed where it is exported. */
+/**
+ * Records that the user was asked, and what they agreed to. It does nothing under NODBELL_SECRET, which must be
+ * exported again.
+ */
 export async function agreeTo(agreed: readonly Consent[]): Promise<void> {
   const pairing = readPairing()
   if (!pairing || usesSecret()) return

@@ -6,7 +6,7 @@ import { createFile, readText, replaceFile } from '../system/files.ts'
 import { dataDir, stateDir, writable } from '../system/paths.ts'
 import type { Pairing } from './pairing-file.ts'
 
-/** What the machine has left with the relay, or has still to: its session and its queue. */
+/** The machine's folder for its relay session and its queue. */
 export const machineStateDir = (id: string): string => join(stateDir(), 'machines', id)
 
 const rosterDir = (base: string, id: string): string => join(base, 'rosters', id)

@@ -39,7 +39,10 @@ export function withSettingsLock<T>(work: () => T | Promise<T>): Promise<T> {
   return withLock(join(stateDir(), 'settings'), work)
 }
 
-/** Contenders try one at a time. Otherwise two could find the same dead lock, and the slower would remove the new one. */
+/**
+ * Contenders try one at a time. Otherwise two could find the same stale lock, and the slower would remove the faster
+ * one's new lock.
+ */
 async function tryLockAlone(path: string): Promise<Release | undefined> {
   const endTurn = await tryLock(`${path}.turn`)
   return endTurn && tryLock(path).finally(endTurn)

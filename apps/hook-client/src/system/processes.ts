@@ -4,7 +4,10 @@ import { basename } from 'node:path'
 
 const hasProc = process.platform === 'linux'
 
-/** What a look at the system finds, or undefined. A process can end, and a file go, between any two looks. */
+/**
+ * Returns the result of a query of the system, or undefined if it throws. A process or a file can disappear at any
+ * moment.
+ */
 export function ifThere<T>(look: () => T): T | undefined {
   try {
     return look()

@@ -45,8 +45,8 @@ export function sessionRoutes(services: Services): Handlers<'nonce' | 'signIn' |
 }
 
 /**
- * A proof made for another relay must be worthless here, or that relay could pass it on. So the address in it is
- * compared with the settings, and never with a header, which that relay would write itself.
+ * A proof that was made for another relay must not work here, or that relay could replay it. So the address in the
+ * proof is compared with the settings, and never with a header, which the other relay could forge.
  */
 export function checkOrigin(claimed: string, { NODBELL_PUBLIC_URL, PORT }: Settings): void {
   const url = URL.parse(claimed)

@@ -11,7 +11,10 @@ import { rateLimit } from './rates.ts'
 import type { Services } from './services.ts'
 import { createTransit, type Load } from './transit.ts'
 
-/** Without a session, each this many bytes count as a further call, which bounds the work that one address can ask for. */
+/**
+ * A call without a session counts as one more call for each this many bytes, which bounds the work that one address can
+ * cause.
+ */
 const BYTES_PER_CALL = 16 * KiB
 
 /** Serves every route of the protocol's table: access, rate, size and shape are checked here, and errors are coded here. */

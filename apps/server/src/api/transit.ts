@@ -2,7 +2,10 @@
 import { KiB, limits, NodbellError } from '#protocol'
 import { createCounter } from '../waiting/counter.ts'
 
-/** About what a connection takes anyway. Sign-ins, pairings and ordinary answers fit, so no share can block them. */
+/**
+ * A body up to this size is not counted, since a connection uses about as much anyway. So sign-ins, pairings and
+ * ordinary answers are never refused here.
+ */
 const FREE_BYTES = 16 * KiB
 
 /** One body in transit. */

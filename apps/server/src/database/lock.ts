@@ -22,8 +22,8 @@ export interface Lock {
 }
 
 /**
- * Each starter first shows a socket of its own and then looks for others, so of two that race, at least one sees the other.
- * When both do, they try again after a random pause.
+ * Each starting process creates its own socket first and then looks for others, so if two race, at least one sees the
+ * other.
  */
 export async function lockFolder(dataDir: string): Promise<Lock> {
   await mkdir(join(dataDir, 'lock'), { recursive: true, mode: 0o700 })

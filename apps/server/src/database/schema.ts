@@ -147,7 +147,7 @@ export const links = pgTable(
   (table) => [primaryKey({ columns: [table.account, table.id] })],
 )
 
-/** The id is a machine's word, so it names an event only within its account. */
+/** The machine chooses the id, so it is unique only within an account. */
 export const events = pgTable(
   'events',
   {

@@ -65,7 +65,7 @@ export async function loadEnvelopes(write: Write, accounts: string[], now: numbe
     add({ account, address, kind, topic }, id, { key, box }) {
       const place = `${account} ${address}`
       if (ids.has(`${place} ${id}`)) return
-      // Even the smallest counts for a share, which bounds the number of rows that are read above.
+      // Each envelope counts as at least a minimum size, which bounds the number of rows that are read above.
       const bytes = Math.max(box.length + ROW_BYTES, limits.envelopesWaitingBytes / 4000)
       const isFull = bytesOf.of(`${account} ${kind}`) + bytes > limits.envelopesWaitingBytes
       if (isFull || countAt.of(place) >= limits.envelopesWaiting) {

@@ -148,7 +148,7 @@ async function readEvents(
   const asking = batches
     .filter(({ items }) => items.some((item) => item.type === 'event' && item.request))
     .map(({ account, machine, link }) => ({ account: account.id, machine: machine.id, link }))
-  // The requests of a link that is gone never take the place of a live one's.
+  // Requests of a link that is offline do not count towards the limit, so they never block a live link's requests.
   const count = sql<number>`(
     select count(*)::int from events
     where account = given.account and machine = given.machine and request and state in ('waiting', 'answered')

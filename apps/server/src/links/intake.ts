@@ -1,4 +1,4 @@
-// The batches of many links share one transaction, whose number of statements does not grow with theirs.
+// The batches of many links share one transaction, whose number of statements does not depend on how many there are.
 import { eq, sql } from 'drizzle-orm'
 import { type BatchItem, type ErrorCode, MiB, NodbellError, pause } from '#protocol'
 import type { Services } from '../api/services.ts'

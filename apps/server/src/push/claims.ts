@@ -115,7 +115,8 @@ export async function record(write: Write, handled: Handled[]): Promise<void> {
         cause: sql`coalesce(given.cause, deliveries.cause)`,
         triedAt: sql`coalesce(given.tried, tried_at)`,
         acceptedAt: sql`case when given.outcome = 'accepted' then given.tried end`,
-        // Quiet starts a push afresh. Only one with no attempts is known not to be under way, and so may be moved.
+        // A push that was silenced starts again from no attempts. Only such a push is known not to be in flight, and so
+        // may be rescheduled.
         attempts: sql`case when given.outcome = 'muted' then 0 when given.tried is null then attempts - 1 else attempts end`,
         deferred: sql`deferred or given.outcome = 'muted'`,
       })

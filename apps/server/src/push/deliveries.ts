@@ -44,7 +44,7 @@ export async function dropPushes(tx: Queries, which: SQL | undefined, expired = 
   await prepared(tx.update(deliveries).set({ outcome, dueAt: null }).where(and(which, isUnsettled)))
 }
 
-/** Has the pushes that an answer settled before they were tried judged again, since that answer did not end the request. */
+/** Reschedules the pushes that an answer cancelled before they were tried, because that answer did not end the request. */
 export async function revivePushes({ tx, hint }: Write, events: EventKey[], now: number): Promise<void> {
   const settledUntried = and(inArray(deliveries.outcome, ['dropped', 'muted']), eq(deliveries.attempts, 0))
   await tx

@@ -19,7 +19,7 @@ export const SENDS_PER_ACCOUNT = 64
 /** The bound on the connections that one service can keep hanging. */
 const SENDS_PER_SERVICE = 8 * SENDS_PER_ACCOUNT
 
-/** Results trickle in, and a transaction costs more than a push, so those of this long share one. */
+/** Results that arrive within this time are recorded in one transaction, because a transaction costs more than a push. */
 const GATHER_MS = 25
 
 /** Sends each push when it falls due. It sleeps until then, and is woken by a hint when something is due sooner. */

@@ -13,7 +13,10 @@ export type Topic =
 
 type Listener = (at: number) => void
 
-/** A hint says where to look and never what is there, so one that is lost or repeated costs only time. */
+/**
+ * A hint says only that something may have changed, and carries no data. A lost or repeated hint therefore costs only
+ * time.
+ */
 export interface Hints {
   on(topic: Topic, listener: Listener): void
   off(topic: Topic, listener: Listener): void

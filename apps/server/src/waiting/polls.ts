@@ -22,7 +22,7 @@ export interface Poll<Result> {
 }
 
 export interface Polls {
-  /** Looks, and again after each hint, until there is news or the turn is over. Resolves to the last result. */
+  /** Checks once, and again after each hint, until there is news or the poll's time is up. Resolves to the last result. */
   hold<Result>(poll: Poll<Result>): Promise<Result>
   count(): number
   /** Ends every turn now, and refuses to hold another. */

@@ -11,8 +11,8 @@ import { useSeconds } from './seconds.ts'
 import { t } from './words.ts'
 
 /**
- * The agent's own words, which are no part of what is approved. They are labelled, small, and never formatted or
- * linked, so that nothing in them can look like the request. They take two lines until they are opened.
+ * What the agent said before it asked, which is not part of what is approved. It is labelled, small, and never
+ * formatted or linked, so that it cannot be mistaken for the request. It shows two lines until it is opened.
  */
 export function Why({ why: { said, task } = {} }: { why: Body['why'] }): JSX.Element | null {
   const [isOpen, setOpen] = useState(false)

@@ -60,7 +60,7 @@ export interface Summary {
 
 /** What the relay has told this device so far. */
 export interface Cursor {
-  /** Rises with each response that is stored. A response to a question from an earlier turn is thrown away. */
+  /** Rises with each response that is stored. A response is discarded if this has changed since its request was sent. */
   turn: number
   /** The open events and the newest page, by id. */
   listed: Record<string, Pick<EventRecord, 'tag' | 'createdAt'>>

@@ -19,7 +19,7 @@ export interface Turns {
   choose(event: StoredEvent): void
 }
 
-/** Gives what needs the user one place on the screen, and decides whose turn it is to be there. */
+/** Decides which of the waiting events is shown as the full card. Only one is shown at a time. */
 export function useTurns(): Turns {
   const { store, sync, device } = useSession()
   const [, redraw] = useState({})
@@ -55,7 +55,7 @@ export function useTurns(): Turns {
   const holder = [...waiting, ...closed].find(({ id }) => id === turn.current.id)
   const current = holder && keepsTurn(holder) ? holder : waiting[0]
   if (current?.id !== turn.current.id) turn.current = { id: current?.id }
-  // What turns out to have closed while the app was away is old news, and goes without a word.
+  // An event that closed while the app was in the background is removed without showing how it ended.
   const mayBeStale = sync.state.value === 'connecting' && !!current && waiting.includes(current) && !holdsText(current)
   if (current && mayBeStale) closedAt.delete(current.id)
   else if (current && !closedAt.has(current.id)) closedAt.set(current.id, undefined)

@@ -49,7 +49,7 @@ export function useLive(conversation: Conversation, events: StoredEvent[]): Live
   const since = before === undefined ? 0 : (times[0] ?? 0)
   const isWorking = feed.isLive && conversation.state === 'working'
 
-  // A feed that has stopped shows nothing after its last entry, so later events must speak for themselves.
+  // A feed that has stopped shows nothing after its last entry, so later events are drawn as usual.
   const isInFeed = ({ preview }: StoredEvent): boolean =>
     entries.length > 0 && preview.at >= since && (feed.isLive || preview.at <= (times.at(-1) ?? 0))
   const prompts: Prompt[] = [

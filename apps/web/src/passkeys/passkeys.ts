@@ -46,11 +46,15 @@ export async function makePasskey(device: Device, name: string): Promise<Roster>
   return device.append({ op: 'passkey', credential: encode(rawId), publicKey: encode(point), origin: location.origin })
 }
 
-// Only the machine's own check of each vouch counts. This one spares the user an answer that is bound to fail.
+// This does not verify the vouches, which only the machine does. It just spares the user an answer that is bound to
+// fail.
 const likelyAccepted = (roster: Roster, policy: PasskeyPolicy): Promise<Set<string>> =>
   acceptedUnder(roster, policy, () => true)
 
-/** What a decision on a request needs under the machine's policy. Throws with the way on when this device lacks it. */
+/**
+ * What a decision on a request needs under the machine's policy. If this device lacks it, throws an error that says
+ * what to do.
+ */
 export async function assertionFor(
   device: Device,
   event: { id: string; preview: Preview },
@@ -65,7 +69,10 @@ export async function assertionFor(
   return undefined
 }
 
-/** An assertion by a passkey that the machine's policy accepts. Throws with the way on when this device has none. */
+/**
+ * An assertion by a passkey that the machine's policy accepts. If this device has none, throws an error that says what
+ * to do.
+ */
 export async function assertFor(device: Device, policy: PasskeyPolicy, challenge: Bytes): Promise<Assertion> {
   const roster = await device.roster()
   const own = ownPasskeys(device, roster)

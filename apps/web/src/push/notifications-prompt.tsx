@@ -5,7 +5,7 @@ import { Problem, useAction } from '../ui/action.tsx'
 import { Tile } from '../ui/tile.tsx'
 import { t } from './words.ts'
 
-/** Says why this device would not ring, and offers the way on. An optional one stays away once it was declined. */
+/** Says why this device would not ring, and offers the fix. An optional prompt is not shown again once it was declined. */
 export function NotificationsPrompt({ isOptional }: { isOptional?: boolean }): JSX.Element | null {
   const { notifications, choices } = useSession()
   const action = useAction()

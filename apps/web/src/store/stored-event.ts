@@ -23,7 +23,7 @@ export type Status =
 /** The signed time, so that the relay cannot pass an old event off as new, unless the machine's clock is ahead. */
 export const timeOf = ({ preview, createdAt }: StoredEvent): number => Math.min(preview.at, createdAt)
 
-/** It holds the body's hash, so that another event under the same id can never lend its body to this one. */
+/** The key includes the body's hash, so another event with the same id can never have its body shown for this one. */
 export const bodyKey = ({ id, preview }: StoredEvent): string => `${id} ${preview.body}`
 
 const firmness = { waiting: 0, handed_back: 1, withdrawn: 2, expired: 2, delivered: 3 }

@@ -73,7 +73,8 @@ function readStop({ last_assistant_message, background_tasks }: v.InferOutput<ty
     origin,
     type: 'stopped',
     message: last_assistant_message,
-    // A shell may be a server that never ends, so it is only named. The other two begin another turn.
+    // A background shell may be a server that never ends, so the notice names it and does not wait. The other two kinds
+    // begin another turn.
     running: tasks.filter(({ type }) => type !== 'subagent').map(({ command, description }) => command || description),
     waitsFor: (['subagent', 'monitor'] as const).find((kind) => tasks.some(({ type }) => type === kind)),
   }

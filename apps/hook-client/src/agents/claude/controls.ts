@@ -15,7 +15,7 @@ export function attach(conversation: Conversation): void {
   conversation.setControls('hooks', {
     activity() {
       const found = sessionOf(conversation.origin.pid, conversation.origin.env)
-      // The file is the process's, which may have gone on to another conversation.
+      // The file describes the process, which may have moved on to another conversation.
       const isOwn = found.sessionId === conversation.origin.conversation
       if (isOwn) session = found
       return (isOwn && ACTIVITIES[found.status ?? '']) || 'unknown'

@@ -56,7 +56,10 @@ export async function sendNote(conversation: Conversation, text: string): Promis
   if (!isTaken) throw new Refusal('agent_refused')
 }
 
-/** The inbox never answers. An agent that stays idle has dropped the note, since it would begin a turn for it at once. */
+/**
+ * The socket never replies. If the agent stays idle it has dropped the note, because it would otherwise begin a turn at
+ * once.
+ */
 async function staysIdle(conversation: Conversation, signal: AbortSignal): Promise<false> {
   for (let idleMs = 0; idleMs < DROPPED_MS; ) {
     await pause(LOOK_MS, signal)

@@ -63,7 +63,7 @@ export function readCommand(json: unknown): v.InferOutput<typeof Command> | unde
   return v.is(SocketMonitor, json) ? undefined : parseInput(v.object({ tool_input: Command }), json).tool_input
 }
 
-/** The card for the call, with all of its arguments: an allow from a recipe takes the place of the agent's own prompt. */
+/** The card for the call. It shows every argument, because an allow from a recipe replaces the agent's own prompt. */
 export async function readCard(json: unknown): Promise<Body> {
   const { origin, directory } = readScene(json)
   const { tool_name, tool_input } = parseInput(v.object({ tool_name: v.string(), tool_input: JsonObject }), json)

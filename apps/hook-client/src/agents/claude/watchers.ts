@@ -14,7 +14,10 @@ import { follow, transcriptOf } from './transcript.ts'
 /** Tools whose calls ask one after the other. Others may ask side by side. */
 const SERIAL = ['Bash', 'Edit', 'Write', 'NotebookEdit', 'AskUserQuestion', 'ExitPlanMode']
 
-/** The agent writes its transcript a moment after things happen. Usually that is within the first of these, and surely within the second. */
+/**
+ * The agent writes its transcript with a delay, which is usually less than the first of these times, and at most the
+ * second.
+ */
 const USUAL_LAG_MS = 300
 const LONGEST_LAG_MS = 1500
 

@@ -24,7 +24,7 @@ export const codex: Adapter = { read, attach, denial: denialOf }
 
 async function read(json: unknown, env: Environment, pid: number): Promise<Occasion | Deferred | undefined> {
   const input = parseInput(HookInput, json)
-  // A subagent's turns are no news: the conversation is working all the while.
+  // A subagent's turns are not reported, because the conversation is working throughout.
   if (input.agent_id && input.hook_event_name !== 'PermissionRequest') return undefined
   const origin = originOf(input, env, pid)
   const deferred = (resolve: Deferred['resolve']): Deferred => ({ type: 'deferred', origin, resolve })

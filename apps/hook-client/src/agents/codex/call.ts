@@ -82,7 +82,10 @@ export async function findCall(
   }
 }
 
-/** Whether allowing a command may run it outside Codex's sandbox. It counts as staying inside only on evidence. */
+/**
+ * Whether allowing a command may run it outside Codex's sandbox. It is assumed to, unless there is evidence that it
+ * will not.
+ */
 export function leavesSandbox({ calls, settings }: CallInTranscript): boolean {
   // Under the other policies, an allowed command that fails in the sandbox is run again outside it.
   const asksFirst = settings.approval_policy === 'on-request'

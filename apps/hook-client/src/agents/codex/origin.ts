@@ -52,8 +52,8 @@ function directoryIn(transcript: string | null | undefined): string | undefined 
 }
 
 /**
- * Codex's conversations run in one shared server, which does not say which terminal shows which. Those open in the
- * project are taken, or else all: a wrong guess only delays a ring, or gives a prompt back to the terminal.
+ * Codex's shared server does not say which terminal shows which conversation. This picks the terminals that are open in
+ * the project, or all of them if none is. A wrong guess only delays a ring, or gives a prompt back to the terminal.
  */
 export function terminalsFor(root: string): number[] {
   const all = processesNamed('codex').filter((pid) => terminalOf(pid) && !subcommandIn(commandLineOf(pid)))

@@ -11,7 +11,7 @@ const words = localized(
   },
 )
 
-/** Codex trusts each entry by its hash, so any change here has every user asked again. */
+/** Codex trusts each entry by its hash, so after any change here, every user has to trust the hooks again. */
 const events = [
   { event: 'PermissionRequest', options: { timeout: LONGEST_WAIT, statusMessage: 'Asking through nodbell' } },
   { event: 'PreToolUse', matcher: '^request_user_input$', options: { timeout: 10 } },

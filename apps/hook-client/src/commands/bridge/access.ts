@@ -26,7 +26,7 @@ export function loadSecret(): string {
 
 /** Throws a `Refusal` unless the request comes from a program of this user's that knows the secret. */
 export function checkAccess({ headers, socket }: IncomingMessage, offered: string, secret: string): void {
-  // A page gives itself away by these, or by the name that it has pointed at this address.
+  // A web page is recognised by these headers, or by a host name that it has pointed at this address (DNS rebinding).
   const isFromPage = headers.origin !== undefined || (headers['sec-fetch-site'] ?? 'none') !== 'none'
   if (isFromPage || !/^(127\.0\.0\.1|localhost)(:\d+)?$/i.test(headers.host ?? '')) throw new Refusal('webPage')
   if (!timingSafeEqual(digest(offered), digest(secret))) throw new Refusal('secret')

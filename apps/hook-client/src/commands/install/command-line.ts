@@ -47,9 +47,10 @@ export function ownerOf(command: unknown): Owner | undefined {
 }
 
 /**
- * The entry as the settings hold it. Without a launcher its command does nothing, unless it `mustRun`; a shared
- * project's never must, since those who clone it have turned nothing on. With a launcher in the usual place the
- * command is the same in every scope, and the agent runs it once. `exec` lets the agent's signals reach the hook.
+ * The entry as it is written in the settings. If the launcher is missing, the command does nothing, unless it
+ * `mustRun`. A shared project's entry never must, because people who clone the project have not opted in. With the
+ * launcher in its usual place, the command is the same in every scope, so the agent runs it only once. `exec` lets the
+ * agent's signals reach the hook.
  */
 export function toHook({ event, matcher, args, options }: HookEntry, scope: Scope, mustRun = false): NewHook {
   const isUsual = scope === 'project' || isInUsualPlace()

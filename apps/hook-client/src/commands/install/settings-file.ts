@@ -16,7 +16,10 @@ import { words } from './words.ts'
 const BOM = '\ufeff'
 const NO_SETTINGS = '{}\n'
 
-/** What a file's text cannot tell about how it was before our first hook. It holds none of the user's settings. */
+/**
+ * What `uninstall` needs to restore a file exactly, and cannot read from its text. It holds none of the user's
+ * settings.
+ */
 const Before = v.object({
   empties: v.record(v.string(), v.string()),
   /** The file's white space if that was all that it held, and null if there was no file. */

@@ -12,7 +12,10 @@ export type NewHook = Omit<FoundHook, 'path'>
 export interface EditedSettings {
   /** Valid JSON, without a byte order mark. */
   text: string
-  /** By their paths, the insides of the containers that were there but empty, which must outlast our hooks. */
+  /**
+   * The text inside each array or object that was empty before the install, by its path. Uninstalling must leave those
+   * in place.
+   */
   empties: Record<string, string>
 }
 

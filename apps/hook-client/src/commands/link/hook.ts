@@ -1,4 +1,4 @@
-// The hook where the launcher's few lines of shell are not enough: there is no curl, or no link can be had.
+// The hook in Node, for when the launcher's shell version cannot be used because there is no curl or no link.
 import { limits, pause } from '#protocol'
 import type { Output } from '../../agents/agent.ts'
 import { parseHookInput, tellAgent } from '../../agents/exchange.ts'
@@ -75,7 +75,7 @@ async function alone(call: Call, signal: AbortSignal): Promise<Output> {
   return withOwnLink((link) => handleHook(link, call, signal), signal, { attach })
 }
 
-/** This call may be what ends the link, so nothing more is done with it. The time-out that the user set still denies. */
+/** This call may be what crashes the link, so it is not sent again. `deny-after` still applies. */
 async function keepDeadline({ agent, input, since, parent }: Call, signal: AbortSignal): Promise<Output> {
   log(words.linkKeepsFailing)
   const [{ adapters }, { readConfig }] = await Promise.all([

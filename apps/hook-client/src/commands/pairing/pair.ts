@@ -56,7 +56,7 @@ export const command = defineCommand({
   },
 })
 
-/** A proxy's token runs out sooner than a pairing, so new headers are taken all the same. */
+/** A proxy's token expires sooner than a pairing, so new headers are saved even when the pairing is kept. */
 async function keep(pairing: Pairing, origin: string, { headers }: Network): Promise<void> {
   say(words.kept)
   if (!headers || origin !== pairing.relay) return

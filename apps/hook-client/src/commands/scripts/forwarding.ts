@@ -1,5 +1,6 @@
-// A signal to the process group reaches the command by itself, and one to nodbell alone has to be passed on. Many
-// programs take a second signal to mean "do not clean up", so an idle `cat` in the same group tells the two apart.
+// A signal to the process group reaches the command by itself, but one sent to nodbell alone must be forwarded.
+// Forwarding both would deliver some twice, which many programs take to mean "do not clean up". So an idle `cat` runs
+// in the same group as a witness: if the signal kills it, the command has received the signal too.
 import { type ChildProcess, spawn } from 'node:child_process'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { groupsOf } from '../../system/processes.ts'

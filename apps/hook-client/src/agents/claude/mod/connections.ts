@@ -12,7 +12,7 @@ import { type Facts, type Order, type Parcel, Report, type Result, Sender } from
 const POLL_MS = 4 * MINUTE
 /** A mod polls again as soon as it has its orders. One that has not done so by now is hung, suspended or gone. */
 const SILENCE_MS = 5 * SECOND
-/** An order is void this long before its silence is taken for a refusal, so that it is never both refused and done. */
+/** An order expires this long before the link reports it as refused, so that it is never both refused and carried out. */
 const MARGIN_MS = 1.5 * SECOND
 
 /** A mod that answers. */
@@ -136,7 +136,8 @@ export function createConnections(notes: Notes, listener: Listener): Connections
     return ''
   }
 
-  // The mods of the link before this one are on their way back. Meanwhile their orders wait, and no request is handed back.
+  // After a restart, the mods that the previous link knew should reconnect soon. Until then their orders wait, and no
+  // request is handed back.
   for (const { pid, facts } of notes.all<{ pid: number; facts: Facts }>('mods')) {
     const connection: Connection = { facts: isAlive(pid) ? facts : undefined, orders: new Map() }
     connections.set(pid, connection)

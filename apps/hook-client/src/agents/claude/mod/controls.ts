@@ -34,7 +34,7 @@ export function modControls(conversation: Conversation, modNow: () => Mod | unde
   }
 
   return {
-    // A mod that hangs keeps its last word, so the agent's own file on the session comes first.
+    // A hung mod's last report may be out of date, so Claude Code's own session file takes precedence.
     activity() {
       const [written = 'unknown', told] = [activity?.(), modNow()?.facts.state]
       return written === 'unknown' && (told === 'busy' || told === 'idle') ? told : written
@@ -84,7 +84,7 @@ export function modControls(conversation: Conversation, modNow: () => Mod | unde
     },
     get retry(): Controls['retry'] {
       const mod = speaker()
-      // Where the mod is kept from the hooks' events, an organisation's policy also keeps it from changing a verdict.
+      // An organisation's policy that hides the hooks' events from the mod also keeps the mod from changing a verdict.
       return mod?.facts.hearsHooks ? (action, summary, withinMs) => retry(mod, action, summary, withinMs) : undefined
     },
   }
@@ -110,7 +110,7 @@ function isKey(accessTime: number, facts: Facts, isOwnDialog: boolean): boolean 
   return accessTime <= typedAt + SECOND || (!isOwnDialog && dialogFrom - SECOND <= accessTime && accessTime <= dialogTo)
 }
 
-/** Claude Code takes no prompt from a mod that begins with a slash, so such a first word is set as code. */
+/** Claude Code rejects a mod's prompt that begins with a slash, so such a first word is put in backticks. */
 async function say(mod: Mod, text: string): Promise<void> {
   await order(mod, { kind: 'say', text: text.replace(/^\s*(\/\S*)/, '`$1`') })
 }

@@ -59,7 +59,7 @@ function write(folder: string, launcher: string): boolean {
 const isOurs = (folder: string): boolean =>
   ifThere(() => JSON.parse(readText(join(folder, MANIFEST)) ?? '').author.name) === 'nodbell'
 
-/** A single event that Claude Code does not know would void the whole mod in silence, so it is asked first. */
+/** Claude Code silently ignores a whole mod that uses one unknown event, so the mod is validated first. */
 function canLoad(agent: FoundAgent, launcher: string): boolean {
   if (!isAtLeast(agent.version ?? '0', SINCE)) return false
   const trial = mkdtempSync(join(tmpdir(), 'nodbell-mod-'))

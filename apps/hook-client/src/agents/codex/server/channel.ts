@@ -1,4 +1,4 @@
-// A conversation's way to the server that Codex's terminals share. It connects when there is something to hear or to do.
+// A conversation's channel to Codex's shared server. It connects only while there is something to follow or to do.
 import { isLive, SECOND } from '#protocol'
 import type { Controls } from '../../../link/agent.ts'
 import { steadyNow } from '../../../link/clock.ts'
@@ -30,8 +30,8 @@ export interface Channel {
 const RETRY_MS = 5 * SECOND
 
 /**
- * The first client that greets a server gives its name to all of its requests to the model. This one is never first:
- * it connects only to a process that has run a hook, or that a terminal has come back to.
+ * Codex puts the name of a server's first client on all of its requests to the model. This client is never the first,
+ * because it connects only to a server that has already run a hook, or that a terminal has reconnected to.
  */
 export function openChannel(conversation: Conversation, link: Link, turns: Turns): Channel {
   const leftToHooks = new Set<string>()

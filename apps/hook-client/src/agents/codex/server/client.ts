@@ -33,7 +33,7 @@ export interface Incoming {
 /** The server has answered a call, and the answer is no. */
 export class ServerError extends Error {}
 
-/** It has no way to answer a request with an error, because Codex would take that for the user's refusal. */
+/** It cannot answer a request with an error, on purpose: Codex would take an error for the user's refusal. */
 export interface Client {
   /** Aborts when the connection has closed. That ends all of its subscriptions, and decides no request. */
   closed: AbortSignal

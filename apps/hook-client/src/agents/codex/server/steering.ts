@@ -68,7 +68,10 @@ export async function leaveWords({ client }: Session, { id }: Thread, text: stri
   await client.call('thread/inject_items', { threadId: id, items: [message] })
 }
 
-/** Ends the turns of the agent and its subagents, and the commands that those began. An earlier turn's server runs on. */
+/**
+ * Ends the turns of the agent and its subagents, and the commands that they started. Commands from earlier turns keep
+ * running.
+ */
 export async function stop({ client, threads }: Session): Promise<void> {
   async function stopThread({ id: threadId, turn, running }: Thread): Promise<void> {
     // The turn may have ended by itself just now.

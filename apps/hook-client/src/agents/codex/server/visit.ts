@@ -1,4 +1,5 @@
-// One stay in the shared server. It is loaded only when a conversation runs there.
+// One connection to the shared server, from opening to closing. This module is loaded only for a conversation that runs
+// there.
 import { isLive, SECOND } from '#protocol'
 import type { Conversation } from '../../../link/conversation.ts'
 import { type Report, stateOf } from '../../../link/core/conversation.ts'

@@ -119,7 +119,7 @@ function followCalls(on: On): void {
     const { tool_use_id: id, agentId } = event
     if (agentId === undefined && session.stopping !== undefined && session.stopping === session.turn) return STOPPED
     facts.started = [...facts.started, id].slice(-LATEST)
-    // Only a call that follows a dialog can be the terminal's Yes. The others cost the link nothing.
+    // Only a call that follows a dialog can mean that the user said yes in the terminal, so no other call is reported.
     if (facts.dialogFrom !== undefined && Date.now() - (facts.dialogTo ?? Infinity) < 1000) changed()
     const call = { agentId, cut() {}, ended: next(event) }
     running.add(call)

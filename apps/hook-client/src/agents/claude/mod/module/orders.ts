@@ -64,7 +64,7 @@ async function ask($: EngineInterface, { dialog, question }: Order & { kind: 'as
   const shown = new AbortController()
   dialogs.set(dialog, shown)
   try {
-    // By its source the link knows this question from the agent's own, which get a card.
+    // The source lets the link tell this question from the agent's own questions, which get a card.
     const input = { questions: [question], metadata: { source: 'nodbell' } }
     return await $.agent.call({ tool: 'AskUserQuestion', input }, { signal: shown.signal })
   } finally {
