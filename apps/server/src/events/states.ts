@@ -32,6 +32,8 @@ export function takesReceipt(event: EventStatus, state: ReceiptState, receipt: S
   // A late repeat of a refusal must not clear the answer that came after it.
   if (event.receipt?.box === receipt.box) return false
   if (state === 'waiting') return event.state === 'answered'
+  // The relay closed it without knowing how it ended.
+  if (event.state === 'withdrawn' && !event.receipt) return !isOpen(state)
   // The relay may have got there first, and the machine's word adds the reason.
   if (state === event.state) return state === 'expired' && !event.receipt
   // The relay's clock ran out, but the agent was told all the same.

@@ -465,6 +465,26 @@ onBothDatabases((world, isPostgres) => {
     expect([await world.db.$count(deliveries), await isOutdated()]).toEqual([1, true])
     await batch(machine, [])
     expect(await isOutdated()).toBe(false)
+    // An old hook that still waits does not bring the warning back.
+    expect([(await callAs(token, 'POST', '/wait')).code, await isOutdated()]).toEqual(['unavailable', false])
+  })
+
+  test('what a client from before links left open is handed back, and then closed when its machine has a link', async () => {
+    const { phone, machine } = await world.account()
+    const ids = [await put(machine), await put(machine), await put(machine, { request: false })]
+    await world.db.update(events).set({ link: null })
+    ids.push(await put(machine))
+    await world.db.delete(links)
+    const states = () => Promise.all(ids.map((id) => stateOf(phone, id)))
+
+    const headers = { authorization: `Bearer ${await signIn(machine)}` }
+    await world.app.request(`${API_ROOT}/events/${ids[0]}/wait`, { method: 'POST', headers, body: '{}' })
+    expect(await states()).toEqual(['handed_back', 'handed_back', 'waiting', 'waiting'])
+    await poll(machine, { wait: false })
+    expect(await states()).toEqual(['withdrawn', 'withdrawn', 'withdrawn', 'waiting'])
+    // The old client's queue may still say how one of them ended.
+    await receipt(machine, ids[0], 'delivered')
+    expect(await stateOf(phone, ids[0])).toBe('delivered')
   })
 
   test('every replica learns when each member was added and last seen, and the version of a machine', async () => {

@@ -12,6 +12,7 @@ import { WRITE_BEHIND_MS } from '../waiting/write-behind.ts'
 import { channelAddress, createAcknowledge, linkAddress, loadEnvelopes, readEnvelopes } from './envelopes.ts'
 import { createIntake, type ItemResult } from './intake.ts'
 import { createRenewals } from './leases.ts'
+import { closeLeftOpen } from './outdated.ts'
 import { readProgress } from './progress.ts'
 
 export type LinkRoutes = Handlers<'sendBatch' | 'pollLink' | 'closeLink' | 'putInstruction' | 'readReports'>
@@ -62,6 +63,7 @@ export function linkRoutes(services: Services): { handlers: LinkRoutes; stop(): 
       const address = linkAddress(machine.account, id)
       activity.note(machine, { version, outdated: false })
       await renew(machine, id)
+      if (!wait) await closeLeftOpen(services, machine)
       await acknowledge(address, read)
       let looks = 0
       return polls.hold({
