@@ -11,6 +11,7 @@ import { clientFile, isSingleExecutable } from '../../system/self.ts'
 import { say } from '../../system/terminal.ts'
 import { LIST_HEEDED_SIGNALS } from '../scripts/inheritance.ts'
 import { installedClient, isInUsualPlace, launcherFile, quote, usualClient, usualLauncherFile } from './command-line.ts'
+import { takeOver } from './take-over.ts'
 import { FIND_SOCKET, THIN_HOOK } from './thin-hook.ts'
 import { words } from './words.ts'
 
@@ -89,6 +90,7 @@ export function installClient(scope: Scope): void {
   if (scope === 'project' || isInUsualPlace()) place(usualLauncherFile(), script, 0o700)
   if (changed) rmSync(installedClient(!isExecutable), { force: true })
   place(originalRecord(), Buffer.from(originalClient()), 0o600)
+  if (hadClient && changed) takeOver()
 }
 
 const originalRecord = (): string => `${launcherFile()}.original`
