@@ -11,17 +11,21 @@ export type Facts = MemberFacts['members'][number]
 
 const facts = signal<MemberFacts>()
 
-/** What the relay says of the members. It is asked again whenever `turn` or the roster changes, or the relay is back. */
+/**
+ * What the relay says of the members. It is asked again whenever `turn` or the roster changes, a machine comes online
+ * or goes offline, or the relay is back.
+ */
 export function useMemberFacts(turn: unknown): MemberFacts | undefined {
   const { device, store, sync } = useSession()
   const isLive = sync.state.value === 'live'
+  const online = [...new Set(store.links.value.map(({ machine }) => machine))].sort().join()
   async function load(): Promise<void> {
     facts.value = await device.call(api.readMembers, {})
     await removeUnfinished(device, facts.value)
     await store.refresh()
   }
   // After a failure the last facts stay, and the app's header says that it is offline.
-  useEffect(() => void (isLive && load().catch(() => {})), [turn, isLive, store.roster.value])
+  useEffect(() => void (isLive && load().catch(() => {})), [turn, isLive, online, store.roster.value])
   return facts.value
 }
 

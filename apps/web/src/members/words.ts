@@ -15,7 +15,8 @@ const en = {
     unfinished: 'Has not finished pairing',
     version: (version: string): string => `Version ${version}`,
     outdatedTitle: (names: string): string => `${names} cannot ring`,
-    outdated: 'Its nodbell is too old for the relay. Install the new version there, and run "nodbell install".',
+    outdated:
+      'The nodbell there is too old for the relay. Install the new version, run "nodbell install", and restart the agents.',
     silent: 'It has been silent for over a week. If you still use it, run "nodbell doctor" there. If not, remove it.',
     name: 'Name',
     renameNamed: (name: string): string => `Rename ${name}`,
@@ -80,7 +81,7 @@ const ja: typeof en = {
     version: (version) => `バージョン ${version}`,
     outdatedTitle: (names) => `${names} から通知できません`,
     outdated:
-      'マシンの nodbell が古く、リレーに対応していません。新しいバージョンを入れて、「nodbell install」を実行してください。',
+      'マシンの nodbell が古く、リレーに対応していません。新しいバージョンを入れて「nodbell install」を実行し、エージェントを再起動してください。',
     silent:
       '1週間以上接続がありません。使用中なら、そのマシンで「nodbell doctor」を実行してください。不要なら削除してください。',
     name: '名前',
