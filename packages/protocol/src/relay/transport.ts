@@ -68,6 +68,8 @@ function failureOf({ status, body }: { status: number; body: string }): NodbellE
     return new NodbellError(code, { detail: `HTTP ${status}` })
   }
   const { code, detail } = failure.output.error
+  // A relay that answers, but lacks one of this version's routes, is from before that route.
+  if (code === 'not_found') return new NodbellError('relay_too_old')
   return codedError(code, { detail: detail?.slice(0, 300), isRelaysWord: true })
 }
 
