@@ -1,9 +1,11 @@
 import { availableParallelism } from 'node:os'
-import { defineConfig } from 'vitest/config'
+import { defaultExclude, defineConfig } from 'vitest/config'
 
 export default defineConfig({
   test: {
     include: ['{packages,apps,test}/**/*.test.ts'],
+    // It builds an earlier release first, and so has a command of its own.
+    exclude: [...defaultExclude, 'test/upgrade/**'],
     globalSetup: 'test/rigs/report-skipped.ts',
     // Tests spend much of their time waiting for other programs, so one worker more than the cores keeps them busy.
     // The cap is for memory: a worker may hold a relay, a database and several browsers.

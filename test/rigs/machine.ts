@@ -46,8 +46,13 @@ export async function pairMachine(sandbox: Sandbox, device: Connection, options:
 }
 
 /** As the README has it: `nodbell pair URL`, the code into the app, and yes to the check characters. Installs the hooks. */
-export async function pairInApp(sandbox: Sandbox, app: Pick<App, 'addMachine'>, origin: string): Promise<void> {
-  const pair = sandbox.startNodbell(['pair', origin, '--name', 'build-box'])
+export async function pairInApp(
+  sandbox: Sandbox,
+  app: Pick<App, 'addMachine'>,
+  origin: string,
+  name = 'build-box',
+): Promise<void> {
+  const pair = sandbox.startNodbell(['pair', origin, '--name', name])
   await pair.waitFor(await app.addMachine(await pair.waitFor(CODE)))
   pair.stdin.end('y\n')
   const { code, stderr } = await pair.exited

@@ -16,6 +16,8 @@ export type RelayOptions = {
   /** Kept after `stop`, unlike the one that is made when none is given. */
   dataDir?: string
   port?: number
+  /** Another build of the relay, such as an earlier release. */
+  program?: string
 }
 
 export type RunningRelay = {
@@ -40,6 +42,7 @@ export type RunningRelay = {
 const inviteIn = (output: string): string => /Code: (\S+)/.exec(output)?.[1] ?? ''
 
 export async function startRelay(options: RelayOptions = {}): Promise<RunningRelay> {
+  const { program = builtRelay } = options
   const sandbox = await createSandbox()
   const dataDir = options.dataDir ?? join(sandbox.dir, 'relay')
   const env: Record<string, string | undefined> = {
@@ -52,7 +55,7 @@ export async function startRelay(options: RelayOptions = {}): Promise<RunningRel
   const runs: LiveProcess[] = []
   const current = (): LiveProcess => runs.at(-1) as LiveProcess
   async function boot(): Promise<void> {
-    runs.push(sandbox.start(process.execPath, [builtRelay], { env }))
+    runs.push(sandbox.start(process.execPath, [program], { env }))
     env.PORT = await current().waitFor(/(?<="listening".*"port":)\d+(?=\D)/)
     await current().waitFor(/Code: \S+\n|further account/)
   }
@@ -62,7 +65,7 @@ export async function startRelay(options: RelayOptions = {}): Promise<RunningRel
   })
 
   const command: RunningRelay['command'] = (args, more) =>
-    sandbox.run(process.execPath, [builtRelay, ...args], { ...more, env: { ...env, ...more?.env } })
+    sandbox.run(process.execPath, [program, ...args], { ...more, env: { ...env, ...more?.env } })
 
   return {
     origin: `http://localhost:${env.PORT}`,
