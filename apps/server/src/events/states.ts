@@ -34,7 +34,7 @@ export function takesReceipt(event: EventStatus, state: ReceiptState, receipt: S
   if (state === 'waiting') return event.state === 'answered'
   // The relay closed it without knowing how it ended.
   if (event.state === 'withdrawn' && !event.receipt) return !isOpen(state)
-  // The relay may have got there first, and the machine's word adds the reason.
+  // The relay may already have set this state. The machine's receipt then adds the reason.
   if (state === event.state) return state === 'expired' && !event.receipt
   // The relay's clock ran out, but the agent was told all the same.
   if (state === 'delivered' && event.state === 'expired') return Boolean(event.answer) || !event.receipt

@@ -56,7 +56,7 @@ export async function call<Input extends object, Output>(
 function failureOf({ status, body }: { status: number; body: string }): NodbellError {
   const failure = v.safeParse(v.pipe(v.string(), v.parseJson(), Failure), body)
   if (!failure.success) {
-    // A proxy speaks for a relay that is down, or for itself.
+    // The response may come from a proxy, either because the relay is down or because the proxy refused the call.
     const code =
       status >= 500 || status === 408
         ? 'unreachable'
@@ -78,7 +78,7 @@ export function backoffMs(failures: number, firstMs = 100, longestMs = 5000): nu
   return Math.min(firstMs * 2 ** failures, longestMs) * (0.75 + Math.random() / 4)
 }
 
-/** Repeats a call through failures that pass, with a growing pause of up to five seconds, until the signal ends it. */
+/** Retries a call after transient failures, with a growing pause of up to five seconds, until the signal aborts. */
 export async function retry<T>(
   attempt: () => Promise<T>,
   signal?: AbortSignal,

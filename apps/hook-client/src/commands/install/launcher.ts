@@ -31,7 +31,7 @@ const NODE_PLACES = [
 /** An agent that an editor or a service starts may lack what the user's shell sets. */
 const REMEMBERED = ['NODBELL_HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_STATE_HOME']
 
-/** A shell script that becomes the client. Without a `node`, the client is the single executable. */
+/** The shell script that starts the client with `exec`. Without `node`, the client is the single executable. */
 export function launcherScript(client: string, node: string | undefined, env: NodeJS.ProcessEnv): string {
   const remembered = REMEMBERED.flatMap((name) =>
     env[name] ? [`[ -n "$${name}" ] || export ${name}=${quote(resolve(env[name]))}\n`] : [],
