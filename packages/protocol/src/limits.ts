@@ -14,6 +14,8 @@ export const limits = {
   /** The longest request that gets Allow on its notification: one line that the narrowest lock screen shows whole. */
   oneTapBytes: 40,
   nameCharacters: 64,
+  /** For each device. Past this, the app unmutes the one that was muted longest ago. */
+  mutedConversations: 500,
 
   eventBurst: 200,
   eventsPerSecond: 5,
@@ -22,6 +24,8 @@ export const limits = {
   devices: 10,
   /** Past this, a roster takes only removals. */
   rosterEntries: 5000,
+  /** Those that one machine may sign besides its own removal, so that a copy of its keys cannot fill the roster. */
+  entriesPerMachine: 20,
   historyMs: 30 * 24 * HOUR,
   accountBytes: 256 * MiB,
   /** The conversations whose status the relay keeps for an account. Past this, it forgets the one that changed longest ago. */

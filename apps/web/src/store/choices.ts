@@ -49,15 +49,13 @@ export async function loadChoices(device: Device): Promise<Choices> {
   return choices
 }
 
-const MOST_MUTED_CONVERSATIONS = 500
-
 export function setMuted(
   choices: Choices,
   what: 'mutedMachines' | 'mutedThreads',
   id: string,
   isMuted: boolean,
 ): Promise<void> {
-  const most = what === 'mutedMachines' ? limits.members : MOST_MUTED_CONVERSATIONS
+  const most = what === 'mutedMachines' ? limits.members : limits.mutedConversations
   return choices.changePreferences((present) => ({ [what]: withId(present[what], id, isMuted, most) }))
 }
 

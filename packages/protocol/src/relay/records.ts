@@ -96,7 +96,7 @@ export const Preferences = v.object({
   quietHours: v.nullable(v.object({ from: minuteOfDay, to: minuteOfDay })),
   snoozeUntil: v.nullable(Time),
   mutedMachines: v.pipe(v.array(Id), v.maxLength(limits.members)),
-  mutedThreads: v.pipe(v.array(Id), v.maxLength(500)),
+  mutedThreads: v.pipe(v.array(Id), v.maxLength(limits.mutedConversations)),
   /** Null for no reminder. */
   reminderMinutes: v.nullable(v.pipe(count(8 * 60), v.minValue(1))),
 })

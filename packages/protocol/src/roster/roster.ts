@@ -18,6 +18,8 @@ export interface Member {
   removedBy?: string | undefined
   /** A machine whose secret was exported, so that hosts which have no roster yet can start from it. */
   isExported?: boolean
+  /** For a machine, how many `merge` and `export` entries it has signed. */
+  entryCount?: number
 }
 
 export interface Passkey {

@@ -138,6 +138,16 @@ describe('a roster', () => {
     expect(account.roster.removed[machine.id].removedAt).toBe(limits.rosterEntries + 1)
   })
 
+  test.each(['export', 'merge'])("cannot be filled with %s entries by a copy of a machine's keys", async (op) => {
+    const account = await testAccount()
+    const machine = await account.add('machine')
+    const change = op === 'merge' ? { op, branch: account.roster.hashes[0] } : { op }
+    for (let count = 0; count < limits.entriesPerMachine; count++) await account.append(machine, change)
+    await expect(account.append(machine, change)).rejects.toMatchObject({ code: 'roster_full' })
+    await account.append(await account.add('machine'), change)
+    await account.append(machine, { op: 'remove', member: machine.id })
+  })
+
   test('lets a device rename any member, and a machine none', async () => {
     const account = await testAccount()
     const machine = await account.add('machine')

@@ -21,6 +21,7 @@ export interface Placed {
 export function applyEntry(roster: Roster, entry: Placed): Member[] {
   const { id, seq, signer, change } = entry
   if (!maySign(signer, change)) throw new NodbellError('bad_entry')
+  if (signer.role === 'machine' && change.op !== 'remove') countEntry(signer)
   const removed = change.op === 'remove' ? remove(roster, entry, change.member) : []
   if (seq > limits.rosterEntries && removed.length === 0) throw new NodbellError('roster_full')
   if (change.op === 'add') add(roster, entry, change)
@@ -39,6 +40,11 @@ export function applyEntry(roster: Roster, entry: Placed): Member[] {
 function maySign({ id, role }: Member, change: Change): boolean {
   if (change.op === 'export') return role === 'machine'
   return role === 'device' || change.op === 'merge' || (change.op === 'remove' && change.member === id)
+}
+
+function countEntry(machine: Member): void {
+  machine.entryCount = (machine.entryCount ?? 0) + 1
+  if (machine.entryCount > limits.entriesPerMachine) throw new NodbellError('roster_full')
 }
 
 function add(roster: Roster, { id, seq, signer, unseen }: Placed, change: Extract<Change, { op: 'add' }>): void {
