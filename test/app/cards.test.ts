@@ -249,6 +249,38 @@ describe.skipIf(missing('chromium'))('cards', () => {
     await app.card('/srv/shop').getByText('Delivered').waitFor()
   })
 
+  test('a request that slides down the screen, because a later one has folded, takes no tap at first', async () => {
+    const own = { conversation: 'sliding' }
+    const first = await send(machine, { ...own, body: commandBody('echo first\n'.repeat(20)) })
+    const second = await send(machine, own)
+    const withdraw = ({ draft }) => sendReceipt(machine, draft.id, { state: 'withdrawn', reason: 'terminal' })
+    onTestFinished(() => withdraw(first))
+    await app.go(`#/conversation/${machine.self.id}.${first.preview.thread}`)
+    await expect.poll(() => app.button('Allow').and(app.page.locator(':enabled')).count()).toBe(2)
+    await app.page.evaluate(() => scrollTo(0, document.documentElement.scrollHeight))
+    const allow = app.button('Allow', app.card('echo first'))
+    await expect.poll(() => allow.isEnabled()).toBe(true)
+    const before = await allow.boundingBox()
+    const states = await allow.evaluateHandle((button) => {
+      const seen = []
+      new MutationObserver(() => seen.push(button.disabled)).observe(button, { attributeFilter: ['disabled'] })
+      return seen
+    })
+    await withdraw(second)
+    await expect.poll(async () => (await allow.boundingBox()).y).toBeGreaterThan(before.y + 100)
+    await expect.poll(() => states.jsonValue()).toEqual([true, false])
+  })
+
+  test('an option that approves at one tap takes none just after it has appeared', async () => {
+    const { card } = await open(bodies.plan)
+    const disabled = await app.button('More options', card).evaluate(async (more) => {
+      more.click()
+      await new Promise(requestAnimationFrame)
+      return more.nextElementSibling.disabled
+    })
+    expect(disabled).toBe(true)
+  })
+
   test('hidden characters are spelled out', async () => {
     const { card } = await open(commandBody('echo ok\u202e\u001b[2K\r\u200b'))
     await expect
@@ -346,10 +378,12 @@ describe.skipIf(missing('chromium'))('cards', () => {
       .toEqual(['@@ Delete /p/x', '@@ Move /p/a to /p/b'])
   })
 
-  test('an argument is shown whatever its name', async () => {
-    const values = JSON.parse('{"__proto__":"first","constructor":"second"}')
+  test('an argument is shown whatever its name or value', async () => {
+    const values = JSON.parse('{"__proto__":"first","constructor":"second","dryRun":false,"prefix":""}')
     const { card } = await open({ subject: { kind: 'tool', tool: 'odd', arguments: values } })
-    await expect.poll(() => card.innerText()).toMatch(/__proto__.*first.*constructor.*second/s)
+    await expect
+      .poll(() => card.innerText())
+      .toMatch(/__proto__.*first.*constructor.*second.*dryRun.*false.*prefix.*""/s)
   })
 
   test('a failure says which agent failed, and why', async () => {

@@ -22,7 +22,7 @@ export interface AnswerFormProps {
 export function AnswerForm({ body, answering, no, yes, isLoading, children }: AnswerFormProps): JSX.Element {
   const problemId = useId()
   const buttons = useRef<HTMLDivElement>(null)
-  const isSteady = useSteady(buttons)
+  const isSteady = useSteady(buttons, !!yes)
   const { isBusy } = answering.action
   const isReady = !!body && !!yes && !yes.problem && fits(body, yes.decision) && !isBusy
 
@@ -58,5 +58,22 @@ export function AnswerForm({ body, answering, no, yes, isLoading, children }: An
       )}
       {children}
     </form>
+  )
+}
+
+interface SteadyButtonProps {
+  isBusy: boolean
+  onPress(): void
+  children: ComponentChildren
+}
+
+/** Any other button that answers at one tap. It too takes none just after it has appeared or moved. */
+export function SteadyButton({ isBusy, onPress, children }: SteadyButtonProps): JSX.Element {
+  const button = useRef<HTMLButtonElement>(null)
+  const isSteady = useSteady(button)
+  return (
+    <button type="button" ref={button} disabled={isBusy || !isSteady} data-settling={!isBusy} onClick={onPress}>
+      {children}
+    </button>
   )
 }

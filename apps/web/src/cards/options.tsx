@@ -6,6 +6,7 @@ import type { Draft } from '../store/drafts.ts'
 import { Icon } from '../ui/icon.tsx'
 import { lazy } from '../ui/lazy.tsx'
 import type { Answering } from './answering.ts'
+import { SteadyButton } from './buttons.tsx'
 import { t } from './words.ts'
 
 export const Panel = lazy(async () => (await import('./panel.tsx')).Panel)
@@ -50,9 +51,9 @@ export function MoreOptions({ body, answering }: { body: Body; answering: Answer
       </button>
       {isOpen &&
         options.map(([label, choose]) => (
-          <button type="button" key={label} onClick={choose} disabled={answering.action.isBusy}>
+          <SteadyButton key={label} onPress={choose} isBusy={answering.action.isBusy}>
             {label}
-          </button>
+          </SteadyButton>
         ))}
     </div>
   )

@@ -1,11 +1,11 @@
 // What can be done after a notice: open its files, see the changes, allow a blocked action, or go on after a failure.
 import '../styles/live.css'
 import type { JSX } from 'preact'
-import { useRef, useState } from 'preact/hooks'
+import { useState } from 'preact/hooks'
 import type { SubjectOf } from '#protocol'
+import { SteadyButton } from '../cards/buttons.tsx'
 import type { FollowUpProps } from '../cards/follow-up-slot.ts'
 import { Stat } from '../cards/stat.tsx'
-import { useSteady } from '../cards/steady.ts'
 import { type Conversation, conversationKey } from '../store/conversations.ts'
 import { useSession } from '../store/session.ts'
 import type { StoredEvent } from '../store/stored-event.ts'
@@ -82,7 +82,10 @@ function AllowOnce({ event, target }: { event: StoredEvent; target: Target | und
   return (
     <>
       {target && !isAllowed && (
-        <SteadyButton isBusy={action.isBusy} hasKey={!!target.passkey} onPress={() => action.run(allow)} />
+        <SteadyButton isBusy={action.isBusy} onPress={() => action.run(allow)}>
+          {target.passkey && <Icon name="key" />}
+          {t.allowOnce}
+        </SteadyButton>
       )}
       {isAllowed && (
         <p class="note" role="status">
@@ -91,17 +94,5 @@ function AllowOnce({ event, target }: { event: StoredEvent; target: Target | und
       )}
       <Problem of={action.failure} />
     </>
-  )
-}
-
-/** Like a card's Allow, it takes no tap just after it has appeared or moved. */
-function SteadyButton({ isBusy, hasKey, onPress }: { isBusy: boolean; hasKey: boolean; onPress(): void }): JSX.Element {
-  const button = useRef<HTMLButtonElement>(null)
-  const isSteady = useSteady(button)
-  return (
-    <button type="button" ref={button} disabled={isBusy || !isSteady} data-settling={!isBusy} onClick={onPress}>
-      {hasKey && <Icon name="key" />}
-      {t.allowOnce}
-    </button>
   )
 }
