@@ -224,6 +224,25 @@ describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
     expect([title, buttons.includes('Allow'), buttons.includes('Deny')]).toEqual(['nodbell', false, true])
   })
 
+  test('with details hidden, the word that an answer was not sent stays on the screen', async () => {
+    const { id } = (await ask('echo unsent')).draft
+    const shown = () =>
+      page.evaluate(async () => (await (await navigator.serviceWorker.ready).getNotifications()).map(({ tag }) => tag))
+    await expect.poll(shown).toContain(id)
+    await worker().evaluate(async (tag) => {
+      const [notification] = await registration.getNotifications({ tag })
+      const { fetch: realFetch } = self
+      let work
+      self.fetch = () => Promise.reject(new Error('offline'))
+      const press = { notification, action: 'deny', waitUntil: (promise) => (work = promise) }
+      dispatchEvent(Object.assign(new Event('notificationclick'), press))
+      await work
+      self.fetch = realFetch
+    }, id)
+    expect((await daemon.waitFor('Not confirmed')).title).toBe('nodbell')
+    await withdraw({ draft: { id } })
+  })
+
   test('Home shows a muted machine, and unmutes it with a tap', async () => {
     await page.getByRole('switch', { name: 'Mute devbox' }).click()
     await page.getByRole('switch', { name: 'Mute devbox', checked: true }).waitFor()

@@ -10,7 +10,7 @@ import type { NotificationData } from '../store/tray.ts'
 import { type Context, openContext, tellPages } from './context.ts'
 import { refresh } from './refresh.ts'
 import { onReply } from './reply.ts'
-import { show } from './show.ts'
+import { showUnsent } from './show.ts'
 
 export async function onPress(
   worker: ServiceWorkerGlobalScope,
@@ -23,7 +23,7 @@ export async function onPress(
   const context = id && action ? await openContext() : undefined
   const event = id && (await context?.device.database.get('events', id))
   if (context && event && action === 'reply' && reply?.trim())
-    return onReply(worker, context.device, event, reply).finally(() => tellPages(worker))
+    return onReply(worker, context, event, reply).finally(() => tellPages(worker))
   // The settings may have changed since the notification was shown.
   const isOffered =
     event &&
@@ -42,7 +42,7 @@ export async function onPress(
     if (isStale) await refresh(worker, device)
     const body = (isStale && (await howItEnded(context, event.id))) || explain(error)
     const title = mayHaveArrived(error) ? cardsWords.statuses.unconfirmed[0] : cardsWords.answer.notSent
-    await show(worker, { title, body, route, tag: `unsent ${id}` })
+    await showUnsent(worker, context.settings, event.id, { title, body, route })
   }
   await tellPages(worker)
 }

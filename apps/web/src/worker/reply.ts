@@ -1,11 +1,11 @@
 import { openRemote, type Preview, randomId, type Status } from '#protocol'
 import type { Reply, StoredEvent } from '../device/database.ts'
-import type { Device } from '../device/device.ts'
 import { conversationKey } from '../store/conversations.ts'
 import { keepReply } from '../store/replies.ts'
+import type { Context } from './context.ts'
 import type { Note } from './notification.ts'
 import { refresh } from './refresh.ts'
-import { show } from './show.ts'
+import { showUnsent } from './show.ts'
 import { t } from './words.ts'
 
 /** A notification cannot ask for a passkey. */
@@ -21,7 +21,7 @@ export function replyActions({ kind, request }: Preview, status: Status | undefi
 /** Sends a notification's reply as a message. The text is stored first, and a notification says if it did not get through. */
 export async function onReply(
   worker: ServiceWorkerGlobalScope,
-  device: Device,
+  { device, settings }: Context,
   event: StoredEvent,
   text: string,
 ): Promise<void> {
@@ -44,5 +44,5 @@ export async function onReply(
   await keepReply(database, reply)
   if (reply.state === 'taken' || reply.state === 'queued') return
   const title = reply.state === 'unconfirmed' ? t.reply.unconfirmed : t.reply.notSent
-  await show(worker, { title, body: t.reply.kept, route: `#/conversation/${conversation}`, tag: `unsent ${event.id}` })
+  await showUnsent(worker, settings, event.id, { title, body: t.reply.kept, route: `#/conversation/${conversation}` })
 }

@@ -1,3 +1,5 @@
+import type { Settings } from '../device/database.ts'
+import { PLAIN_TITLE } from '../store/tray.ts'
 import type { Note } from './notification.ts'
 
 export function show(
@@ -15,4 +17,18 @@ export function show(
     navigate: registration.scope + route,
   }
   return registration.showNotification(title, options)
+}
+
+/**
+ * Says that an answer or a reply to the event did not get through. With Hide details on it takes the plain title, since
+ * every notification with another is closed.
+ */
+export function showUnsent(
+  worker: ServiceWorkerGlobalScope,
+  settings: Settings,
+  event: string,
+  note: Note,
+): Promise<void> {
+  const plain = settings.hideDetails && { title: PLAIN_TITLE, body: `${note.title}\n${note.body}` }
+  return show(worker, { ...note, ...plain, tag: `unsent ${event}` })
 }
