@@ -18,7 +18,12 @@ import { startRelay } from '../rigs/relay.ts'
 let relay
 beforeAll(async () => {
   relay = await startRelay()
-  vi.stubGlobal('localStorage', { getItem: () => null, removeItem() {} })
+  vi.stubGlobal('localStorage', {
+    getItem: () => null,
+    removeItem(key) {
+      delete this[key]
+    },
+  })
 })
 afterAll(() => relay.stop())
 
@@ -199,6 +204,32 @@ test('a response that slept through a newer one does not reopen a request, or br
   await steps.read({ what: 'inbox', index: 0 })
   await steps.push()
   expect(await phone.database.count('events')).toBe(1)
+})
+
+test('a request still waits if its link came back just before it was dismissed', async () => {
+  const { phone, machines, settle } = await openScene()
+  const [machine] = machines
+  const { id } = (await send(machine, {})).draft
+  await machine.call(api.closeLink, { id: machine.self.id })
+  await settle()
+  const store = await openStore(phone)
+  const unreachable = store.events.value.get(id)
+  await send(machine, kinds.prompt)
+  await settle()
+  await store.dismiss(unreachable)
+  await settle()
+  expect([unreachable.reachable, store.waiting.value.map((event) => event.id)]).toEqual([false, [id]])
+})
+
+test('the draft of an event that was deleted while no page was open is erased too', async () => {
+  const { phone, machines, settle } = await openScene()
+  const [kept, deleted] = [(await send(machines[0], {})).draft.id, (await send(machines[0], {})).draft.id]
+  await settle()
+  for (const id of [kept, deleted]) localStorage[`draft ${id}`] = '{"text":"Not on a Friday"}'
+  await phone.call(api.deleteEvent, { id: deleted })
+  await catchUp(phone, false)
+  await pruneHistory(phone.database)
+  expect([kept, deleted].map((id) => `draft ${id}` in localStorage)).toEqual([true, false])
 })
 
 test("old history is erased only when both the relay's time and the signed time say that it is old", async () => {

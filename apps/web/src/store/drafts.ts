@@ -19,11 +19,16 @@ export interface Draft {
 
 export type DraftState = [draft: Draft, change: (changes: Draft) => void]
 
-const keyOf = (event: string): string => `draft ${event}`
+const PREFIX = 'draft '
+const keyOf = (event: string): string => PREFIX + event
 const read = (event: string): Draft => saved(keyOf(event)) ?? {}
 
 export function draftOf(event: string): DraftState {
   return [read(event), (changes) => save(keyOf(event), { ...read(event), ...changes })]
+}
+
+export function eventsWithDrafts(): string[] {
+  return Object.keys(localStorage).flatMap((key) => (key.startsWith(PREFIX) ? key.slice(PREFIX.length) : []))
 }
 
 export function dropDraft(event: string): void {

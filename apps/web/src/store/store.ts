@@ -126,10 +126,9 @@ export async function openStore(device: Device, wanted: string[] = []): Promise<
     await refresh()
   }
 
-  function change(list: StoredEvent[], changes: Partial<StoredEvent>): Promise<void> {
-    return write((writer) =>
-      Promise.all(list.map(({ id }) => writer.changeEvent(id, (stored) => stored && { ...stored, ...changes }))),
-    )
+  function change(list: StoredEvent[], changes: (stored: StoredEvent) => Partial<StoredEvent>): Promise<void> {
+    const changed = (stored?: StoredEvent): StoredEvent | undefined => stored && { ...stored, ...changes(stored) }
+    return write((writer) => Promise.all(list.map(({ id }) => writer.changeEvent(id, changed))))
   }
 
   const links = computed(() => (isInTouch.value ? storedLinks.value : []))
@@ -166,7 +165,7 @@ export async function openStore(device: Device, wanted: string[] = []): Promise<
     async markSeen(shown) {
       const unread = shown.filter(({ preview, seen }) => preview.urgency !== 'none' && !preview.request && !seen)
       if (unread.length === 0) return
-      await change(unread, { seen: true })
+      await change(unread, () => ({ seen: true }))
       // A ring that is still held back is pointless now. If the relay is not told, it merely rings.
       const held = unread.filter(({ state, createdAt }) => state === 'noted' && createdAt > Date.now() - limits.holdMs)
       await Promise.allSettled(held.map(({ id }) => device.call(api.dismissEvent, { id })))
@@ -175,7 +174,9 @@ export async function openStore(device: Device, wanted: string[] = []): Promise<
     async dismiss(...list) {
       const results = await Promise.allSettled(list.map(({ id }) => device.call(api.dismissEvent, { id })))
       const dismissed = list.filter((_, index) => results[index]?.status === 'fulfilled')
-      await change(dismissed, { seen: true, state: 'noted' })
+      // The relay keeps a request open if its link is back, so a newer word of the relay's about the event stands.
+      const tags = new Map(dismissed.map(({ id, tag }) => [id, tag]))
+      await change(dismissed, ({ id, tag, state }) => ({ seen: true, state: tag === tags.get(id) ? 'noted' : state }))
       for (const result of results) if (result.status === 'rejected') throw result.reason
     },
 

@@ -2,6 +2,7 @@
 import { limits } from '#protocol'
 import { type Database, read } from '../device/database.ts'
 import { commit } from './commit.ts'
+import { dropDraft, eventsWithDrafts } from './drafts.ts'
 import { byConversation, placesWithEvents } from './queries.ts'
 
 const EVENTS_PER_STEP = 500
@@ -35,4 +36,7 @@ export async function pruneHistory(database: Database): Promise<void> {
   let note = await transaction.objectStore('deleted').index('revision').openCursor()
   for (; note && note.value.at < limit; note = await note.continue()) await note.delete()
   await transaction.done
+
+  // The service worker also deletes events, and cannot reach their drafts.
+  for (const id of eventsWithDrafts()) if (!(await database.count('events', id))) dropDraft(id)
 }
