@@ -39,7 +39,7 @@ export const limits = {
   batchBytes: 1.5 * MiB,
   /** An instruction, a receipt for one, or a piece of feed. */
   envelopeBytes: 512 * KiB,
-  /** Those that the relay holds for one link or one channel. */
+  /** The instructions or reports that may wait at the relay for one link or one channel. */
   envelopesWaiting: 200,
   /** What the relay holds for one account in each direction: instructions, and reports. */
   envelopesWaitingBytes: 32 * MiB,

@@ -21,7 +21,7 @@ import { asIncoming } from './records.ts'
 import { isAnswerable, needsUser, type StoredEvent, statusOf } from './stored-event.ts'
 import { writeMissingSummaries } from './upkeep.ts'
 
-/** A page's view of the database. The database alone is written to, and `refresh` alone changes the view. */
+/** A page's view of the database. Writes go only to the database, and only `refresh` changes the view. */
 export interface Store {
   roster: ReadonlySignal<Roster>
   /** Rises when any stored event changes, for screens that query the history. */

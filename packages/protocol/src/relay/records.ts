@@ -30,7 +30,7 @@ export function isOpen(state: EventState): boolean {
   return (openStates as readonly EventState[]).includes(state)
 }
 
-/** An event as one device gets it. All but the sealed parts is the relay's word. */
+/** An event as one device receives it. Only the sealed parts are verified. The other fields are whatever the relay says. */
 export const EventRecord = v.object({
   id: Id,
   state: EventState,

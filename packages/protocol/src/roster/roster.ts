@@ -83,12 +83,12 @@ export function devicesOf(roster: Roster): Member[] {
   return roster.members.filter(({ role }) => role === 'device')
 }
 
-/** A member of today. */
+/** Finds a current member. */
 export function currentMember(roster: Roster, id: string): Member | undefined {
   return roster.members.find((member) => member.id === id)
 }
 
-/** A member of today, or one that was removed. */
+/** Finds a current or a removed member. */
 export function anyMember(roster: Roster, id: string): Member | undefined {
   return currentMember(roster, id) ?? roster.removed[id]
 }

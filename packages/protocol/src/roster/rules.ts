@@ -50,7 +50,7 @@ function countEntry(machine: Member): void {
 function add(roster: Roster, { id, seq, signer, unseen }: Placed, change: Extract<Change, { op: 'add' }>): void {
   const { role, signKey, sealKey, name } = change
   const member: Member = { id, role, signKey, sealKey, name, addedAt: seq, addedBy: signer.id }
-  // A removal that the signer did not know of, its own or that of this very key, covers the newcomer too.
+  // On a forked branch, the new member counts as removed if another branch has removed its signer or the same key.
   const { removedAt, removedBy } = signer.removedAt ? signer : (removedUnseen(roster, signKey, unseen) ?? member)
   if (removedAt) {
     roster.removed[id] = { ...member, removedAt, removedBy }
@@ -74,7 +74,7 @@ function remove(roster: Roster, { seq, signer, unseen }: Placed, id: string): Me
   if (unseen.size === 0 && target.role === 'device' && devicesOf(roster).length === 1)
     throw new NodbellError('last_device')
 
-  // Whoever the target let in without the signer's knowledge goes with it, and so does whoever those let in.
+  // After a fork, the target may have added members that the signer did not know of. They are removed too, recursively.
   const ids = new Set([id])
   const newcomers = unseen.size === 0 ? [] : everyMember(roster).filter(({ addedAt }) => unseen.has(addedAt))
   for (const member of newcomers.sort((a, b) => a.addedAt - b.addedAt))
