@@ -5,20 +5,29 @@ import { api, type Connection, type Decision, sendAnswer } from '#protocol'
 import { type Card, type PairOptions, pairMachine, startHook, waitForCard } from '../rigs/machine.ts'
 import { firstDevice, relayAt } from '../rigs/members.ts'
 import type { Payload } from '../rigs/payloads.ts'
+import { type Postgres, startPostgres } from '../rigs/postgres.ts'
 import type { LiveProcess } from '../rigs/process.ts'
 import { type PushService, type Subscription, startPushService } from '../rigs/push-service.ts'
 import { type RunningRelay, startRelay } from '../rigs/relay.ts'
 import { createSandbox, type RunOptions, type Sandbox } from '../rigs/sandbox.ts'
 
-export type Services = { relay: RunningRelay; push: PushService }
+export type Services = { relay: RunningRelay; replica?: RunningRelay; push: PushService }
 
-export function useServices(): Services {
+/** With `replicated`, there are two relays on one Postgres. */
+export function useServices({ replicated = false } = {}): Services {
   const services = {} as Services
+  let postgres: Postgres | undefined
   beforeAll(async () => {
     services.push = await startPushService()
-    services.relay = await startRelay({ env: { NODBELL_PUSH_HOSTS: services.push.origin } })
+    if (replicated) postgres = await startPostgres()
+    const env = { NODBELL_PUSH_HOSTS: services.push.origin, DATABASE_URL: await postgres?.createDatabase() }
+    services.relay = await startRelay({ env })
+    if (replicated) services.replica = await startRelay({ env })
   })
-  afterAll(() => Promise.all([services.relay.stop(), services.push.stop()]))
+  afterAll(async () => {
+    await Promise.all([services.relay.stop(), services.replica?.stop(), services.push.stop()])
+    await postgres?.stop()
+  })
   return services
 }
 

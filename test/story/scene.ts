@@ -26,8 +26,9 @@ export type Scene = {
   rings(): Promise<string[]>
 }
 
-export function useScene(): Scene {
-  const services = useServices()
+/** With `replicated`, the app talks to one replica of the relay, and the machine to another. */
+export function useScene(options?: { replicated: boolean }): Scene {
+  const services = useServices(options)
   const scene = {
     async open(options) {
       const project = mkdtempSync(join(scene.sandbox.dir, 'shop-'))
@@ -58,7 +59,7 @@ export function useScene(): Scene {
     scene.claude = claudeIn(scene.sandbox, scene.model)
     scene.app = await openInvite(scene.browser, services.relay.origin, services.relay.invite)
     await scene.app.turnOnNotifications()
-    await pairInApp(scene.sandbox, scene.app, services.relay.origin)
+    await pairInApp(scene.sandbox, scene.app, (services.replica ?? services.relay).origin)
     // The tests type their prompt and mean to have walked away. Holding rings for a typist has tests of its own.
     await scene.sandbox.nodbell(['config', 'set', 'typing', '0s'])
   })
