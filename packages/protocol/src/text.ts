@@ -20,6 +20,11 @@ export function revealHidden(text: string): string {
   return splitHidden(text).join('')
 }
 
+/** Spells out only what could steer a terminal, so that a person's words keep their emoji and their script's marks. */
+export function revealControls(text: string): string {
+  return text.replaceAll('\r\n', '\n').replace(/\p{Cc}/gu, revealHidden)
+}
+
 /** How many bytes the text takes between the quotes of a JSON string. */
 function jsonBytes(text: string): number {
   return utf8(JSON.stringify(text)).length - 2

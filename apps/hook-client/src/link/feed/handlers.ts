@@ -1,5 +1,5 @@
 // The instructions that read a conversation. Nothing here runs, and nothing is sent, unless a device has asked.
-import { currentMember, limits, SECOND } from '#protocol'
+import { limits, SECOND } from '#protocol'
 import { log } from '../../system/log.ts'
 import { describe } from '../../system/problem.ts'
 import { restrictionOn } from '../abilities.ts'
@@ -28,10 +28,8 @@ export function feedHandlers({ settings }: Services): Handlers<'watch' | 'unwatc
   const watches = new Map<string, Watch>()
   const keyOf = ({ device }: Errand, watch: string | undefined): string => `${device.id} ${watch}`
 
-  async function isAllowed({ device }: Errand): Promise<boolean> {
-    if (restrictionOn('feed', settings)) return false
-    return currentMember(await (await settings.machine()).roster(), device.id) !== undefined
-  }
+  const isAllowed = async (errand: Errand): Promise<boolean> =>
+    !restrictionOn('feed', settings) && errand.isFromMember()
 
   async function begin(conversation: Conversation, errand: Errand): Promise<void> {
     const key = keyOf(errand, errand.id)

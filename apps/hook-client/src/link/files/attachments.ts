@@ -4,8 +4,9 @@ import { rmSync } from 'node:fs'
 import { mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { api, downloadParts, type FileRef, hasCode, limits, NodbellError } from '#protocol'
+import { api, downloadParts, type FileRef, hasCode, limits, NodbellError, SECOND } from '#protocol'
 import type { Machine } from '../../machine/machine.ts'
+import { noResponse } from '../../machine/network.ts'
 import { ifThere } from '../../system/processes.ts'
 import { takeTurns } from '../../system/turns.ts'
 import type { Origin } from '../agent.ts'
@@ -13,6 +14,10 @@ import { Refusal } from '../instructions/handlers.ts'
 import type { Services } from '../services.ts'
 
 const NOTE = 'attachments'
+
+/** The download has a deadline, or the relay could choose when a message arrives by holding back its files. */
+const PATIENCE_MS = 30 * SECOND
+const SLOWEST_BYTES_PER_MS = 100
 
 /** One download at a time, so that the link's memory has a bound. */
 const downloading = takeTurns(limits.queuedMessages, () => new Refusal('too_many'))
@@ -34,13 +39,15 @@ export async function withAttachments(
   try {
     const lines: string[] = []
     await downloading(async () => {
+      const withinMs = files.reduce((sum, { size }) => sum + Math.ceil(size / SLOWEST_BYTES_PER_MS), PATIENCE_MS)
+      const signal = noResponse(withinMs)
       for (const [index, file] of files.entries()) {
         // Only the ending is the sender's, because agents tell a picture by it.
         const path = join(
           folder,
           `attachment-${index + 1}${/\.[a-z\d]{1,8}$/.exec(file.name.toLowerCase())?.[0] ?? ''}`,
         )
-        await writeFile(path, verified(machine, file), { flag: 'wx', mode: 0o600 })
+        await writeFile(path, verified(machine, file, signal), { flag: 'wx', mode: 0o600 })
         lines.push(`Attached file ${JSON.stringify(file.name)}: ${path}`)
       }
     })
@@ -53,9 +60,9 @@ export async function withAttachments(
 }
 
 /** Throws `forged` at its end unless the parts make up the very file that the device named. */
-async function* verified(machine: Machine, file: FileRef): AsyncGenerator<Uint8Array> {
+async function* verified(machine: Machine, file: FileRef, signal: AbortSignal): AsyncGenerator<Uint8Array> {
   const hash = createHash('sha256')
-  for await (const { part } of downloadParts(machine, file)) {
+  for await (const { part } of downloadParts(machine, file, signal)) {
     hash.update(part)
     yield part
   }

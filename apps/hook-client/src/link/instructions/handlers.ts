@@ -21,6 +21,8 @@ export interface Errand {
   device: Member
   /** The conversation that it names. Throws a `Refusal` unless that has this ability now. */
   conversation(ability: Ability): Conversation
+  /** Whether its device is still in the roster, for work that goes on after the instruction was verified. */
+  isFromMember(): Promise<boolean>
   /** Tells the device that the instruction is waiting its turn. */
   queued(): void
   /** Sends the device a report on the instruction's channel. Resolves to whether the relay took it. */

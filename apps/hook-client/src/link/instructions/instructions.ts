@@ -47,13 +47,14 @@ export function createInstructions(
 ): Instructions {
   const { settings, notes, outbox } = services
   const tickets = createTickets()
-  const handlers: Partial<Handlers> = {
+  const handlers: Handlers<Exclude<Order['kind'], 'ticket'>> = {
     ...steeringHandlers(services),
     ...feedHandlers(services),
     ...fileHandlers(services),
     ...launching,
   }
   const done = new Map(notes.read<[string, Verdict][]>('link', 'instructions'))
+  const running = new Map<string, Promise<Verdict>>()
 
   function remember(id: string, verdict: Verdict | undefined): void {
     if (verdict) done.set(id, verdict)
@@ -88,28 +89,43 @@ export function createInstructions(
     const { id, channel, ticket, counter } = instruction
     const send = (verdict: Verdict): Promise<boolean> =>
       report(device, channel, { type: 'receipt', instruction: id, ticket, counter, ...verdict })
-    const reply = (verdict: Verdict): void => services.background(send(verdict).catch((error) => send(refusal(error))))
+    // A link that ends stops its outbox, so it must not wait for this.
+    const reply = (verdict: Verdict): void =>
+      void send(verdict)
+        .catch((error) => send(refusal(error)))
+        .catch((error) => log(describe(error)))
 
     const { order } = instruction
-    if (order.kind === 'ticket') return reply({ state: 'taken', result: { ticket: tickets.issue(device.id) } })
-    const freshness = tickets.use(device.id, ticket, counter)
+    const holder = `${device.id} ${channel}`
+    if (order.kind === 'ticket') return reply({ state: 'taken', result: { ticket: tickets.issue(holder) } })
+    const freshness = tickets.use(holder, ticket, counter)
     // A second receipt for the same instruction could contradict the first.
     if (freshness === 'replayed') return log(words.ignoredInstruction('replayed'))
     if (freshness === 'stale') return reply({ state: 'refused', reason: 'stale_ticket' })
     if (!v.is(Order, order)) return reply({ state: 'refused', reason: 'unsupported' })
     if (steers(order) && !(await isProven(roster, device, instruction)))
       return reply({ state: 'refused', reason: 'passkey_required' })
-    if (done.has(id)) return reply(done.get(id) as Verdict)
+    if (done.has(id)) return replyAgain(id, reply)
 
     const conversation = await conversations.withThread(instruction.conversation ?? '')
     const errand: Errand = {
       id,
       device,
       conversation: (ability) => requireAbility(conversation, ability, services),
+      isFromMember: async () => currentMember(await (await settings.machine()).roster(), device.id) !== undefined,
       queued: () => reply({ state: 'queued' }),
       report: (content) => report(device, channel, content),
     }
-    void carryOut(order, errand).then(reply)
+    const verdict = carryOut(order, errand).finally(() => running.delete(id))
+    running.set(id, verdict)
+    void verdict.then(reply)
+  }
+
+  /** What became of one that was still queued when an earlier link ended is not known, so it gets no receipt. */
+  function replyAgain(id: string, reply: (verdict: Verdict) => void): void {
+    const [known, coming] = [done.get(id), running.get(id)]
+    if (known && (coming || known.state !== 'queued')) reply(known)
+    void coming?.then(reply)
   }
 
   async function isProven(roster: Roster, device: Member, instruction: Instruction): Promise<boolean> {
@@ -123,13 +139,13 @@ export function createInstructions(
   }
 
   async function carryOut(order: Order, errand: Errand): Promise<Verdict> {
-    const handler = handlers[order.kind] as ((order: Order, errand: Errand) => Promise<Verdict['result']>) | undefined
+    const handler = handlers[order.kind as keyof typeof handlers] as (
+      order: Order,
+      errand: Errand,
+    ) => Promise<Verdict['result']>
     // It is noted down first: after a crash, a message that is missing is better than one that is said twice.
     if (steers(order)) remember(errand.id, { state: 'queued' })
-    const verdict = await (handler?.(order, errand) ?? Promise.reject(new Refusal('unsupported'))).then(
-      (result): Verdict => ({ state: 'taken', result }),
-      refusal,
-    )
+    const verdict = await handler(order, errand).then((result): Verdict => ({ state: 'taken', result }), refusal)
     if (steers(order)) remember(errand.id, verdict.state === 'taken' ? verdict : undefined)
     return verdict
   }

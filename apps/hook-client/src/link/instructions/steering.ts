@@ -1,5 +1,5 @@
 // The instructions that steer an agent: a message, Stop, the fixed commands, and leave for a blocked action.
-import { limits, type OrderOf, type Status, summarize } from '#protocol'
+import { limits, type OrderOf, revealControls, type Status, summarize } from '#protocol'
 import { restrictionOn, voiceOf, whyNoRetry } from '../abilities.ts'
 import { GRANT_MS } from '../blocks.ts'
 import type { Conversation } from '../conversation.ts'
@@ -24,7 +24,10 @@ export function steeringHandlers(services: Services): Handlers<'say' | 'stop' | 
       return {}
     },
     async command({ name }, errand) {
-      await whileQueued(errand.conversation(name).controls.commands?.[name]?.(), errand.queued)
+      const running = inOrder(errand.conversation(name), errand, (give) =>
+        give(() => errand.conversation(name).controls.commands?.[name]?.()),
+      )
+      await whileQueued(running, errand.queued)
       return {}
     },
     async allow_once({ event, request }, errand) {
@@ -58,18 +61,43 @@ export async function speak(
   if (queued.length >= limits.queuedMessages) throw new Refusal('too_many')
 
   /** Files take a while, so the conversation and the settings are looked at when the words are ready. */
-  async function tell(words: string): Promise<void> {
+  function tell(words: string): Promise<void> | undefined {
     const { state, controls } = requireAbility(conversation, 'say', services)
-    await (voiceOf(state, controls, settings) === 'say' ? controls.say : controls.note)?.(words)
+    return (voiceOf(state, controls, settings) === 'say' ? controls.say : controls.note)?.(revealControls(words))
   }
   const { origin, controls } = conversation
-  const taking =
+  const taking = inOrder(conversation, errand, (give) =>
     files.length > 0
       ? withAttachments(services, origin, controls.temporaryFolder?.(), files, (lines) =>
-          tell(`${text}\n\n${lines}`.trim()),
+          give(() => tell(`${text}\n\n${lines}`.trim())),
         )
-      : tell(text)
+      : give(() => tell(text)),
+  )
   await followMessage(conversation, errand, taking)
+}
+
+/** Resolves once the agent has been given the conversation's latest message or command, or that has failed. */
+const lastGiven = new WeakMap<Conversation, Promise<void>>()
+
+/**
+ * Keeps messages and commands in order, however long the relay takes over one's files. `prepare` runs once all before
+ * it have been given to the agent, and ends by calling `give`. The next does not wait until the agent has taken it.
+ */
+async function inOrder(
+  conversation: Conversation,
+  errand: Errand,
+  prepare: (give: (act: () => Promise<void> | undefined) => Promise<void>) => Promise<void>,
+): Promise<void> {
+  const before = lastGiven.get(conversation)
+  let letNextGo = (): void => {}
+  lastGiven.set(conversation, new Promise((resolve) => (letNextGo = resolve)))
+  await before
+  await prepare(async (act) => {
+    if (!(await errand.isFromMember())) throw new Refusal('too_late')
+    const taking = act()
+    letNextGo()
+    await taking
+  }).finally(letNextGo)
 }
 
 /** Keeps a message's state in the conversation's status, for a device that is asleep when its receipt comes. */

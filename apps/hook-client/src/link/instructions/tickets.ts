@@ -3,13 +3,14 @@ import { limits, randomId } from '#protocol'
 import { steadyNow } from '../clock.ts'
 
 export interface Tickets {
-  issue(device: string): string
-  /** `replayed` means that the counter did not rise, and `stale` that the ticket is not, or no longer, this device's. */
-  use(device: string, ticket: string | undefined, counter: number): 'good' | 'stale' | 'replayed'
+  /** `holder` is one open page of one device. */
+  issue(holder: string): string
+  /** `replayed` means that it came before or was overtaken, and `stale` that the ticket is not, or no longer, this holder's. */
+  use(holder: string, ticket: string | undefined, counter: number): 'good' | 'stale' | 'replayed'
 }
 
 interface Ticket {
-  device: string
+  holder: string
   counter: number
   steady: number
   wall: number
@@ -24,17 +25,22 @@ export function createTickets(): Tickets {
   const isOld = ({ steady, wall }: Ticket): boolean =>
     Math.max(steadyNow() - steady, Date.now() - wall) > limits.ticketMs
   return {
-    issue(device) {
+    issue(holder) {
       for (const [id, ticket] of tickets) if (isOld(ticket) || tickets.size >= MOST_TICKETS) tickets.delete(id)
       const id = randomId()
-      tickets.set(id, { device, counter: 0, steady: steadyNow(), wall: Date.now() })
+      tickets.set(id, { holder, counter: 0, steady: steadyNow(), wall: Date.now() })
       return id
     },
-    use(device, id, counter) {
+    use(holder, id, counter) {
       const ticket = tickets.get(id ?? '')
-      if (ticket?.device !== device || isOld(ticket)) return 'stale'
+      if (ticket?.holder !== holder || isOld(ticket)) return 'stale'
       if (counter <= ticket.counter) return 'replayed'
       ticket.counter = counter
+      // Whatever has yet to come under the holder's earlier tickets was sent before this.
+      for (const earlier of tickets.values()) {
+        if (earlier === ticket) break
+        if (earlier.holder === holder) earlier.counter = Infinity
+      }
       return 'good'
     },
   }
