@@ -3,10 +3,11 @@ import { mkdirSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { limits, randomId, sendAnswer } from '#protocol'
-import { cards, linkOf, startHook, waitForCard, waitForEnd } from '../rigs/machine.ts'
+import { cards, linkOf, startHook, waitForCard, waitForEnd, waitForStatus } from '../rigs/machine.ts'
 import { draftOf } from '../rigs/members.ts'
 import { startMiddleman } from '../rigs/middleman.ts'
 import { payload } from '../rigs/payloads.ts'
+import { until } from '../rigs/until.ts'
 import { fakeProgram, onScreen } from '../scripts/screen.ts'
 import { openDesk, printed, testSandbox, useServices } from './desk.ts'
 
@@ -121,6 +122,20 @@ describe('a waiting request', () => {
     expect(await printed(hook)).toBeUndefined()
     await waitForCard(phone, ({ id, record }) => id === card.id && record.state === 'withdrawn')
   })
+})
+
+test("a conversation's end is told by the next link, if the relay was away until this one had gone", async () => {
+  const { sandbox, phone, middleman, run } = await watchedDesk()
+  await run(event('UserPromptSubmit'))
+  const { conversation } = await waitForStatus(phone, ({ state }) => state === 'working')
+  middleman.lie(/./, down)
+  await run(event('SessionStart.startup', { hook_event_name: 'SessionEnd', reason: 'prompt_input_exit' }))
+  const link = linkOf(sandbox)
+  process.kill(link, 'SIGKILL')
+  await until('the link to die', () => linkOf(sandbox) !== link)
+  middleman.lie()
+  await run(event('SessionStart.startup', { session_id: 'next' }))
+  await waitForStatus(phone, (status) => status.conversation === conversation && status.state === 'ended')
 })
 
 test('with the relay down, a prompt still shows on the desktop', async () => {

@@ -1,10 +1,12 @@
 import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { cards, startHook, waitForCard, waitForEnd } from '../rigs/machine.ts'
+import { cards, linkOf, startHook, waitForCard, waitForEnd, waitForStatus } from '../rigs/machine.ts'
 import { payload } from '../rigs/payloads.ts'
 import { missing } from '../rigs/programs.ts'
 import { openTerminal } from '../rigs/terminal.ts'
+import { until } from '../rigs/until.ts'
+import { fakeProgram, onScreen } from '../scripts/screen.ts'
 import { openDesk, printed, useServices } from './desk.ts'
 
 const services = useServices()
@@ -135,6 +137,42 @@ describe.skipIf(missing('tmux'))('at a terminal', () => {
     await desk.terminal.walkAway()
     const { card } = await desk.ask(event('PermissionRequest.Bash'), desk.env)
     expect(await ringsSoFar(desk, desk.subscription)).toEqual([card.id])
+  })
+
+  test('a ring that is held when its conversation ends still shows on the desktop', async () => {
+    const desk = await seated('4s')
+    const calls = await fakeProgram(desk.sandbox, 'notify-send')
+    const env = { ...desk.env, ...onScreen }
+    await startHook(desk.sandbox, event('UserPromptSubmit'), env).exited
+    await desk.type()
+    await startHook(
+      desk.sandbox,
+      event('SessionStart.startup', { hook_event_name: 'SessionEnd', reason: 'other' }),
+      env,
+    ).exited
+    await waitForCard(desk.phone, ({ preview }) => preview.kind === 'lost')
+    await expect.poll(calls).toHaveLength(1)
+  })
+
+  test('where there can be no link, a turn that ends soon after the last key still rings', async () => {
+    const desk = await seated('4s')
+    await writeFile(join(desk.sandbox.nodbellHome, 'links'), '')
+    await desk.type()
+    const { card } = await desk.ask(event('Stop'), desk.env)
+    await expect.poll(() => rungFor(desk.subscription)).toEqual([card.id])
+  })
+
+  test("a subagent's prompt that was handed back does not outlast the link and the turn", async () => {
+    const desk = await seated('0s')
+    await desk.terminal.walkAway()
+    const { card } = await desk.ask(event('PermissionRequest.Bash.subagent'), desk.env)
+    await desk.type()
+    await waitForEnd(desk.phone, card.id)
+    const link = linkOf(desk.sandbox)
+    process.kill(link, 'SIGKILL')
+    await until('the link to die', () => linkOf(desk.sandbox) !== link)
+    await startHook(desk.sandbox, event('Stop'), desk.env).exited
+    await waitForStatus(desk.phone, ({ state }) => state === 'idle')
   })
 
   test('a new prompt withdraws a held notice', async () => {

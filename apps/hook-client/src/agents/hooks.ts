@@ -77,7 +77,7 @@ export async function handleHook(link: Link, call: HookCall & { since: number },
     conversation.report({ type: 'notice', body: explain(occasion.body), urgency: 'normal' }, key)
 
   // Nobody would stay to see whether the turn goes on, either.
-  if (!link.isShared && occasion.type === 'stopped') conversation.report({ type: 'closed', abruptly: false })
+  if (!link.isShared && occasion.type === 'stopped') conversation.report({ type: 'settled' })
   const isLast = isUnattended && occasion.type === 'closed'
   return isLast || !link.isShared ? waitUntilSent(link, call.since, isLast) : {}
 }

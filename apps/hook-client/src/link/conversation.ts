@@ -48,6 +48,8 @@ export interface Note {
   /** The times of its last status, by the wall clock. */
   at: number
   since: number
+  /** The `at` of the status that told of its end, once the relay has that. */
+  endSentAt?: number
 }
 
 export interface Conversation extends Pick<Requests, 'ask' | 'show' | 'withdrawAll'> {
@@ -60,6 +62,8 @@ export interface Conversation extends Pick<Requests, 'ask' | 'show' | 'withdrawA
   readonly blocks: Blocks
   /** When its status last changed, by the wall clock. */
   readonly changedAt: number
+  /** Whether it has ended, and the relay has the status that says so. */
+  readonly isEndSent: boolean
   /** Its id for the relay and the devices. Undefined on a machine that is not paired. */
   thread: Promise<string | undefined>
   /** `name` is the same for a report that is repeated, which then has no effect. */
@@ -176,15 +180,19 @@ export function openConversation(services: Services, note: Note, wake: () => voi
     if (JSON.stringify(current) !== announced && settings.pairing()) {
       announced = JSON.stringify(current)
       note.at = Math.max(Date.now(), note.at + 1)
-      sendStatus({ ...current, link: services.id, at: note.at })
+      void sendStatus({ ...current, link: services.id, at: note.at })
     }
+    save()
+  }
+
+  function save(): void {
     if (JSON.stringify(note) === noted) return
     noted = JSON.stringify(note)
     notes.write('conversations', note.origin.conversation, note)
   }
 
-  function sendStatus(partial: Omit<Status, 'conversation'>): void {
-    void outbox.send({
+  async function sendStatus(partial: Omit<Status, 'conversation'>): Promise<void> {
+    const delivery = await outbox.send({
       key: `status ${note.origin.conversation}`,
       async seal({ self, host }, roster) {
         const id = await threadOf(self, note.origin.conversation)
@@ -192,6 +200,9 @@ export function openConversation(services: Services, note: Note, wake: () => voi
         return { type: 'status', id, status: await sealStatus(self, roster, whole) }
       },
     })
+    if (delivery.status !== 'taken' || isLive(partial.state)) return
+    note.endSentAt = partial.at
+    save()
   }
 
   return {
@@ -217,6 +228,9 @@ export function openConversation(services: Services, note: Note, wake: () => voi
     get changedAt() {
       return note.at
     },
+    get isEndSent() {
+      return note.endSentAt === note.at
+    },
     report(report, name = randomId()) {
       // The prompts come first, since what they show may say better than the report how they ended.
       requests.lookAtAll()
@@ -236,7 +250,8 @@ export function openConversation(services: Services, note: Note, wake: () => voi
       const root = isMoved ? origin.root : note.origin.root
       const earlier = isMoved ? [] : (note.origin.modes ?? []).filter((mode) => !origin.modes?.includes(mode))
       const modes = [...earlier, ...(origin.modes ?? [])]
-      note.origin = { ...origin, root, modes, transcript: origin.transcript ?? note.origin.transcript }
+      const env = isMoved ? origin.env : { ...note.origin.env, ...origin.env }
+      note.origin = { ...origin, root, modes, env, transcript: origin.transcript ?? note.origin.transcript }
       if (isMoved) note.identity = identityOf(origin.pid)
       if (isMoved || origin.terminals) terminals = terminalsOf(origin.terminals ?? [origin.pid])
       const isStale = isMoved || steadyNow() - contextAt > CONTEXT_MS
@@ -268,15 +283,17 @@ export function openConversation(services: Services, note: Note, wake: () => voi
       publish()
     },
     tick() {
-      if (!isLive(note.state.phase)) return
-      const hasDied = note.origin.agent && identityOf(note.origin.pid) !== (note.identity ?? 'unknown')
+      // A conversation that has ended may still hold a ring back, or have a script's request.
+      const isRunning = isLive(note.state.phase)
+      const hasDied = isRunning && note.origin.agent && identityOf(note.origin.pid) !== (note.identity ?? 'unknown')
       if (hasDied) {
         observe({ type: 'died', id: `${note.origin.conversation} ${note.identity} died` })
         for (const listener of [...listeners]) listener(undefined)
         return
       }
       requests.lookAtAll()
-      observe({ type: 'tick', activity: controls().activity?.() ?? 'unknown', name: controls().title?.() })
+      const { activity, title }: Controls = isRunning ? controls() : {}
+      observe({ type: 'tick', activity: activity?.() ?? 'unknown', name: title?.() })
     },
     tickMs() {
       const { stop, requests, rings } = note.state

@@ -6,6 +6,7 @@ import { ancestorsOf } from '../system/processes.ts'
 import type { Origin } from './agent.ts'
 import { steadyNow } from './clock.ts'
 import { type Conversation, type Note, newNote, openConversation } from './conversation.ts'
+import { afterRestart } from './core/request.ts'
 import type { Services } from './services.ts'
 
 export interface Conversations {
@@ -44,7 +45,7 @@ export function createConversations(services: Services, attach: (conversation: C
   let announcedUnder: string | undefined
 
   const isBusy = ({ origin, state }: Conversation): boolean =>
-    origin.agent ? isLive(state.phase) || state.rings.length > 0 : state.requests.length > 0
+    state.requests.length > 0 || (origin.agent !== '' && (isLive(state.phase) || state.rings.length > 0))
 
   function add(note: Note): Conversation {
     const conversation = openConversation(services, note, () => schedule(conversation))
@@ -102,7 +103,11 @@ export function createConversations(services: Services, attach: (conversation: C
       const known = open.get(origin.conversation)
       const conversation = known ?? add(newNote(origin))
       const isNew = !known || !isLive(conversation.state.phase)
-      await conversation.update(origin)
+      // A guard may ask about a conversation before any hook has told of it.
+      const wasScripts = !conversation.origin.agent
+      const updating = conversation.update(origin)
+      if (wasScripts && origin.agent) for (const listener of listeners) listener(conversation)
+      await updating
       if (isNew) await pointTo(conversation)
       return conversation
     },
@@ -124,11 +129,8 @@ export function createConversations(services: Services, attach: (conversation: C
     isBusy: () => [...open.values()].some(isBusy),
     restore() {
       for (const note of services.notes.all<Note>('conversations')) {
-        // Their callers lost the link that held them, and are on their way back.
-        const requests = note.state.requests.map((request) =>
-          request.stage === 'asking' ? { ...request, stage: 'abandoned' as const, since: steadyNow() } : request,
-        )
-        // Whether the agent has taken those since is not known.
+        const requests = note.state.requests.flatMap((request) => afterRestart(request, steadyNow()) ?? [])
+        // Whether the agent has taken the queued ones since is not known.
         const messages = note.extras.messages.filter(({ state }) => state !== 'queued')
         const conversation = add({ ...note, state: { ...note.state, requests }, extras: { ...note.extras, messages } })
         if (isBusy(conversation)) schedule(conversation)

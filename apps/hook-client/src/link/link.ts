@@ -1,5 +1,5 @@
 // The link: the one owner of a host's conversations, its queue and its connection to the relay.
-import { api, headOf, isLive, type Roster, randomId, SECOND } from '#protocol'
+import { api, headOf, type Roster, randomId, SECOND } from '#protocol'
 import { noResponse } from '../machine/network.ts'
 import { log } from '../system/log.ts'
 import { describe } from '../system/problem.ts'
@@ -80,9 +80,9 @@ export function openLink({ place, attach, launchers = new Map() }: LinkOptions =
     const takeAnswers = services.answers.expect()
     return async (result, roster) => {
       outbox.wake()
-      // The relay may have lost the statuses, and a new device has none of them.
+      // The relay may have lost the statuses, a new device has none, and the link before may not have sent its last ones.
       if (isFresh || announcedAt !== headOf(roster).hash) {
-        for (const each of conversations.all()) if (isLive(each.state.phase)) each.announce()
+        for (const each of conversations.all()) if (!each.isEndSent) each.announce()
       }
       announcedAt = headOf(roster).hash
       const isUnsure = await takeAnswers(result, roster)

@@ -129,6 +129,7 @@ export function createRequests(services: Services, cards: Cards, host: Host): Re
       hidesPrompt,
       mayBlockPerson: hidesPrompt || attended === undefined,
       outlastsTurn: isScript || question.subagent !== undefined,
+      isScript,
       keyBefore: host.moment().keyboard?.lastKey,
       callerPid: pid,
     }

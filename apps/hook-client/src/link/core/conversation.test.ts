@@ -77,6 +77,16 @@ describe('a request', () => {
     expect([run.told(), run.receipts(), run.state()]).toEqual([...handedBack, 'needs_you'])
   })
 
+  test('of a script closes when the relay stays away, since no terminal has a prompt for it', () => {
+    const run = play().ask({ isScript: true, outlastsTurn: true, patienceMs: MINUTE }).look({}, { outageMs: MINUTE })
+    expect([run.told(), run.receipts(), run.state()]).toEqual([['withdrawn'], ['withdrawn gone'], 'idle'])
+  })
+
+  test('whose ring was held before the host restarted is not held until the new clock gets there', () => {
+    const run = play({ now: 100 * HOUR, keyboard: typesNow }).ask()
+    expect(run.see({ type: 'tick', activity: 'busy' }, { now: MINUTE, keyboard: away }).of('ring')).toHaveLength(1)
+  })
+
   test('is sent at once, and rings only if no other hook has decided within its hold', () => {
     const decided = play().ask({}, 1200).look({ prompt: 'ended' }, { now: 300 }).tick('busy', 5000)
     expect([decided.of('ask'), decided.of('ring')]).toEqual([[{ type: 'ask', id: 'r', holdMs: 1200 }], []])

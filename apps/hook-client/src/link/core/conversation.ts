@@ -65,6 +65,8 @@ export type Report =
   /** A turn has begun, or been added to. `prompt` is absent when it was not the user who spoke. */
   | { type: 'prompted'; prompt?: string | undefined }
   | Stopped
+  /** Nobody will see whether the turn goes on after its stop, so it counts as over unless it waits for other work. */
+  | { type: 'settled' }
   | { type: 'failed'; reason: string; message: string; resetsAt?: number | undefined }
   | { type: 'interrupted'; atTerminal: boolean }
   /** `abruptly` means that the user did not ask for it, as when the terminal was closed. `failure` is what it ended on. */
@@ -140,6 +142,9 @@ function apply(change: Change, observation: Observation): void {
       break
     case 'stopped':
       stopped(change, observation)
+      break
+    case 'settled':
+      settle(change)
       break
     case 'failed': {
       const { id, reason, message, resetsAt } = observation
@@ -229,6 +234,10 @@ function finishIfOver(change: Change, { at, waitsFor, isCounting }: PendingStop,
   if (isOver) finish(change)
 }
 
+function settle(change: Change): void {
+  if (!change.conversation.stop?.waitsFor) finish(change)
+}
+
 function finish(change: Change): void {
   const { stop, turn } = change.conversation
   if (!stop) return
@@ -274,7 +283,7 @@ function followActivity(change: Change, activity: Activity): void {
 function close(change: Change, id: string, how: 'on purpose' | 'abruptly' | 'killed'): void {
   const { conversation } = change
   if (conversation.phase === 'ended' || conversation.phase === 'lost') return
-  if (!conversation.stop?.waitsFor) finish(change)
+  settle(change)
   const isCutShort = how !== 'on purpose' && stateOf(conversation) !== 'idle'
   for (const request of conversation.requests) end(change, request, 'gone')
   if (how === 'on purpose') callOffNotices(change)
@@ -298,7 +307,7 @@ function asked(change: Change, { request, summary, holdMs }: Observation & { typ
   if (isOfTurn) keepStopAsSaid(change)
   const ring = newRing(request.id, false, moment, holdMs)
   conversation.requests = [...conversation.requests, request]
-  conversation.rings = [...conversation.rings, ring]
+  conversation.rings = [...conversation.rings.filter(({ id }) => id !== ring.id), ring]
   conversation.lastSaid = cut(summary, LINE_BYTES)
   effects.push({ type: 'ask', id: request.id, holdMs: ring.dueAt - moment.now })
 }

@@ -32,6 +32,8 @@ export interface Request {
   mayBlockPerson: boolean
   /** A subagent's or a script's request does not end with the conversation's turn. */
   outlastsTurn: boolean
+  /** A script has no prompt in a terminal to hand its request back to. */
+  isScript?: boolean
   /** The last key from before the request. */
   keyBefore?: number | undefined
   callerPid?: number | undefined
@@ -96,6 +98,16 @@ export function stepRequest(request: Request, observation: RequestObservation, m
   }
 }
 
+/** What a link that starts again keeps of a request that the link before it held. */
+export function afterRestart(request: Request, now: number): Request | undefined {
+  // A script may go on waiting by itself, and then its card is not this link's to close.
+  if (request.isScript) return undefined
+  // Nothing follows that prompt any more, so only the turn can end it.
+  if (request.stage === 'terminal') return { ...request, outlastsTurn: false }
+  // Its caller is on its way back.
+  return { ...request, stage: 'abandoned', since: now }
+}
+
 function endedByAgent(request: Request, prompt: PromptState, { now, keyboard }: Moment): Step | undefined {
   if (prompt === 'changed' && request.stage !== 'terminal') {
     return { outcome: { type: 'changed' }, ending: { state: 'withdrawn', reason: 'changed' } }
@@ -154,6 +166,7 @@ function withoutScreen(request: Request, lost: Screen, moment: Moment): Step {
 }
 
 function handBack(request: Request, { now }: Moment): Step {
+  if (request.isScript) return withdraw('gone')
   return {
     request: { ...request, stage: 'terminal', since: now },
     outcome: { type: 'handed_back' },

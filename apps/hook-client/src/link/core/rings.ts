@@ -26,7 +26,9 @@ export function stepRings(before: Ring[], moment: Moment): { rings: Ring[]; effe
   const effects: RingEffect[] = []
   for (const ring of before) {
     const wanted = Math.min(moment.now + typingLeftMs(moment), ring.madeAt + limits.holdMs)
-    if (wanted > Math.max(ring.dueAt, moment.now) + SECOND) {
+    // The clock begins again when the host restarts.
+    if (moment.now < ring.madeAt) effects.push({ type: 'ring', id: ring.id })
+    else if (wanted > Math.max(ring.dueAt, moment.now) + SECOND) {
       rings.push({ ...ring, dueAt: wanted })
       effects.push({ type: 'hold', id: ring.id, holdMs: wanted - moment.now })
     } else if (moment.now < ring.dueAt) rings.push(ring)
