@@ -9,6 +9,7 @@ import { sendAnswer } from '#protocol'
 import { openDesk, useServices } from '../hook/desk.ts'
 import { cards, waitForCard, waitForEnd, waitForStatus } from '../rigs/machine.ts'
 import { until } from '../rigs/until.ts'
+import { fakeProgram } from '../scripts/screen.ts'
 
 const services = useServices()
 const captured = (name) => JSON.parse(readFileSync(`test/fixtures/codex/${name}.json`, 'utf8'))
@@ -57,11 +58,11 @@ async function standIn() {
     sockets,
     noteDaemon,
     /** Resolves once the hook has exited. */
-    hook(name) {
+    hook(name, variables = '') {
       const input = { ...captured(name), session_id: 'ours', transcript_path: transcript, cwd: sandbox.project }
       const [file, done] = [join(sandbox.dir, `hook-${++hooks}`), `hook ${hooks} is done`]
       writeFileSync(file, JSON.stringify(input))
-      daemon.stdin.write(`${sandbox.nodbellHome}/bin/nodbell hook --agent codex <${file}; echo ${done}\n`)
+      daemon.stdin.write(`${variables} ${sandbox.nodbellHome}/bin/nodbell hook --agent codex <${file}; echo ${done}\n`)
       return daemon.waitFor(done)
     },
     setStatus(status) {
@@ -96,6 +97,24 @@ test("a request that is not known, or is another conversation's, is never answer
   await sendAnswer(phone, asked, { kind: 'allow' })
   expect(await answered(1)).toEqual([{ id: 3, result: { decision: 'accept' } }])
   expect(server.calls.filter((call) => call.startsWith('thread/resume'))).toEqual(['thread/resume ours'])
+})
+
+test("the server's request has buttons only on the user's own session bus, since any caller can name another", async () => {
+  const { sandbox, hook, request } = await standIn()
+  const calls = await fakeProgram(sandbox, 'notify-send')
+  async function hasButtons(bus, command) {
+    await hook(
+      'PermissionRequest.Bash',
+      `WAYLAND_DISPLAY=test XDG_CURRENT_DESKTOP=GNOME DBUS_SESSION_BUS_ADDRESS=unix:path=${bus}`,
+    )
+    request(COMMAND, { command })
+    const { args } = await until('a notification', async () =>
+      (await calls()).find(({ args }) => args.at(-1).includes(command)),
+    )
+    return args.some((argument) => argument.startsWith('--action'))
+  }
+  expect(await hasButtons(join(sandbox.dir, 'bus'), 'touch one')).toBe(false)
+  expect(await hasButtons(`/run/user/${process.getuid()}/bus`, 'touch two')).toBe(true)
 })
 
 test('what cannot be shown whole has no Allow, and a secret is left to the terminal', async () => {

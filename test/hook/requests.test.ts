@@ -123,6 +123,30 @@ describe('an answer from the phone', () => {
     })
     expect(await printed(hook)).toEqual({ behavior: 'allow', updatedInput: { plan: 'Drop a table', planFilePath } })
   })
+
+  test('is asked for again with no more of the transcript than the settings allow', async () => {
+    const { ask, sandbox, phone } = await openDesk(services)
+    await sandbox.nodbell(['config', 'set', 'feed', 'off'])
+    const [planFilePath, transcript_path] = [join(sandbox.dir, 'plan.md'), join(sandbox.dir, 'transcript.jsonl')]
+    const content = [
+      { type: 'text', text: 'hunter2' },
+      { type: 'tool_use', id: 'call', name: 'ExitPlanMode', input: {} },
+    ]
+    writeFileSync(transcript_path, `${JSON.stringify({ type: 'assistant', message: { content } })}\n`)
+    const tool_input = { plan: 'Add a table', planFilePath }
+    await ask(payload('PermissionRequest.ExitPlanMode', { tool_input, transcript_path }))
+    writeFileSync(planFilePath, 'Drop a table')
+    const { body } = await waitForCard(phone, ({ preview }) => preview.text === 'Drop a table')
+    expect([body.entry, body.why]).toEqual(['call', undefined])
+  })
+
+  test("is not held up by a FIFO in place of the project's branch", async () => {
+    const { ask, sandbox } = await openDesk(services)
+    await sandbox.start('sh', ['-c', 'mkdir -p "$0/.git" && mkfifo "$0/.git/HEAD"', sandbox.dir]).exited
+    const { hook, answer } = await ask(payload('PermissionRequest.Bash', { cwd: sandbox.dir }))
+    await answer({ kind: 'allow' })
+    expect(await printed(hook)).toEqual({ behavior: 'allow' })
+  })
 })
 
 describe('with no answer', () => {

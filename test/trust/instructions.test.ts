@@ -1,13 +1,25 @@
 // A relay that keeps, repeats, reorders and redirects instructions, and the settings that hold whatever a device sends.
-import { readFileSync, writeFileSync } from 'node:fs'
+import { once } from 'node:events'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
-import { describe, expect, onTestFinished, test } from 'vitest'
-import { api, importKeys, limits, openRemote, randomId, sealInstruction } from '#protocol'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import {
+  api,
+  describeFile,
+  importKeys,
+  limits,
+  openRemote,
+  randomId,
+  sealInstruction,
+  uploadFile,
+  utf8,
+} from '#protocol'
 import { openDesk, useServices } from '../hook/desk.ts'
 import { cards, linkOf, startHook, statuses, waitForStatus } from '../rigs/machine.ts'
 import { addMember } from '../rigs/members.ts'
+import { startMiddleman } from '../rigs/middleman.ts'
 import { addPasskey } from '../rigs/passkey.ts'
 import { payload } from '../rigs/payloads.ts'
 import { until } from '../rigs/until.ts'
@@ -73,6 +85,89 @@ describe('an instruction', () => {
     const [first, second, third] = await keepBack(desk.phone, agent, 'first', 'second', 'third')
     for (const envelope of [first, first, third, second, third, first]) await deliver(desk.phone, agent, envelope)
     expect(await agent.heardSoFar()).toEqual(['first', 'third'])
+  })
+
+  test('that has been overtaken by one under a later ticket does nothing', async () => {
+    const desk = await openDesk(services)
+    const agent = await startAgent(desk, 'shop')
+    const { machine, link, conversation } = agent
+    let [kept, calls] = [undefined, 0]
+    async function call(route, input, signal) {
+      if (route !== api.putInstruction || calls++ !== 1) return desk.phone.call(route, input, signal)
+      kept = input.envelope
+    }
+    const remote = openRemote({ ...desk.phone, call }, machine, link)
+    await remote.instruct(say('first'), { conversation, timeoutMs: 1 })
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 0.6 * limits.ticketMs, shouldAdvanceTime: true })
+    onTestFinished(() => void vi.useRealTimers())
+    await remote.instruct(say('second'), { conversation, onQueued() {} })
+    await deliver(desk.phone, agent, kept)
+    expect(await agent.heardSoFar()).toEqual(['second'])
+  })
+
+  test('whose file the relay holds back is not overtaken, and does nothing once its device is removed', async () => {
+    const middleman = await startMiddleman(services.relay.origin)
+    onTestFinished(middleman.stop)
+    const desk = await openDesk(services, { origin: middleman.origin })
+    const [stolen, agent] = [await addMember(desk.phone, 'device'), await startAgent(desk, 'shop')]
+    const release = new AbortController()
+    middleman.lie(/\/files\//, async () => void (release.signal.aborted || (await once(release.signal, 'abort'))))
+    const outcomes = []
+    for (const [device, name] of [[desk.phone, 'first.txt'], [stolen, 'stolen.txt'], [desk.phone]]) {
+      const files = name && [await describeFile(utf8(name), name)]
+      if (files) await uploadFile(desk.phone, files[0], utf8(name))
+      const remote = openRemote(device, agent.machine, agent.link)
+      outcomes.push((await remote.instruct({ ...say('last'), files }, { conversation: agent.conversation })).state)
+    }
+    await desk.phone.append({ op: 'remove', member: stolen.self.id })
+    await agent.instruct({ kind: 'folders' })
+    release.abort()
+    expect(await agent.heardSoFar()).toEqual([expect.stringContaining('first.txt'), 'last'])
+    expect(outcomes).toEqual(['queued', 'queued', 'queued'])
+  })
+
+  test('gives the agent no character that controls a terminal', async () => {
+    const agent = await startAgent(await openDesk(services), 'shop')
+    await agent.instruct(say('\x1b]52;c;aGk=\x07\t\x9b2J 👩‍💻'))
+    expect(agent.heard).toEqual(['⟨U+001B⟩]52;c;aGk=⟨U+0007⟩\t⟨U+009B⟩2J 👩‍💻'])
+  })
+
+  test('for a session in the background never goes to the session that lists it', async () => {
+    const desk = await openDesk(services)
+    const { pid } = desk.sandbox.start('sleep', ['600'])
+    const [list, worker] = [
+      await startAgent(desk, 'list'),
+      await startAgent(desk, 'worker', { CLAUDE_PID: String(pid) }),
+    ]
+    const sessions = join(desk.sandbox.claudeConfig, 'sessions')
+    mkdirSync(sessions)
+    const session = { pid, sessionId: 'worker', kind: 'bg', name: 'Fix it', status: 'waiting' }
+    writeFileSync(join(sessions, `${pid}.json`), JSON.stringify(session))
+    await list.hook('Notification.idle_prompt', {
+      notification_type: 'agent_needs_input',
+      message: 'Fix it needs your input',
+    })
+    await worker.status(({ state }) => state === 'needs_you')
+    await worker.instruct(say('for the worker'), { onQueued: undefined })
+    await expect.poll(() => [list.heard, worker.heard]).toEqual([[], ['for the worker']])
+  })
+
+  test('that was queued when the link died is not said to be queued still, and is not carried out again', async () => {
+    const desk = await openDesk(services)
+    const path = join(desk.sandbox.dir, 'deaf.sock')
+    let notes = 0
+    const deaf = createServer((socket) => socket.resume().on('end', () => notes++)).listen(path)
+    onTestFinished(() => void deaf.close())
+    const agent = await startAgent(desk, 'shop', { CLAUDE_CODE_MESSAGING_SOCKET: path })
+    const again = { id: randomId(), onQueued: undefined }
+    for (const _ of [1, 2]) expect(await agent.instruct(say('once'), again)).toEqual({ state: 'queued' })
+    const link = linkOf(desk.sandbox)
+    process.kill(link, 'SIGKILL')
+    await until('the link to die', () => linkOf(desk.sandbox) !== link)
+    await agent.hook('Stop')
+    await agent.instruct({ kind: 'folders' })
+    expect(await agent.instruct(say('once'), { ...again, timeoutMs: 1000 })).toEqual({ state: 'unconfirmed' })
+    expect(notes).toBe(1)
   })
 
   test('that was saved up for three minutes does nothing', async () => {

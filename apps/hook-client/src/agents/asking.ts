@@ -1,5 +1,5 @@
 // Putting an agent's question to the user under the machine's settings, whether a hook or a live channel brought it.
-import { type Body, cut, type Decision } from '#protocol'
+import { type Body, cut, type Decision, revealControls } from '#protocol'
 import { restrictionOn } from '../link/abilities.ts'
 import type { Question } from '../link/agent.ts'
 import type { Conversation } from '../link/conversation.ts'
@@ -18,16 +18,22 @@ export async function askUser<Q extends Question>(
   attended: boolean | undefined,
 ): Promise<{ question: Q; decision?: Decision | undefined }> {
   link.listen()
-  const { told, question } = await conversation.ask(
-    { ...asked, body: explained(link, conversation, asked.body) },
-    caller,
-    {
-      attended,
-      denyAfterMs: link.settings.config()['deny-after'],
-    },
-  )
-  if (told.type === 'decided') return { question, decision: told.decision }
+  const prepared = (question: Q): Q => ({
+    ...question,
+    body: explained(link, conversation, question.body),
+    again: async () => prepared((await question.again?.()) ?? question),
+  })
+  const terms = { attended, denyAfterMs: link.settings.config()['deny-after'] }
+  const { told, question } = await conversation.ask(prepared(asked), caller, terms)
+  if (told.type === 'decided') return { question, decision: forTerminal(told.decision) }
   return { question, decision: told.type === 'timed_out' ? { kind: 'deny', reason: words.timedOut } : undefined }
+}
+
+/** The agent shows a denial's reason in its terminal. */
+function forTerminal(decision: Decision): Decision {
+  return decision.kind === 'deny' && decision.reason
+    ? { ...decision, reason: revealControls(decision.reason) }
+    : decision
 }
 
 /** Why the agent asks is a part of its transcript, and so leaves the machine only where the feed may. */

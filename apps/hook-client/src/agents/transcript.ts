@@ -1,8 +1,9 @@
 // A transcript is a file of JSON lines whose format no agent promises. What is read here is a hint, and whatever does
 // not fit is skipped.
-import { closeSync, openSync, readSync, statSync } from 'node:fs'
+import { readSync, statSync } from 'node:fs'
 import * as v from 'valibot'
 import { limits } from '#protocol'
+import { withRegularFileSync } from '../system/regular-file.ts'
 
 type Path = string | null | undefined
 
@@ -52,10 +53,5 @@ function parseRows<Row>(schema: v.GenericSchema<unknown, Row>, lines: Buffer): R
 
 function readRange(path: string, position: number, length: number): Buffer {
   const buffer = Buffer.allocUnsafe(length)
-  const file = openSync(path, 'r')
-  try {
-    return buffer.subarray(0, readSync(file, buffer, 0, length, position))
-  } finally {
-    closeSync(file)
-  }
+  return withRegularFileSync(path, (file) => buffer.subarray(0, readSync(file, buffer, 0, length, position)))
 }

@@ -17,6 +17,11 @@ export async function findDesktop(callers: NodeJS.ProcessEnv): Promise<Desktop |
   return screen && (await import('./screens.ts')).desktopOn(screen, env)
 }
 
+/** Whether these variables name the session bus that the system made for this user, which no caller can stand in for. */
+export function hasOwnBus({ DBUS_SESSION_BUS_ADDRESS }: NodeJS.ProcessEnv): boolean {
+  return DBUS_SESSION_BUS_ADDRESS === `unix:path=/run/user/${process.getuid?.()}/bus`
+}
+
 export type ScreenName = 'linux' | 'macos' | 'wsl'
 
 export function screenOf(platform: NodeJS.Platform, env: NodeJS.ProcessEnv): ScreenName | undefined {

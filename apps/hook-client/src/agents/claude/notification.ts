@@ -26,7 +26,7 @@ export function readNotification(json: unknown, origin: Origin): Occasion | unde
         backgroundSessions(origin.env).find(
           ({ name, status }) => status === 'waiting' && message.startsWith(`${name} needs `),
         ) ?? {}
-      if (pid && sessionId) return dialog({ ...origin, pid, conversation: sessionId, transcript: undefined }, message)
+      if (pid && sessionId) return dialog(originOfListed(origin, pid, sessionId), message)
       return { origin, type: 'prompt', body: attention, look: () => 'unknown' }
     }
     // After a usage limit, the agent has not gone on by itself, and waits for the user.
@@ -46,6 +46,12 @@ export function readNotification(json: unknown, origin: Origin): Occasion | unde
     default:
       return { origin, type: 'notice', urgency: 'normal', body: news }
   }
+}
+
+/** The inbox, the mode and the transcript in the hook's input are those of the session that lists it. */
+function originOfListed(origin: Origin, pid: number, conversation: string): Origin {
+  const { CLAUDE_CODE_MESSAGING_SOCKET, CLAUDE_CODE_MESSAGING_TOKEN, ...env } = origin.env
+  return { ...origin, pid, conversation, env, modes: [], transcript: undefined }
 }
 
 function dialog(origin: Origin, message: string): Occasion {

@@ -1,8 +1,9 @@
+import { existsSync } from 'node:fs'
 import * as v from 'valibot'
-import { cut, type Decision, JsonObject } from '#protocol'
+import { cut, type Decision, JsonObject, limits } from '#protocol'
 import type { Action, Origin } from '../../link/agent.ts'
 import type { Conversation } from '../../link/conversation.ts'
-import { readText } from '../../system/files.ts'
+import { readUntrusted } from '../../system/regular-file.ts'
 import type { Deferred, Occasion } from '../agent.ts'
 import { parseInput } from '../parse.ts'
 import { denial, permissionOutput } from '../verdict.ts'
@@ -65,8 +66,7 @@ export async function readPermissionRequest(
     const isPlan = tool === 'ExitPlanMode'
     const offers = offersOf(permission_suggestions, origin.env)
     const body = await toolBody(tool, input, hook.cwd, origin.root)
-    const planNow = (): unknown =>
-      (isPlan && typeof input.planFilePath === 'string' && readText(input.planFilePath)) || input.plan
+    const planNow = (): unknown => (isPlan && planIn(input.planFilePath)) || input.plan
     return {
       origin,
       type: 'request',
@@ -118,6 +118,9 @@ export async function readPermissionDenied(json: unknown, hook: HookInput, origi
     action: actionOf(hook, tool, input),
   }
 }
+
+const planIn = (path: unknown): string | false =>
+  typeof path === 'string' && existsSync(path) && readUntrusted(path, limits.hookInputBytes)
 
 const subagentOf = (hook: HookInput): string | undefined =>
   hook.agent_id && (subagentTask(hook) ?? (hook.agent_type || hook.agent_id))

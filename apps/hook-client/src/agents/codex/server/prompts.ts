@@ -1,6 +1,7 @@
 // The prompts of a conversation in the server, from a request's arrival to its answer. The terminal shows each as well.
 import { once } from 'node:events'
 import { cut, type Decision, SECOND } from '#protocol'
+import { hasOwnBus } from '../../../desktop/desktop.ts'
 import { restrictionOn } from '../../../link/abilities.ts'
 import type { Prompt } from '../../../link/agent.ts'
 import { steadyNow } from '../../../link/clock.ts'
@@ -91,7 +92,8 @@ export function servePrompts(
     if (times < MOST_RESTARTS) restartIfKilled(done.signal)
     const { pid, env } = conversation.origin
     try {
-      const caller = { key, since, pid, env, signal: client.closed }
+      // Any caller on the link's socket can set a conversation's variables, and must not choose whose buttons answer.
+      const caller = { key, since, pid, env: hasOwnBus(env) ? env : undefined, signal: client.closed }
       // Nobody is kept waiting, so it does not matter whether a terminal can be seen.
       return (await askUser(link, conversation, { ...prompt, hidesPrompt: false }, caller, true)).decision
     } finally {
