@@ -38,7 +38,8 @@ describe.each(versions)('what %s stored', async (version) => {
 
   async function expectToRestore(place) {
     expect((await place.command(['restore', fixture('relay.backup')])).stdout).toBe('Restored 1 account.\n')
-    expect(await storedBy(place)).toMatchObject(tables)
+    const accounts = tables.accounts.map((row) => ({ ...row, restoredAt: expect.any(Number) }))
+    expect(await storedBy(place)).toMatchObject({ ...tables, accounts })
   }
 
   test('the data folder opens with every row', async () => {
@@ -60,7 +61,8 @@ describe.each(versions)('what %s stored', async (version) => {
     await expectToRestore(await workplace({ DATABASE_URL: await postgres.createDatabase() }))
   })
 
-  test.skipIf(missing('chromium'))('the app, the machine and the relay go on from where they were', async () => {
+  /** The relay, the machine, and the app, which cannot reach the relay until `connect`. */
+  async function reopen() {
     const { sandbox, dataDir, unpack } = await workplace()
     await unpack()
     // On the day of the fixture, or the relay would clear its history away as too old.
@@ -73,6 +75,15 @@ describe.each(versions)('what %s stored', async (version) => {
     await app.page.evaluate(loadDatabase, readFileSync(fixture('app.json'), 'utf8'))
     await browser.context.route('**/api/**', (route) => route.abort())
     await app.page.goto(relay.origin)
+
+    cpSync(fixture('machine'), sandbox.nodbellHome, { recursive: true })
+    const pairing = join(sandbox.nodbellHome, 'machine.json')
+    writeFileSync(pairing, readFileSync(pairing, 'utf8').replace(/http:\/\/localhost:\d+/, relay.origin))
+    return { sandbox, app, connect: () => browser.context.unrouteAll() }
+  }
+
+  test.skipIf(missing('chromium'))('the app, the machine and the relay go on from where they were', async () => {
+    const { sandbox, app, connect } = await reopen()
     const [answered, waiting] = ['delivered', 'waiting'].map((state) =>
       tables.events.find((row) => row.state === state),
     )
@@ -82,11 +93,8 @@ describe.each(versions)('what %s stored', async (version) => {
     }
     await expect.poll(() => shown(answered)).toMatch(/^delivered .*build-box.*make answered/s)
     await expect.poll(() => shown(waiting)).toMatch(/^waiting .*make waiting/s)
-    await browser.context.unrouteAll()
+    await connect()
 
-    cpSync(fixture('machine'), sandbox.nodbellHome, { recursive: true })
-    const pairing = join(sandbox.nodbellHome, 'machine.json')
-    writeFileSync(pairing, readFileSync(pairing, 'utf8').replace(/http:\/\/localhost:\d+/, relay.origin))
     expect((await sandbox.nodbell(['config'])).stdout).toMatch(/deny-after +45m/)
 
     const hook = startHook(sandbox, payload('PermissionRequest.Bash', { tool_input: { command: 'make more' } }))
@@ -95,5 +103,28 @@ describe.each(versions)('what %s stored', async (version) => {
     await app.page.getByText('Sent while the relay was down').first().waitFor()
     await app.press('make more', 'Allow')
     expect(await printed(hook)).toEqual({ behavior: 'allow' })
+  })
+
+  // 0.1.0 stored none of the following.
+  if (!tables.statuses) return
+
+  test.skipIf(missing('chromium'))('statuses, drafts, files and consent are still there', async () => {
+    const { sandbox, app, connect } = await reopen()
+    await app.page.getByRole('link', { name: /Tidy the cache.*The cache is tidy/ }).waitFor()
+    await expect.poll(() => app.page.getByLabel('Reason').inputValue()).toBe('Typed and not yet sent')
+    await connect()
+
+    await startHook(sandbox, payload('UserPromptSubmit')).exited
+    await app.go('#/messages')
+    for (const [name, content] of [
+      ['report.txt', 'All 12 checks passed.'],
+      ['queued.txt', 'It waited on the machine.'],
+    ]) {
+      await app.page.getByRole('button', { name }).click()
+      await app.page.getByText(content).waitFor()
+      await app.button('Close').click()
+    }
+    const { code, stdout } = await sandbox.nodbell(['install'])
+    expect([code, stdout]).toEqual([0, expect.not.stringContaining('config set feed on')])
   })
 })

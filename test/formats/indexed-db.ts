@@ -1,14 +1,18 @@
-// The app's IndexedDB as JSON, and back. Both functions run in a page, and so can use nothing outside themselves.
+// The app's IndexedDB and localStorage as JSON, and back. Both functions run in a page, and so can use nothing outside themselves.
 
-type Store = { keyPath: string | null; indexes: [name: string, keyPath: string][]; rows: [IDBValidKey, unknown][] }
-export type Dump = { version: number; stores: Record<string, Store> }
+type Store = {
+  keyPath: string | null
+  indexes: [name: string, keyPath: string | string[]][]
+  rows: [IDBValidKey, unknown][]
+}
+export type Dump = { version: number; stores: Record<string, Store>; texts?: Record<string, string> }
 
 /** The signing key must have been made extractable. */
 export async function dumpDatabase(): Promise<string> {
   const result = <T>(request: IDBRequest<T>): Promise<T> =>
     new Promise((resolve) => request.addEventListener('success', () => resolve(request.result)))
   const database = await result(indexedDB.open('nodbell'))
-  const dump: Dump = { version: database.version, stores: {} }
+  const dump: Dump = { version: database.version, stores: {}, texts: { ...localStorage } }
   for (const name of database.objectStoreNames) {
     const store = database.transaction(name).objectStore(name)
     const indexes = [...store.indexNames].map((index) => [index, store.index(index).keyPath])
@@ -23,13 +27,14 @@ export async function dumpDatabase(): Promise<string> {
 
 /** The signing key comes back as the app keeps it: not extractable. */
 export async function loadDatabase(json: string): Promise<void> {
-  const { version, stores }: Dump = JSON.parse(json, (_, value) =>
+  const { version, stores, texts }: Dump = JSON.parse(json, (_, value) =>
     value?.$bytes ? Uint8Array.from(value.$bytes.split(',')) : value,
   )
   for (const row of Object.values(stores).flatMap(({ rows }) => rows)) {
     const jwk = (row[1] as { $signer?: JsonWebKey }).$signer
     if (jwk) row[1] = await crypto.subtle.importKey('jwk', jwk, { name: 'ECDSA', namedCurve: 'P-256' }, false, ['sign'])
   }
+  Object.assign(localStorage, texts)
   const opening = indexedDB.open('nodbell', version)
   opening.onupgradeneeded = () => {
     for (const [name, { keyPath, indexes, rows }] of Object.entries(stores)) {
