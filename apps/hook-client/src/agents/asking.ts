@@ -36,7 +36,7 @@ function forTerminal(decision: Decision): Decision {
     : decision
 }
 
-/** Why the agent asks is a part of its transcript, and so leaves the machine only where the feed may. */
+/** The agent's explanation comes from its transcript, so it is sent only if the machine allows the feed. */
 export function explained({ settings }: Link, { state }: Conversation, { why, ...body }: Body): Body {
   const [said, task] = [why?.said, why?.task ?? state.lastPrompt].map((text) => text && cut(text, WHY_BYTES))
   return restrictionOn('feed', settings) || !(said || task) ? body : { ...body, why: { said, task } }

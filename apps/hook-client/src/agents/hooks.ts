@@ -48,7 +48,8 @@ export async function handleHook(link: Link, call: HookCall & { since: number },
   const { origin } = read
   const isUnattended = origin.attended === false
   const mayWait = !isUnattended || link.settings.config()['wait-unattended']
-  // A run that a conversation started itself is a part of that conversation's work, and rings only to be answered.
+  // A run that a conversation's agent started is part of that conversation's work, so it rings only for a request that
+  // can be answered.
   if (isUnattended && !(read.type === 'request' && mayWait) && link.conversations.isOffspring(origin.pid)) return {}
 
   const conversation = await link.conversations.at(origin)

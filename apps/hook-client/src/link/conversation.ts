@@ -1,4 +1,4 @@
-// One conversation in the link: it feeds the core with what is observed, and keeps its status and its note current.
+// One conversation in the link. It passes observations to the core, sends the status to the relay, and saves its state.
 import {
   type Body,
   type Context,
@@ -37,10 +37,10 @@ import { createRequests, type Requests } from './requests.ts'
 import type { Services } from './services.ts'
 import { type Extras, statusOf } from './status.ts'
 
-/** What a link notes down of a conversation. */
+/** What is saved of a conversation, so that a restarted link can continue it. */
 export interface Note {
   origin: Origin
-  /** Tells the agent's process from a later one with the same id. */
+  /** Distinguishes the agent's process from a later one that reuses its process id. */
   identity: string | undefined
   state: State
   context: Context
@@ -66,11 +66,11 @@ export interface Conversation extends Pick<Requests, 'ask' | 'show' | 'withdrawA
   readonly isEndSent: boolean
   /** Its id for the relay and the devices. Undefined on a machine that is not paired. */
   thread: Promise<string | undefined>
-  /** `name` is the same for a report that is repeated, which then has no effect. */
+  /** Passes on what the adapter saw. A second report with the same `name` has no effect. */
   report(report: Report, name?: string): void
   /** Shows an action that the agent's own check has blocked. With `action`, a device may allow it once. */
   reportBlock(body: Body, action: Action | undefined, name: string): void
-  /** Takes what a new hook call tells of where it runs. */
+  /** Updates where it runs, from a new hook call. */
   update(origin: Origin): Promise<void>
   /** Sets what one source, such as the hooks or a live channel, can do. A source that was set later wins. */
   setControls(source: string, controls: Controls | undefined): void
@@ -80,7 +80,7 @@ export interface Conversation extends Pick<Requests, 'ask' | 'show' | 'withdrawA
   status(): ReturnType<typeof statusOf>
   /** Sends its status even if that has not changed, as for a device that has just joined. */
   announce(): void
-  /** Looks at its agent and its prompts. */
+  /** Checks whether the agent is alive and busy, and whether its prompts are still open. */
   tick(): void
   /** How soon it needs the next tick. */
   tickMs(): number
@@ -131,7 +131,7 @@ export function openConversation(services: Services, note: Note, wake: () => voi
     () => undefined,
   )
 
-  /** An effect may cause another observation, which then waits its turn. */
+  /** An effect may cause another observation. That one is queued, and handled after the current one. */
   function observe(observation: Observation): void {
     if (pending.push(observation) > 1) return
     try {
@@ -149,7 +149,10 @@ export function openConversation(services: Services, note: Note, wake: () => voi
     publish()
   }
 
-  /** Whatever becomes of the count, the notice goes out. */
+  /**
+   * Counts the project's changes for a finished turn's notice. If that fails or is slow, the notice is sent without
+   * them.
+   */
   function countChanges(id: string): void {
     const { origin } = note
     if (!services.isShared || restrictionOn('feed', settings) || !repositoryOf(origin.root)) return
@@ -172,7 +175,7 @@ export function openConversation(services: Services, note: Note, wake: () => voi
 
   const status = (): ReturnType<typeof statusOf> => statusOf(note.state, note.context, controls(), settings)
 
-  /** A script's conversation has no agent, and so no state to tell. */
+  /** Sends the status and saves the state, if they changed. A script's conversation has no agent, and so has no status. */
   function publish(): void {
     if (!services.isShared || !note.origin.agent) return
     const blocked = whyNoRetry(note.state, controls(), settings) ? [] : blocks.events()
@@ -232,7 +235,7 @@ export function openConversation(services: Services, note: Note, wake: () => voi
       return note.endSentAt === note.at
     },
     report(report, name = randomId()) {
-      // The prompts come first, since what they show may say better than the report how they ended.
+      // The prompts are checked first, because they may show more exactly than the report how a request ended.
       requests.lookAtAll()
       observe({ ...report, id: eventIdOf(name) })
       if (report.type === 'stopped' && !report.waitsFor) countChanges(eventIdOf(name))
@@ -246,7 +249,7 @@ export function openConversation(services: Services, note: Note, wake: () => voi
     },
     async update(origin) {
       const isMoved = origin.pid !== note.origin.pid || !isLive(note.state.phase) || note.identity === undefined
-      // What a conversation may show of its files goes by its root, so only a new process can move that.
+      // The root limits which files a device may read, so it changes only when the agent's process does.
       const root = isMoved ? origin.root : note.origin.root
       const earlier = isMoved ? [] : (note.origin.modes ?? []).filter((mode) => !origin.modes?.includes(mode))
       const modes = [...earlier, ...(origin.modes ?? [])]

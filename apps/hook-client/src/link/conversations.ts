@@ -1,4 +1,4 @@
-// All of a link's conversations, and the one timer that looks after them.
+// All of a link's conversations, and the one timer that ticks them.
 import { isLive, limits, SECOND } from '#protocol'
 import { log } from '../system/log.ts'
 import { describe } from '../system/problem.ts'
@@ -12,22 +12,22 @@ import type { Services } from './services.ts'
 export interface Conversations {
   /** The conversation that runs there, which is opened if it is new. */
   at(origin: Origin): Promise<Conversation>
-  /** By the agent's own id for it. */
+  /** Finds a conversation by the agent's own id for it. */
   named(conversation: string): Conversation | undefined
-  /** By its id for the devices. */
+  /** Finds a conversation by the id that the relay and the devices use. */
   withThread(thread: string): Promise<Conversation | undefined>
   all(): Conversation[]
-  /** Is told of each agent's conversation from now on, once its adapter has given it its controls. */
+  /** Calls the listener for each agent conversation that is added from now on, after its adapter has set its controls. */
   onAdd(listener: (conversation: Conversation) => void): void
   /** Whether this process was started by the agent of a live conversation. */
   isOffspring(pid: number): boolean
   /** Whether an agent or a request still needs the link. */
   isBusy(): boolean
-  /** Goes on with the conversations that an earlier link noted down. */
+  /** Continues the conversations that an earlier link saved. */
   restore(): void
-  /** What an ended conversation offers goes by the settings too, and it has no tick in which to notice a change. */
+  /** Sends the statuses of ended conversations again if the settings have changed, because those no longer tick. */
   followSettings(): void
-  /** Stops looking after them. A link that has no successor also withdraws their requests. */
+  /** Stops the timer. With `withdraws`, for when no other link will take over, it also withdraws the open requests. */
   stop(withdraws: boolean): void
 }
 

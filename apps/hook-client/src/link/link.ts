@@ -66,7 +66,10 @@ export function openLink({ place, attach, launchers = new Map() }: LinkOptions =
   let polling: Promise<void> | undefined
   let announcedAt: string | undefined
 
-  /** Requests that the relay holds open and nobody here knows, as after a crash, can never be answered. */
+  /**
+   * Withdraws the requests that are open at the relay but unknown here, as after a crash, because nobody could act on
+   * an answer.
+   */
   function closeDeadCards(open: string[]): void {
     if (steadyNow() - startedAt < RETURN_MS) return
     const known = conversations.all().flatMap(({ state }) => state.requests.map((request) => eventIdOf(request.id)))

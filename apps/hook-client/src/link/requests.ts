@@ -22,7 +22,7 @@ export interface Caller {
   since: number
   /** Aborts when it hangs up. */
   signal: AbortSignal
-  /** Its process, where it outlives a broken connection and will come back. */
+  /** Its process id, for a caller that reconnects after its connection breaks. */
   pid?: number | undefined
   env?: Environment | undefined
 }
@@ -33,7 +33,7 @@ export interface Terms {
   denyAfterMs?: number | undefined
   patienceMs?: number | undefined
   attended: boolean | undefined
-  /** Whether it is a script's, which no other hook can decide and no turn ends. */
+  /** Whether a script asks. Then no other hook can decide the request, and it does not end with a turn. */
   isScript?: boolean
 }
 
@@ -85,7 +85,7 @@ export function createRequests(services: Services, cards: Cards, host: Host): Re
       const isStale = request.stage === 'asking' && found.policy !== JSON.stringify(policyNow() ?? null)
       return isStale && (seen === 'open' || seen === 'unknown') ? 'changed' : seen
     } catch (error) {
-      // What cannot be looked at cannot be approved.
+      // If the prompt's state cannot be read, it is treated as ended, so that nothing is approved unchecked.
       log(describe(error))
       return 'ended'
     }
@@ -113,7 +113,7 @@ export function createRequests(services: Services, cards: Cards, host: Host): Re
     const { key, since, signal, pid, env } = caller
     const { timeoutMs = limits.requestMs, denyAfterMs, patienceMs, attended, isScript = false } = terms
     const body = withinLimit({ ...question.body, passkey: policyNow() })
-    // A caller that comes back to another link makes the same event again, so its card stays and rings once.
+    // The name is the same when the caller reconnects to another link, so its card stays and does not ring again.
     const name = hash('sha256', JSON.stringify([key, since, round, body]))
     const hidesPrompt = question.hidesPrompt && attended !== false
     const request: Request = {
@@ -194,7 +194,7 @@ export function createRequests(services: Services, cards: Cards, host: Host): Re
         id: name,
         stage: 'terminal',
         since: now,
-        // It was on the screen before the agent told of it.
+        // The prompt was already on the screen before the agent reported it.
         askedAt: now - SECOND,
         expiresAt: now + limits.requestMs,
         screens: [],

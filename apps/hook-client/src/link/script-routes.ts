@@ -81,7 +81,7 @@ async function ask(link: Link, input: v.InferOutput<typeof QuestionCall>, { sign
   const { told } = await conversation.ask(
     question,
     { key, since, signal, env },
-    // With no pairing there is no relay to lose patience with, and the desktop alone is asked.
+    // An unpaired machine has no relay to time out on, and asks only on the desktop.
     { timeoutMs, patienceMs: link.settings.pairing() && patienceMs, attended: false, isScript: true },
   )
   if (told.type === 'decided') return { decision: told.decision }

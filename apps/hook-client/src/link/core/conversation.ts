@@ -18,7 +18,7 @@ import { newRing, type Ring, type RingEffect, stepRings } from './rings.ts'
 
 type Phase = Exclude<ConversationState, 'needs_you'>
 
-/** Plain JSON, so that a link which starts again can go on from it. */
+/** A conversation's state. It is plain JSON, so that a restarted link can continue from it. */
 export interface Conversation {
   phase: Phase
   /** When its state last changed. */
@@ -34,7 +34,7 @@ export interface Conversation {
   lastPrompt?: string | undefined
   /** What the agent last said or asked since that prompt. */
   lastSaid?: string | undefined
-  /** Since when the agent's own word on its activity has differed from the phase. */
+  /** Since when the activity that the agent reports has disagreed with `phase`. */
   doubtedSince?: number | undefined
   requests: Request[]
   rings: Ring[]
@@ -43,7 +43,7 @@ export interface Conversation {
 interface PendingStop extends Pick<Stopped, 'message' | 'running' | 'waitsFor'> {
   id: string
   at: number
-  /** Its project's changes are being counted, which its notice waits for a moment. */
+  /** The project's changes are being counted. The finished turn's notice waits for that, up to `COUNT_MS`. */
   isCounting?: boolean | undefined
   changes?: ChangeCount | undefined
 }
@@ -59,7 +59,7 @@ interface Stopped {
   waitsFor?: 'subagent' | 'monitor' | undefined
 }
 
-/** What an adapter reports of a conversation, in no agent's terms. */
+/** What an adapter reports about a conversation. It is the same for every agent. */
 export type Report =
   | { type: 'opened' }
   /** A turn has begun, or been added to. `prompt` is absent when it was not the user who spoke. */
@@ -73,7 +73,7 @@ export type Report =
   | { type: 'closed'; abruptly: boolean; failure?: { reason: string; message: string } | undefined }
   | { type: 'notice'; body: Body; urgency: 'normal' | 'none' }
 
-/** `busy` and `idle` are the agent's own word. */
+/** What the agent itself says that it is doing. */
 export type Activity = 'busy' | 'idle' | 'unknown'
 
 /** `id` names the event that the observation may cause, so that a repeated observation causes none. */
@@ -83,7 +83,10 @@ export type Observation =
   /** `id` is that of the stop. */
   | { type: 'counted'; id: string; isCounting: boolean; changes?: ChangeCount | undefined }
   | { type: 'tick'; activity: Activity; name?: string | undefined }
-  /** A request that is open already has a caller again. `holdMs` gives other hooks time to decide before it rings. */
+  /**
+   * For a request that is already open, this means that its caller has reconnected. `holdMs` delays the ring, so that
+   * other hooks can decide first.
+   */
   | { type: 'asked'; request: Request; summary: string; holdMs: number }
   | { type: 'request'; id: string; observation: RequestObservation }
 
@@ -96,9 +99,12 @@ export type Effect =
 
 /** Time for another hook to continue the turn, where the agent does not say whether one has. */
 const SETTLE_MS = 700
-/** A monitor may never end, and an agent's word that it is busy may be wrong. After this long, the stop rings anyway. */
+/**
+ * A stop rings after this long in any case, because a monitor may never end and the agent may wrongly report being
+ * busy.
+ */
 const LONGEST_STOP_MS = 10 * MINUTE
-/** The agent's word on its activity is behind its hooks for a moment. */
+/** How long the activity that the agent reports may lag behind its hooks. */
 const DOUBT_MS = 2 * SECOND
 /** The longest that a finished turn's notice waits for the count of its changes. */
 export const COUNT_MS = 500
@@ -206,7 +212,10 @@ function prompted(change: Change, { id, prompt }: Observation & { type: 'prompte
   conversation.lastSaid = undefined
 }
 
-/** Work that the user did not begin, such as a subagent's report, counts to the time of the turn that caused it. */
+/**
+ * A turn that the user did not begin, such as one for a subagent's report, keeps the start time of the turn that caused
+ * it.
+ */
 function beginTurn({ conversation, moment }: Change, id: string): void {
   const startedAt = conversation.phase === 'working' ? conversation.turn?.startedAt : moment.now
   Object.assign(conversation, { phase: 'working', failure: undefined, turn: { id, startedAt, end: 'none' } })
@@ -220,7 +229,7 @@ function stopped(change: Change, { id, message, running, waitsFor }: Observation
   if (conversation.phase !== 'working') conversation.turn = { id, startedAt: undefined, end: 'none' }
   conversation.phase = 'working'
   conversation.stop = { id, at: moment.now, message: cut(message, limits.bodyBytes / 2), running, waitsFor }
-  // The work may go on for long, and what the agent said meanwhile must not wait for that.
+  // The background work may take long, so the agent's message is sent now, without a ring.
   if (waitsFor) say(change, conversation.stop)
 }
 
@@ -248,7 +257,7 @@ function finish(change: Change): void {
   notify(change, id, { subject: { kind: 'finished', message, durationMs, running, changes } }, 'normal')
 }
 
-/** The turn goes on after all, so what the agent said at its stop rings nobody. */
+/** Cancels a pending stop because the turn has continued. The agent's message at that stop is sent without a ring. */
 function keepStopAsSaid(change: Change): void {
   const { stop } = change.conversation
   if (stop && !stop.waitsFor) say(change, stop)
@@ -321,7 +330,7 @@ function end(change: Change, request: Request, reason: ReceiptReason): void {
   adopt(change, request, stepRequest(request, { type: 'over', reason }, change.moment))
 }
 
-/** Takes a request's step into the conversation. */
+/** Applies the result of `stepRequest` to the conversation. */
 function adopt({ conversation, effects }: Change, { id }: Request, next: ReturnType<typeof stepRequest>): void {
   conversation.requests = conversation.requests.flatMap((other) => (other.id === id ? (next.request ?? []) : other))
   if (!next.request) conversation.rings = conversation.rings.filter((ring) => ring.id !== id)
@@ -337,7 +346,7 @@ function notify({ conversation, effects, moment }: Change, id: string, body: Bod
   effects.push({ type: 'notify', id, body, urgency, holdMs: ring ? ring.dueAt - moment.now : 0 })
 }
 
-/** The user has come back to the conversation, so what has not rung yet need not. */
+/** Cancels the notices that have not rung yet, because the user has returned to the conversation. */
 function callOffNotices({ conversation, effects, moment }: Change): void {
   const isHeld = ({ isNotice, dueAt }: Ring): boolean => isNotice && dueAt > moment.now
   for (const { id } of conversation.rings.filter(isHeld)) {

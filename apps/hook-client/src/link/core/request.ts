@@ -3,8 +3,9 @@ import { type Decision, MINUTE, type Receipt, type ReceiptReason, SECOND } from 
 import { type Moment, typingLeftMs } from './moment.ts'
 
 /**
- * What can be seen of the agent's own prompt. All but `unknown` need evidence. `answered` means in the terminal, and
- * `ended` by anyone or anything. `changed` means that approving it now would approve something other than the card.
+ * What is known of the agent's own prompt. Report `unknown` unless there is evidence for another state. `answered`
+ * means answered in the terminal, and `ended` means over for any reason. `changed` means that approving it now would
+ * approve something other than what the card shows.
  */
 export type PromptState = 'open' | 'unknown' | 'answered' | 'ended' | 'changed'
 
@@ -22,13 +23,16 @@ export interface Request {
   denyAt?: number | undefined
   /** When the agent ends the prompt by itself. */
   givesUpAt?: number | undefined
-  /** How long the relay may be out of reach before the phone is given up on. Without it, for as long as it waits. */
+  /** How long the relay may be unreachable before the phone is given up on. Undefined means no limit. */
   patienceMs?: number | undefined
   /** Where an answer can still come from. */
   screens: Screen[]
   /** Whether the terminal's own prompt stays hidden for as long as the caller waits. */
   hidesPrompt: boolean
-  /** Whether a person may be kept waiting by it, if no terminal shows who is there. */
+  /**
+   * Whether waiting may hold up a person. If so, and no terminal can be found, the request is handed back after
+   * `BLIND_MS`.
+   */
   mayBlockPerson: boolean
   /** A subagent's or a script's request does not end with the conversation's turn. */
   outlastsTurn: boolean
@@ -40,7 +44,10 @@ export interface Request {
 }
 
 export type RequestObservation =
-  /** A regular look. `hasDialog` means that the agent shows a dialog of ours, which can bring a hidden prompt up. */
+  /**
+   * A periodic check. `hasDialog` means that the agent is showing our dialog, from which the user can open the hidden
+   * prompt.
+   */
   | { type: 'looked'; prompt: PromptState; hasDialog: boolean; isCallerAlive: boolean }
   /** A verified decision. `answer` is the hash of a device's answer, and is absent for the desktop's. */
   | { type: 'decided'; decision: Decision; answer?: string | undefined; prompt: PromptState }
@@ -63,7 +70,7 @@ export interface Step {
   ending?: Ending
 }
 
-/** How long a request waits where a person might be kept waiting, and there is no terminal to see them at. */
+/** How long a request that may be holding up a person waits, when there is no terminal in which to detect typing. */
 const BLIND_MS = 2 * MINUTE
 /** A shorter outage is no reason to take a request from the phone. */
 const OUTAGE_MS = 2 * SECOND
@@ -73,7 +80,10 @@ const EXPLAIN_MS = 500
 const RETURN_MS = 30 * SECOND
 /** A terminal's access time moves in steps of 8 seconds. */
 const RECENT_KEY_MS = 10 * SECOND
-/** Nobody reads and answers a prompt sooner, so what ends it before then is a hook or a reviewer. */
+/**
+ * A person needs at least this long to answer a prompt. One that ends sooner was decided by a hook or an automatic
+ * reviewer.
+ */
 const READING_MS = SECOND
 
 export function stepRequest(request: Request, observation: RequestObservation, moment: Moment): Step {
@@ -140,13 +150,15 @@ function keepAsking(request: Request, look: RequestObservation & { type: 'looked
 
   const isBlind = !keyboard && request.mayBlockPerson && now - request.askedAt >= BLIND_MS
   const hasTypedSince = keyboard !== undefined && keyboard.lastKey !== request.keyBefore
-  // With a time-out that denies, the relay must not be able to lift it by staying away.
+  // Under `deny-after`, an outage does not hand the prompt back. Otherwise the relay could cancel the denial by going
+  // offline.
   const isCutOff = outageMs >= OUTAGE_MS && typingLeftMs(moment) > 0 && request.denyAt === undefined
   return isBlind || (request.hidesPrompt && (hasTypedSince || isCutOff)) ? handBack(request, moment) : { request }
 }
 
 function deliver({ decision, answer, prompt }: RequestObservation & { type: 'decided' }): Step {
-  // A stop that comes late would abort whatever the terminal has approved since.
+  // "Deny and stop" becomes a plain denial unless the prompt is still open, because a late stop would abort whatever
+  // the user has since approved in the terminal.
   const dropsStop = decision.kind === 'deny' && decision.stop === true && prompt !== 'open'
   return {
     outcome: { type: 'decided', decision: dropsStop ? { ...decision, stop: false } : decision },
@@ -156,7 +168,10 @@ function deliver({ decision, answer, prompt }: RequestObservation & { type: 'dec
   }
 }
 
-/** The time-out that the user set denies even when nobody can be asked, so then the caller goes on waiting for that. */
+/**
+ * Hands the request back once nobody can answer it. Under `deny-after`, the caller keeps waiting for the denial
+ * instead.
+ */
 function withoutScreen(request: Request, lost: Screen, moment: Moment): Step {
   const next = { ...request, screens: request.screens.filter((screen) => screen !== lost) }
   const isHopeless = next.screens.length === 0 || (lost === 'phone' && request.patienceMs !== undefined)

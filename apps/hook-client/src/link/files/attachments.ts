@@ -42,7 +42,7 @@ export async function withAttachments(
       const withinMs = files.reduce((sum, { size }) => sum + Math.ceil(size / SLOWEST_BYTES_PER_MS), PATIENCE_MS)
       const signal = noResponse(withinMs)
       for (const [index, file] of files.entries()) {
-        // Only the ending is the sender's, because agents tell a picture by it.
+        // Only the extension of the sender's file name is kept, because agents recognise a picture by it.
         const path = join(
           folder,
           `attachment-${index + 1}${/\.[a-z\d]{1,8}$/.exec(file.name.toLowerCase())?.[0] ?? ''}`,

@@ -68,7 +68,8 @@ export function createInstructions(
     const delivery = await outbox.send({
       key: `report ${id}`,
       isUrgent: true,
-      // Nobody waits for it any more by the time that the relay is back.
+      // If the relay is down, the report is dropped, because the device will have stopped waiting before the relay is
+      // back.
       onDelay: () => outbox.cancel(`report ${id}`),
       async seal({ self }, roster) {
         if (!currentMember(roster, device.id)) throw new NodbellError('member_removed')
@@ -143,7 +144,8 @@ export function createInstructions(
       order: Order,
       errand: Errand,
     ) => Promise<Verdict['result']>
-    // It is noted down first: after a crash, a message that is missing is better than one that is said twice.
+    // The id is saved before the order is carried out, because after a crash a lost message is better than a repeated
+    // one.
     if (steers(order)) remember(errand.id, { state: 'queued' })
     const verdict = await handler(order, errand).then((result): Verdict => ({ state: 'taken', result }), refusal)
     if (steers(order)) remember(errand.id, verdict.state === 'taken' ? verdict : undefined)

@@ -1,4 +1,4 @@
-// The instructions that steer an agent: a message, Stop, the fixed commands, and leave for a blocked action.
+// The instructions that steer an agent: a message, Stop, the fixed commands, and "Allow once" for a blocked action.
 import { limits, type OrderOf, revealControls, type Status, summarize } from '#protocol'
 import { restrictionOn, voiceOf, whyNoRetry } from '../abilities.ts'
 import { GRANT_MS } from '../blocks.ts'
@@ -54,13 +54,16 @@ export async function speak(
   { text, files = [] }: Omit<OrderOf<'say'>, 'kind'>,
 ): Promise<void> {
   const { settings } = services
-  // A follow-up on a machine whose user has agreed to nothing more is only words.
+  // Until the user has agreed to remote control on this machine, a message cannot carry files.
   const restriction = files.length > 0 ? restrictionOn('replies', settings) : undefined
   if (restriction || (files.length === 0 && !text.trim())) throw new Refusal(restriction ?? 'unsupported')
   const queued = conversation.extras.messages.filter(({ state }) => state === 'queued')
   if (queued.length >= limits.queuedMessages) throw new Refusal('too_many')
 
-  /** Files take a while, so the conversation and the settings are looked at when the words are ready. */
+  /**
+   * Downloading files takes a while, so the conversation and the settings are checked again just before the agent is
+   * told.
+   */
   function tell(words: string): Promise<void> | undefined {
     const { state, controls } = requireAbility(conversation, 'say', services)
     return (voiceOf(state, controls, settings) === 'say' ? controls.say : controls.note)?.(revealControls(words))

@@ -1,4 +1,4 @@
-// A ticket makes an instruction fresh without trusting any clock but this one, and its counter keeps instructions in order.
+// A ticket proves that an instruction is recent, using only this host's clock. Its counter keeps instructions in order.
 import { limits, randomId } from '#protocol'
 import { steadyNow } from '../clock.ts'
 
@@ -16,12 +16,16 @@ interface Ticket {
   wall: number
 }
 
-/** The relay can replay a request for a ticket, so there is a bound. It can drop instructions in any case. */
+/**
+ * The relay could replay requests for tickets, so their number is bounded. Evicting a valid ticket gives the relay no
+ * new power, since it can already drop instructions.
+ */
 const MOST_TICKETS = 1000
 
 export function createTickets(): Tickets {
   const tickets = new Map<string, Ticket>()
-  // The steady clock stands still while the host sleeps, and the wall clock can be set back, so either one ends it.
+  // The monotonic clock stops while the host sleeps, and the wall clock can be set back, so a ticket expires by either
+  // one.
   const isOld = ({ steady, wall }: Ticket): boolean =>
     Math.max(steadyNow() - steady, Date.now() - wall) > limits.ticketMs
   return {

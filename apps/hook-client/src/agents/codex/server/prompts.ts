@@ -25,7 +25,7 @@ interface Noted {
   times: number
 }
 
-/** A request that ends the link every time must not start links for ever. */
+/** Bounds the restarts, so that a request that crashes the link each time does not start links for ever. */
 const MOST_RESTARTS = 3
 /** The server says that a thread waits just before it sends the request, and just after that is answered. */
 const UNEXPLAINED_MS = 1.5 * SECOND
@@ -39,7 +39,10 @@ const detached = (work: Promise<void>): void => void work.catch(logFailure)
 export interface Prompts {
   /** Asks whether to carry out the plan that the thread's turn has ended on. */
   offerPlan(thread: Thread): void
-  /** Whether this message is the reason for a denial, which its card has told already. It is so only once. */
+  /**
+   * Whether this message is the reason for a denial, which its card already shows. It is true only once for each
+   * reason.
+   */
   isReason(message: string): boolean
 }
 
