@@ -49,18 +49,18 @@ export const errors = {
   ],
   bad_entry: [
     400,
-    'A roster entry breaks the rules, and was ignored. If this repeats, check who can change the relay.',
+    'A change to the list of members breaks the rules, and was ignored. If this repeats, check who can change the relay.',
   ],
   already_member: [409, 'This member is already in the account. There is nothing to add.'],
   last_device: [409, 'The last device cannot be removed. Add another first, or delete the account.'],
   too_many_members: [409, 'The account has as many members as it can hold. Remove one first.'],
   too_many_devices: [409, 'The account has as many devices as it can hold. Remove one first.'],
-  roster_full: [409, 'The roster has as many entries as it can hold. Start a new account.'],
-  old_head: [409, 'The roster has changed. Catch up, and try again.'],
-  relay_behind: [409, "The relay's roster lacks entries that this member has. Compare the two, and upload them."],
+  roster_full: [409, 'The list of members has had as many changes as it can hold. Start a new account.'],
+  old_head: [409, 'The list of members has changed. Catch up, and try again.'],
+  relay_behind: [409, "The relay's list of members lacks changes that this member has. Compare the two, and upload them."],
   roster_forked: [
     409,
-    "The relay's roster cannot be merged with this member's, most likely because a device that was removed has removed another member there. Open the app to put it right, or pair again.",
+    "The relay's list of members cannot be merged with this member's, most likely because a device that was removed has removed another member there. Open the app to put it right, or pair again.",
   ],
 
   unknown_event: [404, 'The relay does not have this event. It may have been deleted.'],

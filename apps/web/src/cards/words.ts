@@ -69,7 +69,7 @@ const en = {
     overdue: 'The agent may have given up by now',
   },
   omissions: {
-    arguments: 'The agent did not tell all of its arguments.',
+    arguments: 'The agent did not pass on all of this call’s arguments.',
     old_content: 'The file that it replaces is too large or cannot be read.',
     places: 'The places that it changes are not known.',
     same_questions: 'Two questions have the same text, so one answer would be lost.',

@@ -7,7 +7,7 @@ const en = {
   ),
   lastEvents: 'The last events',
   none: 'Nothing has tried to ring this device yet.',
-  hint: 'Prompts never ring. If an event is missing here, run "nodbell doctor" on its machine.',
+  hint: 'What you type to an agent never rings. If an event is missing here, run "nodbell doctor" on its machine.',
   devices: 'Devices',
   on: 'Notifications on',
   off: 'Notifications off',
