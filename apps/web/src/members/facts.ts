@@ -29,7 +29,10 @@ export function useMemberFacts(turn: unknown): MemberFacts | undefined {
   return facts.value
 }
 
-/** Whether a machine has not been heard from for so long that the user should know. */
-export function isSilent(member: Member, { addedAt, seenAt }: Facts, now: number): boolean {
-  return member.role === 'machine' && now - (seenAt ?? addedAt) > SILENT_MS
+/**
+ * Whether a machine has not been heard from for so long that the user should know. A relay that was upgraded has no
+ * record of earlier calls, so having none is no sign of silence.
+ */
+export function isSilent(member: Member, { seenAt }: Facts, now: number): boolean {
+  return member.role === 'machine' && seenAt !== undefined && now - seenAt > SILENT_MS
 }
