@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest'
-import { api, sendReceipt } from '#protocol'
+import { api, randomId, sendReceipt } from '#protocol'
 import { commandBody, send } from '../rigs/members.ts'
 import { startNotificationDaemon } from '../rigs/notification-daemon.ts'
 import { missing } from '../rigs/programs.ts'
@@ -68,6 +68,22 @@ describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
     expect(isShown('Read in the app')).toBe(false)
     await page.goto(origin)
     await withdraw(event)
+  })
+
+  test('pushes that arrive together are all still known to the browser afterwards', async () => {
+    const ids = Array.from({ length: 20 }, randomId)
+    for (const id of ids) {
+      const data = { type: 'event', push: randomId(), id, urgency: 'normal', reminder: false }
+      await account.browser.deliverPush(origin, JSON.stringify({ notification: { data } }))
+    }
+    await expect.poll(() => daemon.shown().filter(({ body }) => body.includes('There is news')).length).toBe(ids.length)
+    const listed = await page.evaluate(async () => {
+      const shown = await (await navigator.serviceWorker.ready).getNotifications()
+      for (const notification of shown) notification.close()
+      return shown.map(({ tag }) => tag)
+    })
+    expect(ids.filter((id) => !listed.includes(id))).toEqual([])
+    await expect.poll(() => isShown('There is news')).toBe(false)
   })
 
   test('a tap on the notification itself opens its card and answers nothing, with the app open or closed', async () => {

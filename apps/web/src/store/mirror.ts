@@ -4,7 +4,7 @@ import type { Device } from '../device/device.ts'
 import type { Choices } from './choices.ts'
 import type { Store } from './store.ts'
 import { isCutOff, type Sync } from './sync.ts'
-import { closeStale, setBadge } from './tray.ts'
+import { closeAll, closeStale, setBadge } from './tray.ts'
 
 /** WebKit ignores `close()` during a notification's first 30 seconds, so it is asked again until it obeys. */
 const CLOSE_AGAIN_MS = 8 * SECOND
@@ -19,7 +19,7 @@ export function mirrorOutside(device: Device, store: Store, sync: Sync, choices:
 
   async function tidy(): Promise<boolean> {
     const registration = await navigator.serviceWorker.ready
-    if (isCutOff(sync.failure.peek())) for (const shown of await registration.getNotifications()) shown.close()
+    if (isCutOff(sync.failure.peek())) await closeAll(registration)
     return closeStale(registration, device)
   }
   const retries = signal(0)
