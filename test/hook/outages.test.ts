@@ -134,7 +134,8 @@ test("a conversation's end is told by the next link, if the relay was away until
   process.kill(link, 'SIGKILL')
   await until('the link to die', () => linkOf(sandbox) !== link)
   middleman.lie()
-  await run(event('SessionStart.startup', { session_id: 'next' }))
+  const another = { CLAUDE_PID: String(sandbox.start('sleep', ['600']).pid) }
+  await startHook(sandbox, event('SessionStart.startup', { session_id: 'next' }), another).exited
   await waitForStatus(phone, (status) => status.conversation === conversation && status.state === 'ended')
 })
 

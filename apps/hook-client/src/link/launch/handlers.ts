@@ -1,6 +1,7 @@
 // The instructions that start an agent. They work only in the folders of `start-in`.
 import { hostname } from 'node:os'
 import { HOUR, isLive, limits, pause, SECOND } from '#protocol'
+import { takeTurns } from '../../system/turns.ts'
 import { restrictionOn } from '../abilities.ts'
 import type { Conversation } from '../conversation.ts'
 import { type Errand, type Handlers, Refusal } from '../instructions/handlers.ts'
@@ -24,6 +25,8 @@ export function launchHandlers(
 ): Handlers<'folders' | 'start' | 'resume'> {
   const { settings, notes, conversations } = link
   const resuming = new Set<Conversation>()
+  // A shared server does not say which terminal shows which conversation, so two at once could take the same one.
+  const opening = takeTurns(limits.startsPerHour, () => new Refusal('too_many'))
 
   conversations.onAdd((conversation) => {
     if (!launchers.has(conversation.origin.adapter)) return
@@ -49,7 +52,7 @@ export function launchHandlers(
     if (!launcher) throw new Refusal('unsupported')
     countStart()
     errand.queued()
-    return (await import('./opening.ts')).openInTmux(link, launcher, folder, ended)
+    return opening(async () => (await import('./opening.ts')).openInTmux(link, launcher, folder, ended))
   }
 
   return {

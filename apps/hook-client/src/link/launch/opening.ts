@@ -1,7 +1,9 @@
 // From a fixed command in tmux to a conversation that the link knows.
 import { isLive, pause, SECOND } from '#protocol'
+import { realPath } from '../../system/files.ts'
 import { log } from '../../system/log.ts'
 import { ancestorsOf, isAlive } from '../../system/processes.ts'
+import type { Origin } from '../agent.ts'
 import { steadyNow } from '../clock.ts'
 import type { Conversation } from '../conversation.ts'
 import { Refusal } from '../instructions/handlers.ts'
@@ -28,8 +30,11 @@ export async function openInTmux(
   const { name, pid, screen } = await openSession(folder, command, ended?.origin.env ?? {})
   const before = new Set(link.conversations.all().filter(({ state }) => isLive(state.phase)))
   const isInSession = (each: number): boolean => each === pid || ancestorsOf(each).includes(pid)
+  // The terminals of a shared server's conversation are a guess, which may be every terminal of that agent.
+  const isShownHere = ({ pid, terminals, root }: Origin): boolean =>
+    terminals ? terminals.some(isInSession) && realPath(root) === folder : isInSession(pid)
   const isIt = (each: Conversation): boolean =>
-    !before.has(each) && isLive(each.state.phase) && (each.origin.terminals ?? [each.origin.pid]).some(isInSession)
+    !before.has(each) && isLive(each.state.phase) && isShownHere(each.origin)
 
   const waiting = new AbortController()
   if (launcher.find) link.background(launcher.find(link, { pid, folder, resumed }, waiting.signal))
