@@ -40,7 +40,9 @@ export async function openSession(folder: string, command: string[], env: Enviro
       .replace(/[^\p{L}\p{N}_]+/gu, '-')
       .replace(/^-/, '') || 'nodbell'
   }-${randomBytes(2).toString('hex')}`
-  const variables = Object.entries({ ...process.env, ...env }).filter(([variable]) => PASSED_ON.test(variable))
+  const variables = Object.entries({ ...process.env, ...env }).filter(
+    ([variable, value]) => value && PASSED_ON.test(variable),
+  )
   const assignments = [...variables, ['NODBELL_FOLDER', folder]].map(([variable, value]) => `${variable}=${value}`)
   const shell = process.env.SHELL || ifThere(() => userInfo().shell) || '/bin/sh'
   // Through `env`, no alias or function of the shell's can add an option.
