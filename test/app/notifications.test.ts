@@ -70,19 +70,37 @@ describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
     await withdraw(event)
   })
 
-  test('pushes that arrive together are all still known to the browser afterwards', async () => {
+  test('pushes that arrive together are never listed while one is being shown, and so none is forgotten', async () => {
+    const counts = await worker().evaluateHandle(() => {
+      const seen = { showing: 0, shown: 0, overlaps: 0 }
+      const { showNotification, getNotifications } = ServiceWorkerRegistration.prototype
+      registration.showNotification = async (...note) => {
+        seen.showing++
+        await showNotification.apply(registration, note)
+        seen.showing--
+        seen.shown++
+      }
+      registration.getNotifications = (filter) => {
+        seen.overlaps += seen.showing
+        return getNotifications.call(registration, filter)
+      }
+      return seen
+    })
     const ids = Array.from({ length: 20 }, randomId)
     for (const id of ids) {
       const data = { type: 'event', push: randomId(), id, urgency: 'normal', reminder: false }
       await account.browser.deliverPush(origin, JSON.stringify({ notification: { data } }))
     }
-    await expect.poll(() => daemon.shown().filter(({ body }) => body.includes('There is news')).length).toBe(ids.length)
-    const listed = await page.evaluate(async () => {
-      const shown = await (await navigator.serviceWorker.ready).getNotifications()
+    await expect.poll(async () => (await counts.jsonValue()).shown).toBeGreaterThanOrEqual(ids.length)
+    const listed = await worker().evaluate(async () => {
+      delete registration.showNotification
+      delete registration.getNotifications
+      const shown = await registration.getNotifications()
       for (const notification of shown) notification.close()
       return shown.map(({ tag }) => tag)
     })
-    expect(ids.filter((id) => !listed.includes(id))).toEqual([])
+    const { overlaps } = await counts.jsonValue()
+    expect([overlaps, ids.filter((id) => !listed.includes(id))]).toEqual([0, []])
     await expect.poll(() => isShown('There is news')).toBe(false)
   })
 

@@ -1,5 +1,5 @@
 // What the system shows outside the app: its notifications and its badge.
-import { SECOND } from '#protocol'
+import { pause, SECOND } from '#protocol'
 import { read } from '../device/database.ts'
 import type { Device } from '../device/device.ts'
 import { isSettled } from './stored-event.ts'
@@ -12,25 +12,35 @@ export interface NotificationData {
   route?: string
 }
 
-/** A suspended page may hold the lock, so the work goes ahead without it after this long. A ring waits the least. */
-const PATIENCE_MS = { show: SECOND, list: 2 * SECOND }
+// Chromium forgets a notification that is being shown while any page or worker lists them, and a tap on it then leads
+// nowhere. So the two take turns under a lock. A suspended page may hold that, so a ring goes ahead without it in the end.
+const LOCK = 'tray'
+const SHOW_WAIT_MS = SECOND
+const LIST_WAIT_MS = 2 * SECOND
+const LIST_AGAIN_MS = 50
 
-/**
- * Chromium forgets a notification that is being shown while any page or worker lists them, and a tap on it then leads
- * nowhere. So the two take turns.
- */
-export async function inTray<T>(purpose: 'show' | 'list', work: () => Promise<T>): Promise<T> {
-  const signal = AbortSignal.timeout(PATIENCE_MS[purpose])
-  let working: Promise<T> | undefined
-  const start = (): Promise<T> => (working ??= work())
+export async function whileUnlisted(show: () => Promise<void>): Promise<void> {
+  let showing: Promise<void> | undefined
+  const start = (): Promise<void> => (showing ??= show())
   await navigator.locks
-    .request('tray', { mode: purpose === 'show' ? 'shared' : 'exclusive', signal }, start)
+    .request(LOCK, { mode: 'shared', signal: AbortSignal.timeout(SHOW_WAIT_MS) }, start)
     .catch(() => {})
   return start()
 }
 
-const listShown = (registration: ServiceWorkerRegistration): Promise<Notification[]> =>
-  inTray('list', () => registration.getNotifications())
+/** It never queues for the lock, so that a ring waits for one listing at most. It finds none if its turn never comes. */
+async function listShown(registration: ServiceWorkerRegistration): Promise<Notification[]> {
+  for (let waited = 0; waited < LIST_WAIT_MS; waited += LIST_AGAIN_MS) {
+    const shown = await navigator.locks.request(
+      LOCK,
+      { ifAvailable: true },
+      (lock) => lock && registration.getNotifications(),
+    )
+    if (shown) return shown
+    await pause(LIST_AGAIN_MS)
+  }
+  return []
+}
 
 export async function closeAll(registration: ServiceWorkerRegistration): Promise<void> {
   for (const notification of await listShown(registration)) notification.close()

@@ -1,5 +1,5 @@
 import type { Settings } from '../device/database.ts'
-import { inTray, PLAIN_TITLE } from '../store/tray.ts'
+import { PLAIN_TITLE, whileUnlisted } from '../store/tray.ts'
 import type { Note } from './notification.ts'
 
 export function show(
@@ -16,7 +16,7 @@ export function show(
     // iOS may never fire notificationclick, and follows this instead.
     navigate: registration.scope + route,
   }
-  return inTray('show', () => registration.showNotification(title, options))
+  return whileUnlisted(() => registration.showNotification(title, options))
 }
 
 /**
