@@ -13,6 +13,6 @@ export default defineConfig({
     // Generous, because they only bound a failure: every test waits for a condition.
     testTimeout: 90_000,
     hookTimeout: 90_000,
-    expect: { poll: { timeout: 30_000, interval: 25 } },
+    expect: { poll: { timeout: 30_000, interval: 100 } },
   },
 })

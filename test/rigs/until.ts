@@ -13,11 +13,13 @@ export async function until<T>(
 ): Promise<T> {
   const deadline = performance.now() + timeout
   for (;;) {
+    const started = performance.now()
     const result = await check()
     if (result) return result
     if (performance.now() > deadline)
       throw new Error(`Timed out waiting for ${typeof what === 'string' ? what : what()}`)
-    await sleep(20)
+    // A check that costs much is made less often, so that waiting leaves the processor to what is waited for.
+    await sleep(Math.min(20 + 15 * (performance.now() - started), 250))
   }
 }
 
