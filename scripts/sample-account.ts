@@ -1,5 +1,13 @@
 // An account in the middle of a working day, for screenshots: three machines, a dozen conversations, and a live feed.
-import { type Body, type Connection, type Draft, type FeedEntry, MINUTE, type Outgoing, type Status } from '#protocol'
+import {
+  type Body,
+  type Connection,
+  type EventDraft,
+  type FeedEntry,
+  MINUTE,
+  type Outgoing,
+  type Status,
+} from '#protocol'
 import { type Account, pair } from '../test/app/account.ts'
 import { type PlayedConversation, type PlayedLink, playLink } from '../test/app/link.ts'
 import { send } from '../test/rigs/members.ts'
@@ -13,7 +21,7 @@ export interface Sample {
   /** A request that the live conversation could make. */
   edit: Body
   /** Sends an event in the conversation at this place in the list. It is a request unless `changes` say otherwise. */
-  send(index: number, body: Body, minutesAgo?: number, changes?: Partial<Draft>): Promise<Outgoing>
+  send(index: number, body: Body, minutesAgo?: number, changes?: Partial<EventDraft>): Promise<Outgoing>
 }
 
 type Words = [en: string, ja: string]

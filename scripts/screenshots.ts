@@ -1,13 +1,14 @@
 // Retakes the pictures in docs/images, from the built relay and app in a real browser. Given a folder, it instead puts a
 // sheet of each screen there for review, in two sizes, light and dark, and prints what axe finds.
 import { mkdir } from 'node:fs/promises'
-import { type Body, sendReceipt } from '#protocol'
+import type { Body } from '#protocol'
 import { type Account, deliver, startAccount } from '../test/app/account.ts'
 import { axeFindings } from '../test/app/axe.ts'
 import { bodies } from '../test/app/bodies.ts'
 import { send } from '../test/rigs/members.ts'
 import { startPushService } from '../test/rigs/push-service.ts'
 import { quickPush } from '../test/rigs/quick-push.ts'
+import { sendReceipt } from '../test/rigs/sending.ts'
 import { fillAccount, type Sample } from './sample-account.ts'
 
 type Look = { width: number; height: number; colorScheme: 'light' | 'dark' }

@@ -3,7 +3,7 @@ name: Release
 
 on:
   push:
-    tags: ['v*']
+    tags: ["v*"]
   # Builds everything, and publishes nothing.
   workflow_dispatch:
 

@@ -94,7 +94,10 @@ export const row: Row = {
       farHook: ours(far, [far.launcher, 'hook']),
       farShell: () =>
         timeArrival(messages, () =>
-          timeCommand(plain, [...shell.words, `${farNtfy}/bench`], { input: input(), env: { CURL_CA_BUNDLE: certificate } }),
+          timeCommand(plain, [...shell.words, `${farNtfy}/bench`], {
+            input: input(),
+            env: { CURL_CA_BUNDLE: certificate },
+          }),
         ),
       node: settled(['node', '-e', '0']),
       executable: ours(near, [executable, 'send', 'Built.']),

@@ -3,7 +3,7 @@
 import {
   API_ROOT,
   type BatchItem,
-  type Draft,
+  type EventDraft,
   headOf,
   limits,
   prepareEvent,
@@ -29,7 +29,7 @@ export async function headersOf({ store, sync }: Member): Promise<Record<string,
   return { 'content-type': 'application/json', authorization: `Bearer ${await store.loadSession()}` }
 }
 
-export async function senderOf(machine: Member, changes: Partial<Draft> = {}): Promise<Sender> {
+export async function senderOf(machine: Member, changes: Partial<EventDraft> = {}): Promise<Sender> {
   const { self } = machine
   const headers = await headersOf(machine)
   const roster = await machine.roster()
@@ -70,7 +70,7 @@ export async function senderOf(machine: Member, changes: Partial<Draft> = {}): P
 }
 
 /** One for each machine of these accounts, made one account after the other. */
-export async function sendersOf(accounts: Account[], changes?: Partial<Draft>): Promise<Sender[]> {
+export async function sendersOf(accounts: Account[], changes?: Partial<EventDraft>): Promise<Sender[]> {
   const senders: Sender[] = []
   for (const { machines } of accounts)
     senders.push(...(await Promise.all(machines.map((one) => senderOf(one, changes)))))

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { api, type Incoming, openPreview, sendAnswer } from '#protocol'
+import { api, type Incoming, sendAnswer, unsealPreview } from '#protocol'
 import { startHook } from '../../test/rigs/machine.ts'
 import { payload } from '../../test/rigs/payloads.ts'
 import { until } from '../../test/rigs/until.ts'
@@ -13,7 +13,7 @@ async function waitingRequest(phone: Member): Promise<Incoming> {
     const { changed } = await phone.call(api.readInbox, { known: {}, seq: 0, deletions: 0, wait: false })
     return changed.find(({ state }) => state === 'waiting')
   })
-  return openPreview(phone.self, await phone.roster(), record)
+  return unsealPreview(phone.self, await phone.roster(), record)
 }
 
 /** The milliseconds from before the device seals its answer until the real hook has printed the decision. */

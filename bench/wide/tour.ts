@@ -8,14 +8,14 @@ import {
   defaultPreferences,
   headOf,
   limits,
-  openPreview,
   proveMembership,
   type Relay,
   randomId,
   sendAnswer,
-  sendReceipt,
+  unsealPreview,
 } from '#protocol'
 import { addMember, commandBody, firstDevice, send } from '../../test/rigs/members.ts'
+import { sendReceipt } from '../../test/rigs/sending.ts'
 import { type Account, fromOwnAddress } from '../stage/accounts.ts'
 import type { Site } from '../stage/site.ts'
 import type { Timings } from './growth.ts'
@@ -98,7 +98,7 @@ async function lifeOfRequest(
   const record = changed.find((other) => other.id === id) as (typeof changed)[0]
   await phone.call(api.readHistory, { before: record })
   await phone.call(api.readBody, { id })
-  await sendAnswer(phone, await openPreview(phone.self, await phone.roster(), record), { kind: 'allow' })
+  await sendAnswer(phone, await unsealPreview(phone.self, await phone.roster(), record), { kind: 'allow' })
   await machine.call(api.pollLink, {
     id: machine.self.id,
     version: 'bench',

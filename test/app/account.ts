@@ -8,14 +8,14 @@ import {
   generateKeys,
   memoryStore,
   type Outgoing,
-  openAnswer,
-  sendReceipt,
   startPairing,
+  unsealAnswer,
 } from '#protocol'
 import { type App, openInvite } from '../rigs/app.ts'
 import { type Chromium, type ChromiumOptions, startChromium } from '../rigs/chromium.ts'
 import { relayAt } from '../rigs/members.ts'
 import { type RelayOptions, type RunningRelay, startRelay } from '../rigs/relay.ts'
+import { sendReceipt } from '../rigs/sending.ts'
 
 export type Account = {
   relay: RunningRelay
@@ -70,7 +70,7 @@ export async function answerTo(machine: Connection, event: Outgoing): Promise<An
     const { answers } = await machine.call(api.pollLink, poll)
     const answer = answers.find(({ id }) => id === event.draft.id)?.answer
     seen.push(...answers.map(({ tag }) => tag))
-    if (answer) return openAnswer(machine.self, await machine.sync(), event, answer)
+    if (answer) return unsealAnswer(machine.self, await machine.sync(), event, answer)
   }
 }
 

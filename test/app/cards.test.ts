@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
-import { sendReceipt } from '#protocol'
 import { commandBody, send } from '../rigs/members.ts'
 import { missing } from '../rigs/programs.ts'
+import { sendReceipt } from '../rigs/sending.ts'
 import { answerTo, deliver, startAccount } from './account.ts'
 import { axeFindings } from './axe.ts'
 import { bodies } from './bodies.ts'

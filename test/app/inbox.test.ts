@@ -1,7 +1,8 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
-import { api, limits, sendReceipt } from '#protocol'
+import { api, limits } from '#protocol'
 import { answer, commandBody, inbox, send } from '../rigs/members.ts'
 import { missing } from '../rigs/programs.ts'
+import { sendReceipt } from '../rigs/sending.ts'
 import { deliver, pair, startAccount } from './account.ts'
 import { axeFindings } from './axe.ts'
 

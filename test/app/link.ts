@@ -10,7 +10,6 @@ import {
   type Member,
   type Order,
   type OrderOf,
-  openInstruction,
   prepareEvent,
   type Report,
   randomId,
@@ -18,6 +17,7 @@ import {
   type Status,
   sealReport,
   sealStatus,
+  unsealInstruction,
 } from '#protocol'
 import { draftOf } from '../rigs/members.ts'
 import { until } from '../rigs/until.ts'
@@ -94,7 +94,7 @@ export async function playLink(machine: Connection, id = randomId()): Promise<Pl
     const { head, messages } = await retry(() => machine.call(api.pollLink, asking, stopping.signal), stopping.signal)
     const roster = await machine.sync(head)
     for (const { envelope } of messages) {
-      const { device, instruction } = await openInstruction(machine.self, roster, id, envelope)
+      const { device, instruction } = await unsealInstruction(machine.self, roster, id, envelope)
       const one = { ...instruction, device } as Received
       const { ticket, counter } = one
       void replyTo(one)

@@ -1,10 +1,11 @@
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest'
-import { api, randomId, sendReceipt } from '#protocol'
+import { api, randomId } from '#protocol'
 import { commandBody, send } from '../rigs/members.ts'
 import { startNotificationDaemon } from '../rigs/notification-daemon.ts'
 import { missing } from '../rigs/programs.ts'
 import { startPushService } from '../rigs/push-service.ts'
 import { quickPush } from '../rigs/quick-push.ts'
+import { sendReceipt } from '../rigs/sending.ts'
 import { deliver, pair, startAccount } from './account.ts'
 import { axeFindings } from './axe.ts'
 

@@ -4,7 +4,7 @@ import 'fake-indexeddb/auto'
 import { IDBFactory } from 'fake-indexeddb'
 import fc from 'fast-check'
 import { afterAll, beforeAll, expect, test, vi } from 'vitest'
-import { api, headOf, isOpen, limits, NodbellError, sealStatus, sendReceipt, threadOf } from '#protocol'
+import { api, headOf, isOpen, limits, NodbellError, sealStatus, threadOf } from '#protocol'
 import { openDatabase } from '../../apps/web/src/device/database.ts'
 import { catchUp, fillGap, storePushed } from '../../apps/web/src/store/catch-up.ts'
 import { commit } from '../../apps/web/src/store/commit.ts'
@@ -14,6 +14,7 @@ import { openStore } from '../../apps/web/src/store/store.ts'
 import { pruneHistory } from '../../apps/web/src/store/upkeep.ts'
 import { addMember, firstDevice, relayAt, send } from '../rigs/members.ts'
 import { startRelay } from '../rigs/relay.ts'
+import { sendReceipt } from '../rigs/sending.ts'
 
 let relay
 beforeAll(async () => {

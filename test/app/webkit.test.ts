@@ -1,8 +1,9 @@
 // The built worker and page in Chromium, under the rules that WebKit's source gives for push.
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
-import { devicesOf, prepareEvent, randomId, SECOND, sealEvent, sendReceipt } from '#protocol'
+import { devicesOf, prepareEvent, randomId, SECOND, sealEvent } from '#protocol'
 import { commandBody, draftOf, send } from '../rigs/members.ts'
 import { missing } from '../rigs/programs.ts'
+import { sendReceipt } from '../rigs/sending.ts'
 import { startAccount } from './account.ts'
 
 /** WebKit ends a worker whose handler has not settled by then, and shows nothing of what it asked for. */

@@ -6,9 +6,9 @@ import {
   type EventRecord,
   hasCode,
   limits,
-  openPreview,
   retry,
   sendAnswer,
+  unsealPreview,
 } from '#protocol'
 import { describeDecision, type Evidence, type Tap } from './ledger.ts'
 
@@ -22,7 +22,7 @@ export async function answerEverything(
   const seen = new Set<string>()
 
   async function answer(record: EventRecord): Promise<void> {
-    const event = await openPreview(device.self, await device.roster(), record)
+    const event = await unsealPreview(device.self, await device.roster(), record)
     const label = event.preview.text
     if (!label.startsWith('request-')) return
     const decision = decide(label)
@@ -62,7 +62,7 @@ export async function readWholeHistory(device: Connection): Promise<Evidence['hi
   for (let before = { createdAt: Date.now() + 60_000, id: device.self.id }; ; ) {
     const { events } = await retry(() => device.call(api.readHistory, { before }))
     for (const record of events) {
-      const { preview } = await openPreview(device.self, roster, record)
+      const { preview } = await unsealPreview(device.self, roster, record)
       history.push({ id: record.id, label: preview.text, state: record.state })
     }
     const last = events[limits.pageEvents - 1]

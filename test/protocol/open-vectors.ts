@@ -12,19 +12,19 @@ import {
   instructionChallenge,
   mailboxOf,
   type OrderOf,
-  openBody,
-  openInstruction,
-  openName,
-  openOffer,
-  openPreview,
-  openReceipt,
-  openReport,
-  openStatus,
-  openWelcome,
   type Roster,
   readAnswer,
   type SealedCopy,
   type Self,
+  unsealBody,
+  unsealInstruction,
+  unsealName,
+  unsealOffer,
+  unsealPreview,
+  unsealReceipt,
+  unsealReport,
+  unsealStatus,
+  unsealWelcome,
   verifyRoster,
 } from '#protocol'
 
@@ -65,22 +65,22 @@ export async function openVectors({
   const roster = await verifyRoster(entries)
   const device = { account: roster.account, id: roster.account, accountKey, keys: await importKeys(keys.device) }
   const mailbox = await mailboxOf(pairing.code)
-  const joined = await openWelcome(await importKeys(keys.machine), 'machine', mailbox, pairing.welcome, entries)
-  const incoming = await openPreview(device, roster, event)
+  const joined = await unsealWelcome(await importKeys(keys.machine), 'machine', mailbox, pairing.welcome, entries)
+  const incoming = await unsealPreview(device, roster, event)
   const { decision, hash } = await readAnswer(joined.self, roster, incoming, answer)
   const merged = await extendRoster(roster, fork)
   return {
     account: roster.account,
     hashes: roster.hashes,
-    names: await Promise.all(roster.members.map(({ name }) => openName(joined.self.accountKey, name))),
+    names: await Promise.all(roster.members.map(({ name }) => unsealName(joined.self.accountKey, name))),
     mailbox: mailbox.id,
-    offer: await openOffer(pairing.code, pairing.offer),
+    offer: await unsealOffer(pairing.code, pairing.offer),
     machine: joined.self.id,
     check: joined.check,
     preview: incoming.preview,
-    body: await openBody(incoming, event.body),
+    body: await unsealBody(incoming, event.body),
     answer: { decision, hash },
-    receipt: await openReceipt(device, roster, incoming, receipt),
+    receipt: await unsealReceipt(device, roster, incoming, receipt),
     remote: await openRemoteVectors(device, joined.self, roster, remote),
     fork: { members: merged.members.map(({ id }) => id), removed: Object.keys(merged.removed) },
   }
@@ -92,14 +92,14 @@ async function openRemoteVectors(
   roster: Roster,
   sealed: Vectors['remote'],
 ): Promise<object> {
-  const { status } = await openStatus(device, roster, { ...sealed, machine: machine.id })
-  const { instruction } = await openInstruction(machine, roster, sealed.link, sealed.instruction)
+  const { status } = await unsealStatus(device, roster, { ...sealed, machine: machine.id })
+  const { instruction } = await unsealInstruction(machine, roster, sealed.link, sealed.instruction)
   const [file] = (instruction.order as OrderOf<'say'>).files as [FileRef]
   return {
     status,
     instruction,
     challenge: encode(await instructionChallenge(instruction)),
-    reports: await Promise.all(sealed.reports.map((report) => openReport(device, roster, machine.id, report))),
+    reports: await Promise.all(sealed.reports.map((report) => unsealReport(device, roster, machine.id, report))),
     file: fromUtf8((await decrypt(decode(file.key), sealed.piece)).subarray(0, file.size)),
   }
 }

@@ -10,11 +10,11 @@ import {
   type EventRecord,
   findNewcomer,
   type Incoming,
-  openBody,
-  openReceipt,
-  openStatus,
   type Receipt,
   type Status,
+  unsealBody,
+  unsealReceipt,
+  unsealStatus,
 } from '#protocol'
 import type { App } from './app.ts'
 import { inbox } from './members.ts'
@@ -90,7 +90,7 @@ export async function statuses(device: Connection): Promise<KnownStatus[]> {
   const found = await device.call(api.readInbox, { known: {}, seq: 0, deletions: 0, wait: false })
   const roster = await device.sync(found.head)
   const opened = found.statuses.flatMap(({ status, ...record }) =>
-    status ? [openStatus(device.self, roster, { ...record, status })] : [],
+    status ? [unsealStatus(device.self, roster, { ...record, status })] : [],
   )
   return (await Promise.all(opened)).map(({ machine, status }) => ({
     ...status,
@@ -120,12 +120,12 @@ export async function cards(device: Connection): Promise<Card[]> {
   return Promise.all(
     events.map(async (event) => {
       const { id, record } = event
-      const opened = await openBody(event, record.body ?? (await device.call(api.readBody, { id })).body)
+      const opened = await unsealBody(event, record.body ?? (await device.call(api.readBody, { id })).body)
       if (!opened.known) throw new Error(`The client sent a body that the protocol does not know: ${opened.raw}`)
       return {
         ...event,
         body: opened.body,
-        receipt: record.receipt && (await openReceipt(device.self, roster, event, record.receipt)),
+        receipt: record.receipt && (await unsealReceipt(device.self, roster, event, record.receipt)),
       }
     }),
   )

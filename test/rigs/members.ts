@@ -7,7 +7,7 @@ import {
   call,
   connect,
   type Decision,
-  type Draft,
+  type EventDraft,
   type EventRecord,
   fetchTransport,
   findNewcomer,
@@ -16,16 +16,16 @@ import {
   type Incoming,
   memoryStore,
   type Outgoing,
-  openPreview,
   prepareEvent,
   type Relay,
   type Role,
   randomId,
   sendAnswer,
-  sendEvent,
   startPairing,
   type Timing,
+  unsealPreview,
 } from '#protocol'
+import { sendEvent } from './sending.ts'
 
 export const relayAt = (origin: string): Relay => ({ origin, transport: fetchTransport })
 
@@ -55,7 +55,7 @@ export const commandBody = (command: string): Body => ({
 })
 
 /** A request to run a command, unless `changes` say otherwise. */
-export function draftOf(changes: Partial<Draft> = {}): Draft {
+export function draftOf(changes: Partial<EventDraft> = {}): EventDraft {
   return {
     id: randomId(),
     request: true,
@@ -69,7 +69,7 @@ export function draftOf(changes: Partial<Draft> = {}): Draft {
   }
 }
 
-export async function send(machine: Connection, changes: Partial<Draft> = {}, timing?: Timing): Promise<Outgoing> {
+export async function send(machine: Connection, changes: Partial<EventDraft> = {}, timing?: Timing): Promise<Outgoing> {
   const event = await prepareEvent(machine.self, draftOf(changes))
   await sendEvent(machine, event, timing)
   return event
@@ -79,7 +79,7 @@ export async function send(machine: Connection, changes: Partial<Draft> = {}, ti
 export async function inbox(device: Connection): Promise<(Incoming & { record: EventRecord })[]> {
   const { head, changed } = await device.call(api.readInbox, { known: {}, seq: 0, deletions: 0, wait: false })
   const roster = await device.sync(head)
-  return Promise.all(changed.map(async (record) => ({ ...(await openPreview(device.self, roster, record)), record })))
+  return Promise.all(changed.map(async (record) => ({ ...(await unsealPreview(device.self, roster, record)), record })))
 }
 
 export async function answer(device: Connection, id: string, decision: Decision): Promise<void> {

@@ -14,7 +14,6 @@ import {
   sealName,
   sealReceipt,
   sealStatus,
-  sendReceipt,
   signEntry,
   threadOf,
 } from '#protocol'
@@ -24,6 +23,7 @@ import { startChromium } from '../rigs/chromium.ts'
 import { addMember, commandBody, draftOf, firstDevice, relayAt, send } from '../rigs/members.ts'
 import { startMiddleman } from '../rigs/middleman.ts'
 import { missing } from '../rigs/programs.ts'
+import { sendReceipt } from '../rigs/sending.ts'
 
 describe.skipIf(missing('chromium'))('the app, behind a relay that lies', () => {
   const services = useServices()

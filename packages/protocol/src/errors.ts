@@ -57,7 +57,10 @@ export const errors = {
   too_many_devices: [409, 'The account has as many devices as it can hold. Remove one first.'],
   roster_full: [409, 'The list of members has had as many changes as it can hold. Start a new account.'],
   old_head: [409, 'The list of members has changed. Catch up, and try again.'],
-  relay_behind: [409, "The relay's list of members lacks changes that this member has. Compare the two, and upload them."],
+  relay_behind: [
+    409,
+    "The relay's list of members lacks changes that this member has. Compare the two, and upload them.",
+  ],
   roster_forked: [
     409,
     "The relay's list of members cannot be merged with this member's, most likely because a device that was removed has removed another member there. Open the app to put it right, or pair again.",

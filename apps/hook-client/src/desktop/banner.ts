@@ -1,4 +1,4 @@
-import { cut, type Decision, type Draft, fits, isOneTap, revealHidden, summarize } from '#protocol'
+import { cut, type Decision, type EventDraft, fits, isOneTap, revealHidden, summarize } from '#protocol'
 import { words } from './words.ts'
 
 /** What a notification says: plain text, with no control character but the tabs and line feeds of `text`. */
@@ -17,7 +17,7 @@ export interface Button {
 const PROJECT_BYTES = 48
 const TEXT_BYTES = 600
 
-export function bannerOf({ body: { subject, flags = [] }, context, request, urgency }: Draft): Banner {
+export function bannerOf({ body: { subject, flags = [] }, context, request, urgency }: EventDraft): Banner {
   const { title, text } = summarize(subject)
   const heading = subject.kind === 'message' ? [title] : [words.headings[subject.kind], title]
   const parts = [context.project && cut(context.project, PROJECT_BYTES), ...heading].filter(Boolean)
@@ -33,7 +33,7 @@ export function bannerOf({ body: { subject, flags = [] }, context, request, urge
 }
 
 /** Deny wherever the request takes it, and first, since a desktop may make the first its default. */
-export function buttonsOf({ body, root }: Draft): Button[] {
+export function buttonsOf({ body, root }: EventDraft): Button[] {
   const isQuestion = body.subject.kind === 'confirm'
   const deny: Button = { label: isQuestion ? words.no : words.deny, decision: { kind: 'deny' } }
   const allow: Button = { label: isQuestion ? words.yes : words.allow, decision: { kind: 'allow' } }

@@ -1,11 +1,11 @@
-import type { Decision, Draft } from '#protocol'
+import type { Decision, EventDraft } from '#protocol'
 
 /** The notifications of the machine's own screen. Neither method rejects: a failure is logged. */
 export interface Desktop {
   /** Resolves to whether it was shown within `patienceMs`, which is a second by default. It may still show later. */
-  notify(draft: Draft, patienceMs?: number): Promise<boolean>
+  notify(draft: EventDraft, patienceMs?: number): Promise<boolean>
   /** Shows a request until the signal ends it. Resolves to a pressed button's decision, or to undefined once none can come. */
-  ask(draft: Draft, signal: AbortSignal): Promise<Decision | undefined>
+  ask(draft: EventDraft, signal: AbortSignal): Promise<Decision | undefined>
 }
 
 /** The desktop of a caller with these variables. Undefined where it has none, as over SSH. */

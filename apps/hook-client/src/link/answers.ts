@@ -1,17 +1,17 @@
 // Tracks the requests that wait at the relay, and verifies the answers to them.
 import {
   type Answer,
-  type Draft,
   decode,
   derive,
   devicesOf,
+  type EventDraft,
   hasCode,
   NodbellError,
   type Outgoing,
-  openAnswer,
   prepareEvent,
   type Roster,
   type SealedCopy,
+  unsealAnswer,
   wrapKeyForEach,
 } from '#protocol'
 import type { Machine } from '../machine/machine.ts'
@@ -33,7 +33,7 @@ export interface Answers {
    * Sends a request, and sends it again if the relay loses it. Without an asker, it can be answered only in the
    * terminal.
    */
-  open(draft: Draft, schedule: Schedule, asker?: Asker): void
+  open(draft: EventDraft, schedule: Schedule, asker?: Asker): void
   /** Stops delivering answers for the request. One that arrives is kept until `open` is called again. */
   suspend(id: string): void
   close(id: string): void
@@ -53,7 +53,7 @@ interface Turn {
 }
 
 interface Waiting {
-  draft: Draft
+  draft: EventDraft
   schedule: Schedule
   event: Promise<Outgoing>
   asker: Asker | undefined
@@ -72,7 +72,7 @@ export function createAnswers(machineNow: () => Promise<Machine>, outbox: Outbox
    * The content key is derived and not random, so that a restarted link can still wrap it for a device that joins
    * later.
    */
-  async function prepare(draft: Draft): Promise<Outgoing> {
+  async function prepare(draft: EventDraft): Promise<Outgoing> {
     const { self, host } = await machineNow()
     const key = await derive(decode(self.keys.sealSecret), `content key ${draft.id}`, 32)
     return prepareEvent(self, { ...draft, context: { ...draft.context, host } }, key)
@@ -116,7 +116,7 @@ export function createAnswers(machineNow: () => Promise<Machine>, outbox: Outbox
     if (!request?.asker) return void early.set(id, sealed)
     const [machine, event] = [await machineNow(), await request.event]
     try {
-      const answer = await machine.atHead((roster) => openAnswer(machine.self, roster, event, sealed))
+      const answer = await machine.atHead((roster) => unsealAnswer(machine.self, roster, event, sealed))
       if (waiting.get(id)?.asker) waiting.get(id)?.asker?.onAnswer(answer)
       else early.set(id, sealed)
     } catch (error) {

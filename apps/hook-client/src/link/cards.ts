@@ -1,7 +1,7 @@
 // Carries out the core's effects for one conversation: it sends cards to the phone and the desktop, and replies to
 // callers.
 import { hash } from 'node:crypto'
-import { type Answer, type Draft, fits } from '#protocol'
+import { type Answer, type EventDraft, fits } from '#protocol'
 import { type Desktop, findDesktop, screenOf } from '../desktop/desktop.ts'
 import { notPaired } from '../machine/words.ts'
 import { log } from '../system/log.ts'
@@ -19,7 +19,7 @@ export type Told = Outcome & { failure?: unknown }
 
 /** A request as this process holds it. */
 export interface Card {
-  draft: Draft
+  draft: EventDraft
   expiresAt: number
   /**
    * The caller's environment. Only the desktop that it names gets buttons, so no other caller can redirect them. If it
@@ -37,7 +37,7 @@ export interface Cards {
   add(name: string, card: Card): void
   perform(effect: Exclude<Effect, { type: 'notify' }>): void
   /** `draft` is the notice that the core has asked for. */
-  notify(name: string, draft: Draft, holdMs: number): void
+  notify(name: string, draft: EventDraft, holdMs: number): void
 }
 
 /**
@@ -56,7 +56,7 @@ interface Held extends Card {
 export function createCards(services: Services, envNow: () => Environment, isHeld: (name: string) => boolean): Cards {
   const { settings, outbox, notices, answers } = services
   const cards = new Map<string, Held>()
-  const unshown = new Map<string, Draft>()
+  const unshown = new Map<string, EventDraft>()
 
   const desktopOf = async (env: Environment): Promise<Desktop | undefined> =>
     settings.config().desktop ? findDesktop(env) : undefined

@@ -1,5 +1,5 @@
 import { basename } from 'node:path'
-import { type Body, type Context, type Draft, randomId, type Urgency } from '#protocol'
+import { type Body, type Context, type EventDraft, randomId, type Urgency } from '#protocol'
 import { gitBranch } from '../system/repository.ts'
 import type { Environment } from './environment.ts'
 
@@ -12,7 +12,7 @@ export interface Source {
 }
 
 /** A new notice. */
-export function draftNotice({ conversation, root, context }: Source, urgency: Urgency, body: Body): Draft {
+export function draftNotice({ conversation, root, context }: Source, urgency: Urgency, body: Body): EventDraft {
   return { id: randomId(), request: false, urgency, conversation, at: Date.now(), context, root, body }
 }
 

@@ -1,7 +1,7 @@
 // Notices and receipts, which outlive this process: each is in the queue on disk until the relay has it.
 import { once } from 'node:events'
 import { rmSync } from 'node:fs'
-import { type Draft, hasCode, isTransient } from '#protocol'
+import { type EventDraft, hasCode, isTransient } from '#protocol'
 import { noResponse } from '../machine/network.ts'
 import { log } from '../system/log.ts'
 import { describe, Problem } from '../system/problem.ts'
@@ -15,9 +15,9 @@ import { words } from './words.ts'
 
 export interface Notices {
   /** For what no caller waits on. It never throws: a failure is logged. */
-  post(draft: Draft, holdMs: number): void
+  post(draft: EventDraft, holdMs: number): void
   /** For a script. Resolves to why the notice was only queued, if it was. Rejects when it was neither sent nor queued. */
-  send(draft: Draft, patienceMs: number): Promise<unknown>
+  send(draft: EventDraft, patienceMs: number): Promise<unknown>
   receipt(event: string, ending: Ending): void
   /** Takes on what other processes have left in the queue. */
   adoptQueue(): void
@@ -61,7 +61,7 @@ export function createNotices(machine: string, outbox: Outbox): Notices {
     void outbox.send(parcel).then((delivery) => forget(item, path, delivery))
   }
 
-  async function send(draft: Draft, patienceMs: number): Promise<unknown> {
+  async function send(draft: EventDraft, patienceMs: number): Promise<unknown> {
     const parcel = parcelOf({ notice: draft })
     const failed = new AbortController()
     const sending = outbox.send({ ...parcel, onDelay: (error) => failed.abort(error) })

@@ -1,7 +1,7 @@
 // Events, receipts and holds, in the form that the outbox takes.
 import {
   type BatchItem,
-  type Draft,
+  type EventDraft,
   eventItem,
   headOf,
   limits,
@@ -21,7 +21,7 @@ export interface Schedule {
 
 const msUntil = (time: number, most: number): number => Math.max(0, Math.min(Math.round(time - steadyNow()), most))
 
-export function eventParcel(draft: Draft, schedule: Schedule, prepared?: Promise<Outgoing>): Parcel {
+export function eventParcel(draft: EventDraft, schedule: Schedule, prepared?: Promise<Outgoing>): Parcel {
   return {
     key: `event ${draft.id}`,
     event: draft.id,

@@ -2,7 +2,7 @@
 import { rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import * as v from 'valibot'
-import { Body, type Draft, limits, ReceiptState } from '#protocol'
+import { Body, type EventDraft, limits, ReceiptState } from '#protocol'
 import { machineStateDir } from '../machine/store.ts'
 import { list, readText, replaceFile } from '../system/files.ts'
 import { log } from '../system/log.ts'
@@ -10,7 +10,7 @@ import { Problem } from '../system/problem.ts'
 import type { Ending } from './core/request.ts'
 import { words } from './words.ts'
 
-export type Queued = { notice: Draft } | { receipt: Ending; event: string }
+export type Queued = { notice: EventDraft } | { receipt: Ending; event: string }
 
 const Queued = v.union([
   v.object({ notice: v.looseObject({ id: v.string(), body: Body }) }),

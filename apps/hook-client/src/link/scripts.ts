@@ -1,6 +1,6 @@
 // How a script reaches the user: through the link if one runs, and otherwise by itself. It never starts the link that
 // hooks will use, because it may be inside an agent's sandbox.
-import { type Body, type Decision, type Draft, pause, randomId, SECOND } from '#protocol'
+import { type Body, type Decision, type EventDraft, pause, randomId, SECOND } from '#protocol'
 import { screenOf } from '../desktop/desktop.ts'
 import { readConfig } from '../machine/config-file.ts'
 import { readPairing } from '../machine/pairing-file.ts'
@@ -37,7 +37,7 @@ export async function scriptSource(conversation: string, root?: string): Promise
 }
 
 /** Resolves to why the notice was only queued, if it was. Throws unless it was sent, queued or shown on the desktop. */
-export async function sendNotice(draft: Draft, patienceMs: number = PATIENCE_MS): Promise<Error | undefined> {
+export async function sendNotice(draft: EventDraft, patienceMs: number = PATIENCE_MS): Promise<Error | undefined> {
   const input: NoticeCall = { ...draft, patienceMs, env: callerEnvironment(process.env) }
   const { queued } = await call<NoticeResult>('/notice', input)
   return queued && fromWire(queued)
@@ -47,7 +47,7 @@ export async function sendNotice(draft: Draft, patienceMs: number = PATIENCE_MS)
  * As `sendNotice`. It does not go through a running link, which must not read files for a caller that may be inside a
  * sandbox. Throws on a machine that is not paired.
  */
-export async function sendWithFiles(draft: Draft, attachments: Attachment[]): Promise<Error | undefined> {
+export async function sendWithFiles(draft: EventDraft, attachments: Attachment[]): Promise<Error | undefined> {
   const pairing = readPairing()
   if (!pairing) throw notPaired()
   const [{ spool }, { callAlone }] = await Promise.all([import('./files/spool.ts'), import('./alone.ts')])

@@ -1,7 +1,8 @@
 import { eq } from 'drizzle-orm'
 import { describe, expect, test } from 'vitest'
-import { api, limits, openAnswer, prepareEvent, randomId, sealEvent, sendReceipt } from '#protocol'
+import { api, limits, prepareEvent, randomId, sealEvent, unsealAnswer } from '#protocol'
 import { addMember, answer, draftOf } from '../../../../test/rigs/members.ts'
+import { sendReceipt } from '../../../../test/rigs/sending.ts'
 import {
   eventOf,
   follow,
@@ -36,7 +37,7 @@ onBothDatabases((world) => {
       await answer(phone, id, { kind: 'allow' })
       const { state, answer: sealed } = await waiting
       expect(state).toBe('answered')
-      expect((await openAnswer(machine.self, await machine.roster(), event, sealed)).device.id).toBe(phone.self.id)
+      expect((await unsealAnswer(machine.self, await machine.roster(), event, sealed)).device.id).toBe(phone.self.id)
       await sendReceipt(machine, id, { state: 'delivered' })
       expect(await recordOf(phone, id)).toMatchObject({ state: 'delivered', answer: {}, receipt: {} })
     })

@@ -1,7 +1,7 @@
 import { isNotNull } from 'drizzle-orm'
 import * as v from 'valibot'
 import { describe, expect, test, vi } from 'vitest'
-import { api, HOUR, limits, MINUTE, openPreview, PushData } from '#protocol'
+import { api, HOUR, limits, MINUTE, PushData, unsealPreview } from '#protocol'
 import { addMember, commandBody, send } from '../../../../test/rigs/members.ts'
 import {
   nextPush,
@@ -55,7 +55,7 @@ onBothDatabases((world) => {
         body: 'エージェントが応答を待っています。',
         navigate: `${ORIGIN}/#/event/${draft.id}`,
       })
-      const { preview } = await openPreview(phone.self, await phone.roster(), v.parse(PushData, notification.data))
+      const { preview } = await unsealPreview(phone.self, await phone.roster(), v.parse(PushData, notification.data))
       expect(preview.text).toMatch(/^echo 秘密/)
       expect(headers).toMatchObject({ ttl: '90', urgency: 'high', 'content-encoding': 'aes128gcm' })
       expect(vapid).toMatchObject({ aud: world.push.origin, sub: ORIGIN })

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact'
-import { type Body, fits, type OpenedBody } from '#protocol'
+import { type Body, fits, type UnsealedBody } from '#protocol'
 import type { StoredEvent } from '../store/stored-event.ts'
 import { lazy } from '../ui/lazy.tsx'
 import type { Answering } from './answering.ts'
@@ -11,7 +11,7 @@ export const FillBar = lazy(async () => (await import('./inputs.tsx')).FillBar)
 
 interface AnswerBarProps {
   event: StoredEvent
-  opened: OpenedBody | undefined
+  opened: UnsealedBody | undefined
   answering: Answering
 }
 

@@ -1,18 +1,18 @@
 // What a question's or a form's draft would send, and what keeps it from being sent.
 import * as v from 'valibot'
 import { type Decision, type Field, type FieldValue, fillsField, type Question, type SubjectOf } from '#protocol'
-import type { Draft } from '../store/drafts.ts'
+import type { AnswerDraft } from '../store/drafts.ts'
 
 export type Fillable = SubjectOf<'questions' | 'form'>
 
-export function filledIn(subject: Fillable, draft: Draft): Decision {
+export function filledIn(subject: Fillable, draft: AnswerDraft): Decision {
   return subject.kind === 'questions'
     ? { kind: 'choose', answers: subject.questions.map((question, index) => answerTo(question, index, draft)) }
     : { kind: 'fill', values: subject.fields.map((field, index) => valueFor(field, index, draft)) }
 }
 
 /** The draft that shows an answer as it was sent. With no answer it is empty, and does not even show the defaults. */
-export function asDraft(subject: Fillable, decision: Decision | undefined): Draft {
+export function asDraft(subject: Fillable, decision: Decision | undefined): AnswerDraft {
   const given = decision?.kind === 'choose' ? decision.answers : decision?.kind === 'fill' ? decision.values : []
   const offered =
     subject.kind === 'questions'
@@ -38,7 +38,7 @@ const formats = {
 
 export type FieldProblem = 'missing' | 'inexact' | 'unfit' | keyof typeof formats
 
-export function problemOf(field: Field, index: number, draft: Draft): FieldProblem | undefined {
+export function problemOf(field: Field, index: number, draft: AnswerDraft): FieldProblem | undefined {
   const value = valueFor(field, index, draft)
   if (value === null) return field.required ? 'missing' : undefined
   if (typeof value === 'string' && field.type !== 'string' && isNumeral(value)) return 'inexact'
@@ -48,7 +48,10 @@ export function problemOf(field: Field, index: number, draft: Draft): FieldProbl
 }
 
 /** The first question or field that keeps the draft from being sent. */
-export function firstProblem(subject: Fillable, draft: Draft): { name: string; problem: FieldProblem } | undefined {
+export function firstProblem(
+  subject: Fillable,
+  draft: AnswerDraft,
+): { name: string; problem: FieldProblem } | undefined {
   const parts =
     subject.kind === 'questions'
       ? subject.questions.map((question, index) => ({
@@ -62,7 +65,7 @@ export function firstProblem(subject: Fillable, draft: Draft): { name: string; p
   return parts.flatMap(({ name, problem }) => (problem ? [{ name, problem }] : []))[0]
 }
 
-function answerTo({ options, multiple }: Question, index: number, { picked, typed }: Draft): string[] {
+function answerTo({ options, multiple }: Question, index: number, { picked, typed }: AnswerDraft): string[] {
   const labels = options.filter((_, option) => picked?.[index]?.includes(option)).map(({ label }) => label)
   const own = typed?.[index]?.trim()
   return own && (multiple || labels.length === 0) ? [...labels, own] : labels
@@ -73,18 +76,18 @@ export function choicesOf({ type, options }: Field): FieldValue[] | undefined {
   return type === 'boolean' ? [true, false] : options?.map(({ value }) => value)
 }
 
-export function pickedOf(field: Field, index: number, draft: Draft): number[] {
+export function pickedOf(field: Field, index: number, draft: AnswerDraft): number[] {
   const defaults: unknown[] = [field.default].flat()
   return (
     draft.picked?.[index] ?? (choicesOf(field) ?? []).flatMap((value, at) => (defaults.includes(value) ? [at] : []))
   )
 }
 
-export function typedOf(field: Field, index: number, draft: Draft): string {
+export function typedOf(field: Field, index: number, draft: AnswerDraft): string {
   return draft.typed?.[index] ?? [field.default ?? ''].flat().join('\n')
 }
 
-function valueFor(field: Field, index: number, draft: Draft): FieldValue | null {
+function valueFor(field: Field, index: number, draft: AnswerDraft): FieldValue | null {
   const picked = pickedOf(field, index, draft)
   const chosen = choicesOf(field)?.filter((_, at) => picked.includes(at))
   const typed = typedOf(field, index, draft)

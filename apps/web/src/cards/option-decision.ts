@@ -1,8 +1,8 @@
 import type { Body, Decision, Rule } from '#protocol'
-import type { Draft } from '../store/drafts.ts'
+import type { AnswerDraft } from '../store/drafts.ts'
 
 /** What a further option's button would send as the draft stands. It may not fit yet. */
-export function optionDecision({ subject, rules = [] }: Body, draft: Draft): Decision {
+export function optionDecision({ subject, rules = [] }: Body, draft: AnswerDraft): Decision {
   if (draft.mode === 'reason') return { kind: 'deny', reason: draft.text?.trim() || undefined }
   if (draft.mode === 'rules') {
     const ticked = tickedRules(rules, draft)
@@ -13,7 +13,7 @@ export function optionDecision({ subject, rules = [] }: Body, draft: Draft): Dec
 }
 
 /** Until the user chooses, only the rule that grants the least is ticked. */
-export function tickedRules(rules: Rule[], draft: Draft): number[] {
+export function tickedRules(rules: Rule[], draft: AnswerDraft): number[] {
   const widths = rules.map(widthOf)
   return draft.rules ?? [widths.indexOf(Math.min(...widths))]
 }

@@ -2,7 +2,7 @@ import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
 import { type Body, fits } from '#protocol'
 import { lookUp } from '../language/language.ts'
-import type { Draft } from '../store/drafts.ts'
+import type { AnswerDraft } from '../store/drafts.ts'
 import { Icon } from '../ui/icon.tsx'
 import { lazy } from '../ui/lazy.tsx'
 import type { Answering } from './answering.ts'
@@ -15,7 +15,7 @@ type Option = [label: string, choose: () => void]
 
 function optionsOf(body: Body, { draft: [, change], send }: Answering): Option[] {
   const { subject, rules = [] } = body
-  const open = (mode: Draft['mode']) => (): void => change({ mode })
+  const open = (mode: AnswerDraft['mode']) => (): void => change({ mode })
   const isPlan = subject.kind === 'plan'
   const options: Option[] = []
   if (fits(body, { kind: 'allow', rules: [0] })) {

@@ -1,11 +1,11 @@
 import type { JSX, RefObject } from 'preact'
-import type { OpenedBody } from '#protocol'
+import type { UnsealedBody } from '#protocol'
 import { Icon } from '../ui/icon.tsx'
 import { t } from './words.ts'
 
 const LONG_CHARACTERS = 4000
 
-export function isLong(opened: OpenedBody | undefined): boolean {
+export function isLong(opened: UnsealedBody | undefined): boolean {
   return !!opened && (opened.known ? JSON.stringify(opened.body.subject) : opened.raw).length > LONG_CHARACTERS
 }
 

@@ -5,13 +5,13 @@ import type {
   EventRecord,
   Keys,
   Membership,
-  OpenedBody,
   Preferences,
   Preview,
   Receipt,
   Roster,
   Self,
   Status,
+  UnsealedBody,
 } from '#protocol'
 import type { Language } from '../language/language.ts'
 
@@ -133,7 +133,7 @@ export interface Schema extends DBSchema {
     value: StoredEvent
     indexes: { state: string; createdAt: number; revision: number; conversation: [string, string, number, number] }
   }
-  bodies: { key: string; value: OpenedBody }
+  bodies: { key: string; value: UnsealedBody }
   summaries: { key: string; value: Summary; indexes: { revision: number } }
   /** Deleted events, by id, so that a push or a response that was already on its way cannot bring one back. */
   deleted: { key: string; value: { at: number; revision: number }; indexes: { revision: number } }

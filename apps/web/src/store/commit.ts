@@ -1,6 +1,6 @@
 // The one way in which events and conversations are written, by pages and by the service worker alike.
 import type { IDBPObjectStore, StoreNames } from 'idb'
-import type { OpenedBody, Status } from '#protocol'
+import type { Status, UnsealedBody } from '#protocol'
 import type { Database, Schema, StoredEvent, Summary } from '../device/database.ts'
 import { announceChange } from './changes.ts'
 import { keyOf, placeOf, summarize } from './conversations.ts'
@@ -18,7 +18,7 @@ export interface Writer {
   changeEvent(
     id: string,
     change: (stored: StoredEvent | undefined) => StoredEvent | undefined,
-    body?: OpenedBody,
+    body?: UnsealedBody,
   ): Promise<StoredEvent | undefined>
   deleteEvent(id: string): Promise<void>
   /** Keeps the status only if it is the newest so far. Without one, the conversation loses its status. */

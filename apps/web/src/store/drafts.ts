@@ -2,7 +2,7 @@ import { signal } from '@preact/signals'
 import { save, saved } from './saved.ts'
 
 /** A half-made answer. */
-export interface Draft {
+export interface AnswerDraft {
   /** The further option that is open. */
   mode?: 'edit' | 'reason' | 'rules' | undefined
   command?: string
@@ -17,11 +17,11 @@ export interface Draft {
   unconfirmed?: boolean
 }
 
-export type DraftState = [draft: Draft, change: (changes: Draft) => void]
+export type DraftState = [draft: AnswerDraft, change: (changes: AnswerDraft) => void]
 
 const PREFIX = 'draft '
 const keyOf = (event: string): string => PREFIX + event
-const read = (event: string): Draft => saved(keyOf(event)) ?? {}
+const read = (event: string): AnswerDraft => saved(keyOf(event)) ?? {}
 
 export function draftOf(event: string): DraftState {
   return [read(event), (changes) => save(keyOf(event), { ...read(event), ...changes })]

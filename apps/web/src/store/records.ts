@@ -6,23 +6,23 @@ import {
   hasCode,
   type Incoming,
   type Member,
-  type OpenedBody,
-  openPreview,
-  openReceipt,
-  openStatus,
   type Roster,
   readAnswer,
   type Status,
   type StatusRecord,
+  type UnsealedBody,
+  unsealPreview,
+  unsealReceipt,
+  unsealStatus,
 } from '#protocol'
 import type { Device } from '../device/device.ts'
-import { openShowable } from './open-body.ts'
 import type { Place } from './queries.ts'
 import { bodyKey, type StoredEvent } from './stored-event.ts'
+import { unsealShowable } from './unseal-body.ts'
 
 export interface Verified {
   event: StoredEvent
-  body: OpenedBody | undefined
+  body: UnsealedBody | undefined
 }
 
 type Genuine = <T>(open: (roster: Roster) => Promise<T>) => Promise<T | undefined>
@@ -47,13 +47,13 @@ export async function verifyEvents(device: Device, records: EventRecord[], signa
   const { self } = device
   const genuine = await verifier(device, signal)
   const verifying = records.map(async (record): Promise<Verified[]> => {
-    const opened = await genuine((roster) => openPreview(self, roster, record))
+    const opened = await genuine((roster) => unsealPreview(self, roster, record))
     if (!opened) return []
     const { state, reachable, tag, createdAt, answer: sealedAnswer, receipt: sealedReceipt, body: sealedBody } = record
     const [answer, receipt, body] = await Promise.all([
       sealedAnswer && genuine((roster) => readAnswer(self, roster, opened, sealedAnswer)),
-      sealedReceipt && genuine((roster) => openReceipt(self, roster, opened, sealedReceipt)),
-      sealedBody ? genuine(() => openShowable(opened, sealedBody)) : undefined,
+      sealedReceipt && genuine((roster) => unsealReceipt(self, roster, opened, sealedReceipt)),
+      sealedBody ? genuine(() => unsealShowable(opened, sealedBody)) : undefined,
     ])
     const event: StoredEvent = {
       ...opened,
@@ -76,17 +76,17 @@ export async function verifyStatuses(
   const verifying = records.map(async ({ machine, conversation, status }) => {
     const place = { machine, thread: conversation }
     if (!status) return [{ place }]
-    const opened = await genuine((roster) => openStatus(device.self, roster, { machine, conversation, status }))
+    const opened = await genuine((roster) => unsealStatus(device.self, roster, { machine, conversation, status }))
     return opened ? [{ place, status: opened.status }] : []
   })
   return (await Promise.all(verifying)).flat()
 }
 
 /** From storage, or else from the relay. */
-export async function loadBody(device: Device, event: StoredEvent): Promise<OpenedBody> {
+export async function loadBody(device: Device, event: StoredEvent): Promise<UnsealedBody> {
   const stored = await device.database.get('bodies', bodyKey(event))
   if (stored) return stored
-  const body = await openShowable(event, (await device.call(api.readBody, { id: event.id })).body)
+  const body = await unsealShowable(event, (await device.call(api.readBody, { id: event.id })).body)
   const transaction = device.database.transaction(['events', 'bodies'], 'readwrite')
   const isStillHere = await transaction.objectStore('events').count(event.id)
   await Promise.all([isStillHere && transaction.objectStore('bodies').put(body, bodyKey(event)), transaction.done])

@@ -7,12 +7,12 @@ import {
   hasCode,
   hashOfEntry,
   nameOf,
-  openPreview,
   PushData,
   pause,
   type Roster,
   SECOND,
   seqOf,
+  unsealPreview,
 } from '#protocol'
 import type { Device } from '../device/device.ts'
 import { offersAllow } from '../device/platform.ts'
@@ -111,9 +111,9 @@ async function noteOf({ device, settings }: Context, data: PushData): Promise<No
   if (data.type !== 'event' || !data.key || !data.preview) return undefined
 
   const sealed = { id: data.id, key: data.key, preview: data.preview }
-  const opened = await openPreview(device.self, await device.roster(), sealed).catch(async (error) => {
+  const opened = await unsealPreview(device.self, await device.roster(), sealed).catch(async (error) => {
     if (!hasCode(error, 'old_head')) throw error
-    return openPreview(device.self, await device.sync(undefined, AbortSignal.timeout(ROSTER_MS)), sealed)
+    return unsealPreview(device.self, await device.sync(undefined, AbortSignal.timeout(ROSTER_MS)), sealed)
   })
   const { machine, preview } = opened
   const roster = await device.roster()

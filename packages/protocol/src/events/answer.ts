@@ -5,7 +5,7 @@ import { Hash, Time } from '../fields.ts'
 import { limits } from '../limits.ts'
 import { Assertion } from '../roster/changes.ts'
 import { devicesOf, type Member, type Roster } from '../roster/roster.ts'
-import { openStatement, type Self, statementOf } from '../roster/self.ts'
+import { type Self, statementOf, unsealStatement } from '../roster/self.ts'
 import { type Sealed, type SealedCopy, seal, unseal } from '../sealing/boxes.ts'
 import { sign } from '../sealing/statements.ts'
 import { Decision, fits } from './decision.ts'
@@ -53,7 +53,7 @@ export async function readAnswer(
   sealed: SealedCopy,
 ): Promise<Answer> {
   const signed = await unseal(self.keys, sealed)
-  const { sender, content } = await openStatement(roster, signed, {
+  const { sender, content } = await unsealStatement(roster, signed, {
     purpose: 'answer',
     role: 'device',
     event: event.id,
@@ -68,7 +68,7 @@ export async function readAnswer(
  * Opens an answer for the waiting machine. Beyond what `readAnswer` checks, its signer must still be a device, the
  * request must offer its decision, and it must satisfy the passkey policy that the request was sent under.
  */
-export async function openAnswer(
+export async function unsealAnswer(
   self: Self,
   roster: Roster,
   { draft, preview }: Outgoing,

@@ -3,7 +3,7 @@ import { type Bytes, decode, derive, encode, fromUtf8, hashOf, utf8 } from '../b
 import { NodbellError } from '../errors.ts'
 import { limits } from '../limits.ts'
 import { devicesOf, type Member, type Roster } from '../roster/roster.ts'
-import { openStatement, type Self, statementOf } from '../roster/self.ts'
+import { type Self, statementOf, unsealStatement } from '../roster/self.ts'
 import { decrypt, encrypt, newSecretKey, unwrapKey, wrapKeyForEach } from '../sealing/boxes.ts'
 import { paddedJson } from '../sealing/padding.ts'
 import { SIGNATURE_BYTES, sign } from '../sealing/statements.ts'
@@ -12,7 +12,7 @@ import { Body } from './body.ts'
 import { type Context, isOneTap, Preview, shortContext, summarize, type Urgency } from './preview.ts'
 
 /** An event as a machine writes it. */
-export interface Draft {
+export interface EventDraft {
   /** Made by the machine, so that sending it twice is harmless. */
   id: string
   request: boolean
@@ -29,7 +29,7 @@ export interface Draft {
 
 /** An event that a machine holds in memory while it sends it and waits on it. */
 export interface Outgoing {
-  draft: Draft
+  draft: EventDraft
   preview: Preview
   contentKey: Bytes
   sealedBody: string
@@ -53,7 +53,11 @@ export const bodyHash = (body: Body): Promise<string> => hashOf(bytesOf(body))
  * Encrypts the body and builds the preview, neither of which depends on the roster. Throws `too_large` for a body past
  * the limit.
  */
-export async function prepareEvent(self: Self, draft: Draft, contentKey: Bytes = newSecretKey()): Promise<Outgoing> {
+export async function prepareEvent(
+  self: Self,
+  draft: EventDraft,
+  contentKey: Bytes = newSecretKey(),
+): Promise<Outgoing> {
   const { request, urgency, at, late, body } = draft
   const bytes = bytesOf(body)
   if (bytes.length > limits.bodyBytes) throw new NodbellError('too_large')
@@ -98,14 +102,14 @@ export async function sealEvent(
 }
 
 /** Throws `old_head` when the roster must catch up first, and `forged` unless a machine of the account sent it under this id. */
-export async function openPreview(
+export async function unsealPreview(
   self: Self,
   roster: Roster,
   sealed: { id: string; key: string; preview: string },
 ): Promise<Incoming> {
   const contentKey = await unwrapKey(self.keys, sealed.key)
   const signed = await decrypt(contentKey, sealed.preview)
-  const { sender, content } = await openStatement(roster, signed, {
+  const { sender, content } = await unsealStatement(roster, signed, {
     purpose: 'event',
     role: 'machine',
     event: sealed.id,
@@ -115,10 +119,13 @@ export async function openPreview(
 }
 
 /** A body that this version does not fully understand comes back as its JSON, to be shown raw and never allowed. */
-export type OpenedBody = { known: true; body: Body } | { known: false; raw: string }
+export type UnsealedBody = { known: true; body: Body } | { known: false; raw: string }
 
 /** Throws `forged` unless it is the body that the preview names. */
-export async function openBody(event: Pick<Incoming, 'preview' | 'contentKey'>, sealed: string): Promise<OpenedBody> {
+export async function unsealBody(
+  event: Pick<Incoming, 'preview' | 'contentKey'>,
+  sealed: string,
+): Promise<UnsealedBody> {
   const bytes = await decrypt(event.contentKey, sealed)
   if ((await hashOf(bytes)) !== event.preview.body) throw new NodbellError('forged')
   const raw = fromUtf8(bytes).trimEnd()

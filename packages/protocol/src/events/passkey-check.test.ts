@@ -7,10 +7,10 @@ import {
   checkPasskey,
   copyFor,
   currentMember,
-  openAnswer,
   prepareEvent,
   randomBytes,
   sealAnswer,
+  unsealAnswer,
   usablePasskeys,
   vouchChallenge,
 } from '../index.ts'
@@ -39,7 +39,7 @@ async function answer({ from = phone, decision = allow, flags = ['sudo'], prove 
   const event = { id: outgoing.draft.id, machine: currentMember(account.roster, machine.id), preview: outgoing.preview }
   const assertion = await prove(await answerChallenge(event.id, event.preview.body, decision), event)
   const sealed = await sealAnswer(from, account.roster, event, decision, assertion)
-  return (await openAnswer(machine, account.roster, outgoing, copyFor(machine.id, sealed))).decision
+  return (await unsealAnswer(machine, account.roster, outgoing, copyFor(machine.id, sealed))).decision
 }
 
 beforeEach(async () => {

@@ -2,7 +2,7 @@ import * as v from 'valibot'
 import { NodbellError } from '../errors.ts'
 import { Hash, Time } from '../fields.ts'
 import { devicesOf, type Roster } from '../roster/roster.ts'
-import { openStatement, type Self, statementOf } from '../roster/self.ts'
+import { type Self, statementOf, unsealStatement } from '../roster/self.ts'
 import { type Sealed, type SealedCopy, seal, unseal } from '../sealing/boxes.ts'
 import { sign } from '../sealing/statements.ts'
 import type { Incoming } from './event.ts'
@@ -48,14 +48,14 @@ export async function sealReceipt(self: Self, roster: Roster, event: string, rec
 }
 
 /** Throws `forged` unless the event's own machine signed it for that event. */
-export async function openReceipt(
+export async function unsealReceipt(
   self: Self,
   roster: Roster,
   event: Pick<Incoming, 'id' | 'machine'>,
   sealed: SealedCopy,
 ): Promise<Receipt> {
   const signed = await unseal(self.keys, sealed)
-  const { sender, content } = await openStatement(roster, signed, {
+  const { sender, content } = await unsealStatement(roster, signed, {
     purpose: 'receipt',
     role: 'machine',
     event: event.id,

@@ -7,10 +7,6 @@ import {
   decode,
   encode,
   limits,
-  openAnswer,
-  openBody,
-  openPreview,
-  openReceipt,
   prepareEvent,
   randomId,
   readAnswer,
@@ -18,6 +14,10 @@ import {
   sealAnswer,
   sealEvent,
   sealReceipt,
+  unsealAnswer,
+  unsealBody,
+  unsealPreview,
+  unsealReceipt,
 } from '../index.ts'
 
 const forged = { code: 'forged' }
@@ -35,7 +35,7 @@ async function exchange(changes = {}, sender = machine) {
   const outgoing = await prepareEvent(sender, draftOf(changes))
   const sealed = await sealEvent(sender, account.roster, outgoing)
   const record = { id: outgoing.draft.id, key: sealed.keys[phone.id], preview: sealed.preview }
-  return { outgoing, sealed, record, open: () => openPreview(phone, account.roster, record) }
+  return { outgoing, sealed, record, open: () => unsealPreview(phone, account.roster, record) }
 }
 
 const answerTo = async (incoming, decision, signer = phone) =>
@@ -53,7 +53,7 @@ describe('an event', () => {
         expect(decode(sealed.preview).length).toBeLessThanOrEqual(limits.previewBytes + 28)
         expect(incoming.preview.text.isWellFormed()).toBe(true)
         expect(command.startsWith(incoming.preview.text.replace(/…$/, ''))).toBe(true)
-        expect(await openBody(incoming, sealed.body)).toEqual({ known: true, body })
+        expect(await unsealBody(incoming, sealed.body)).toEqual({ known: true, body })
       }),
       { seed: 4, numRuns: 40 },
     )
@@ -69,15 +69,15 @@ describe('an event', () => {
   test('takes a body up to the limit, and none past it', async () => {
     const spare = limits.bodyBytes - JSON.stringify(commandBody('')).length
     const { sealed, open } = await exchange({ body: commandBody('x'.repeat(spare)) })
-    expect((await openBody(await open(), sealed.body)).body.subject.command).toHaveLength(spare)
+    expect((await unsealBody(await open(), sealed.body)).body.subject.command).toHaveLength(spare)
     await expect(exchange({ body: commandBody('x'.repeat(spare + 1)) })).rejects.toMatchObject({ code: 'too_large' })
   })
 
   test('does not open under another id, with another body, or from a device', async () => {
     const [one, two] = [await exchange(), await exchange({ body: commandBody('rm -rf /srv') })]
-    await expect(openPreview(phone, account.roster, { ...one.record, id: randomId() })).rejects.toMatchObject(forged)
+    await expect(unsealPreview(phone, account.roster, { ...one.record, id: randomId() })).rejects.toMatchObject(forged)
     await expect(
-      openBody({ ...(await one.open()), contentKey: two.outgoing.contentKey }, two.sealed.body),
+      unsealBody({ ...(await one.open()), contentKey: two.outgoing.contentKey }, two.sealed.body),
     ).rejects.toMatchObject(forged)
     await expect((await exchange({}, phone)).open()).rejects.toMatchObject(forged)
   })
@@ -92,12 +92,12 @@ describe('an event', () => {
   test('asks a device that is behind to catch up', async () => {
     const behind = account.roster
     await account.add('machine')
-    await expect(openPreview(phone, behind, (await exchange()).record)).rejects.toMatchObject({ code: 'old_head' })
+    await expect(unsealPreview(phone, behind, (await exchange()).record)).rejects.toMatchObject({ code: 'old_head' })
   })
 
   test('counts as unknown when its body has a part that this version would not show', async () => {
     const { sealed, open } = await exchange({ body: { subject: { ...commandBody('ls').subject, asUser: 'root' } } })
-    expect(await openBody(await open(), sealed.body)).toEqual({
+    expect(await unsealBody(await open(), sealed.body)).toEqual({
       known: false,
       raw: expect.stringContaining('"asUser":"root"'),
     })
@@ -106,7 +106,7 @@ describe('an event', () => {
   test('keeps arguments whose names JavaScript treats specially', async () => {
     const args = JSON.parse('{"__proto__":"a","constructor":"b"}')
     const { sealed, open } = await exchange({ body: { subject: { kind: 'tool', tool: 't', arguments: args } } })
-    expect(Object.keys((await openBody(await open(), sealed.body)).body.subject.arguments)).toEqual([
+    expect(Object.keys((await unsealBody(await open(), sealed.body)).body.subject.arguments)).toEqual([
       '__proto__',
       'constructor',
     ])
@@ -117,15 +117,15 @@ describe('an answer', () => {
   test('covers one request, and not another with the same command', async () => {
     const [one, twin] = [await exchange(), await exchange()]
     const answer = await answerTo(await one.open(), { kind: 'allow' })
-    expect((await openAnswer(machine, account.roster, one.outgoing, answer)).decision).toEqual({ kind: 'allow' })
-    await expect(openAnswer(machine, account.roster, twin.outgoing, answer)).rejects.toMatchObject(forged)
+    expect((await unsealAnswer(machine, account.roster, one.outgoing, answer)).decision).toEqual({ kind: 'allow' })
+    await expect(unsealAnswer(machine, account.roster, twin.outgoing, answer)).rejects.toMatchObject(forged)
   })
 
   test('is refused for a request other than the one that was shown', async () => {
     const shown = await exchange()
     const other = await exchange({ id: shown.record.id, body: commandBody('rm -rf /srv') })
     await expect(
-      openAnswer(machine, account.roster, other.outgoing, await answerTo(await shown.open(), { kind: 'allow' })),
+      unsealAnswer(machine, account.roster, other.outgoing, await answerTo(await shown.open(), { kind: 'allow' })),
     ).rejects.toMatchObject(forged)
   })
 
@@ -133,7 +133,7 @@ describe('an answer', () => {
     const { outgoing, open } = await exchange()
     for (const signer of [machine, { ...machine, id: phone.id }]) {
       await expect(
-        openAnswer(machine, account.roster, outgoing, await answerTo(await open(), { kind: 'allow' }, signer)),
+        unsealAnswer(machine, account.roster, outgoing, await answerTo(await open(), { kind: 'allow' }, signer)),
       ).rejects.toMatchObject(forged)
     }
   })
@@ -143,7 +143,7 @@ describe('an answer', () => {
     const { outgoing, open } = await exchange()
     const answer = await answerTo(await open(), { kind: 'allow' }, tablet)
     await account.append(phone, { op: 'remove', member: tablet.id })
-    await expect(openAnswer(machine, account.roster, outgoing, answer)).rejects.toMatchObject({
+    await expect(unsealAnswer(machine, account.roster, outgoing, answer)).rejects.toMatchObject({
       code: 'member_removed',
     })
     expect((await readAnswer(machine, account.roster, await open(), answer)).device.id).toBe(tablet.id)
@@ -161,7 +161,7 @@ describe('an answer', () => {
           const bytes = decode(answer[part])
           bytes[position % bytes.length] ^= mask
           await expect(
-            openAnswer(machine, account.roster, outgoing, { ...answer, [part]: encode(bytes) }),
+            unsealAnswer(machine, account.roster, outgoing, { ...answer, [part]: encode(bytes) }),
           ).rejects.toMatchObject(forged)
         },
       ),
@@ -172,7 +172,7 @@ describe('an answer', () => {
   test('must be one that the request offers', async () => {
     const { outgoing, open } = await exchange()
     await expect(
-      openAnswer(machine, account.roster, outgoing, await answerTo(await open(), { kind: 'reply', text: 'go' })),
+      unsealAnswer(machine, account.roster, outgoing, await answerTo(await open(), { kind: 'reply', text: 'go' })),
     ).rejects.toMatchObject({ code: 'unfit_answer' })
   })
 
@@ -193,7 +193,7 @@ test('a receipt counts only from the machine that asked, for the event that it n
   const incoming = await (await exchange()).open()
   const receipt = { state: 'delivered', at: 1 }
   const open = async (signer, id) =>
-    openReceipt(
+    unsealReceipt(
       phone,
       account.roster,
       incoming,

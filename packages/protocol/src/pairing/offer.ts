@@ -52,7 +52,7 @@ export async function sealOffer(
 }
 
 /** Throws `forged` unless this is the very offer that the code was made from. */
-export async function openOffer(code: string, sealed: string): Promise<Offer> {
+export async function unsealOffer(code: string, sealed: string): Promise<Offer> {
   const bytes = await decrypt((await mailboxOf(code)).key, sealed)
   if ((await codeOf(bytes)) !== code) throw new NodbellError('forged')
   return orForged(() => v.parse(Offer, JSON.parse(fromUtf8(bytes))))

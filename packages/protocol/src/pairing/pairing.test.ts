@@ -8,12 +8,12 @@ import {
   formatCode,
   generateKeys,
   mailboxOf,
-  openOffer,
-  openWelcome,
   parseCode,
   randomCode,
   sealOffer,
   sealWelcome,
+  unsealOffer,
+  unsealWelcome,
 } from '../index.ts'
 
 describe('a code', () => {
@@ -49,15 +49,15 @@ describe('pairing', () => {
     const real = await sealOffer(await generateKeys({ exportable: false }), 'machine', 'build-box')
     const other = await sealOffer(await generateKeys({ exportable: false }), 'machine', 'build-box')
     const planted = await encrypt(real.mailbox.key, await decrypt(other.mailbox.key, other.offer))
-    expect(await openOffer(real.code, real.offer)).toMatchObject({ role: 'machine', name: 'build-box' })
-    await expect(openOffer(real.code, planted)).rejects.toMatchObject({ code: 'forged' })
+    expect(await unsealOffer(real.code, real.offer)).toMatchObject({ role: 'machine', name: 'build-box' })
+    await expect(unsealOffer(real.code, planted)).rejects.toMatchObject({ code: 'forged' })
   })
 
   test('hands over the account key, and ends with the same check characters on both sides', async () => {
     const account = await testAccount()
     const machine = await account.add('machine')
     const [member, mailbox] = [account.roster.members[1], await mailboxOf(randomCode())]
-    const joined = await openWelcome(
+    const joined = await unsealWelcome(
       machine.keys,
       'machine',
       mailbox,
@@ -76,7 +76,7 @@ describe('pairing', () => {
     await theirs.append(theirs.phone, { op: 'add', role: 'machine', signKey, sealKey, name })
     const mailbox = await mailboxOf(randomCode())
     const open = async (theirMailbox) =>
-      openWelcome(
+      unsealWelcome(
         machine.keys,
         'machine',
         mailbox,

@@ -9,8 +9,8 @@ import type { Member, Roster } from '../roster/roster.ts'
 import type { Membership } from '../roster/self.ts'
 import type { Keys } from '../sealing/keys.ts'
 import { parseCode } from './codes.ts'
-import { type Mailbox, mailboxOf, type Offer, openOffer, sealOffer } from './offer.ts'
-import { checkCharacters, openWelcome, sealWelcome } from './welcome.ts'
+import { type Mailbox, mailboxOf, type Offer, sealOffer, unsealOffer } from './offer.ts'
+import { checkCharacters, sealWelcome, unsealWelcome } from './welcome.ts'
 
 export interface Pairing {
   code: string
@@ -36,7 +36,7 @@ export function resumePairing(relay: Relay, keys: Keys, role: Role, code: string
           () => call(relay, api.waitForWelcome, { id: mailbox.id }, { signal }),
           signal,
         )
-        if (welcome) return openWelcome(keys, role, mailbox, welcome, entries ?? [])
+        if (welcome) return unsealWelcome(keys, role, mailbox, welcome, entries ?? [])
       }
     },
   }
@@ -59,7 +59,7 @@ export interface Newcomer {
 export async function findNewcomer(device: Connection, typed: string, role: Role): Promise<Newcomer> {
   const code = parseCode(typed)
   const mailbox = await mailboxOf(code)
-  const offer = await openOffer(code, (await device.call(api.readOffer, { id: mailbox.id })).offer)
+  const offer = await unsealOffer(code, (await device.call(api.readOffer, { id: mailbox.id })).offer)
   if (offer.role !== role) throw new NodbellError(role === 'machine' ? 'not_a_machine' : 'not_a_device')
   return { offer, mailbox }
 }

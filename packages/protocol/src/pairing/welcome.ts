@@ -3,7 +3,7 @@ import { decode, derive, fromUtf8, utf8 } from '../bytes.ts'
 import { NodbellError } from '../errors.ts'
 import { encoded, type Role } from '../fields.ts'
 import type { Member, Roster } from '../roster/roster.ts'
-import { type Membership, openStatement, type Self, statementOf } from '../roster/self.ts'
+import { type Membership, type Self, statementOf, unsealStatement } from '../roster/self.ts'
 import { verifyRoster } from '../roster/verify.ts'
 import { copyFor, decrypt, encrypt, orForged, SealedCopy, seal, unseal } from '../sealing/boxes.ts'
 import type { Keys } from '../sealing/keys.ts'
@@ -20,7 +20,7 @@ export async function sealWelcome(self: Self, roster: Roster, newcomer: Member, 
 }
 
 /** Verifies the roster and the welcome. Only comparing the check characters proves that this is the user's own account. */
-export async function openWelcome(
+export async function unsealWelcome(
   keys: Keys,
   role: Role,
   mailbox: Mailbox,
@@ -30,7 +30,7 @@ export async function openWelcome(
   const json = fromUtf8(await decrypt(mailbox.key, sealed))
   const signed = await unseal(keys, await orForged(() => v.parse(SealedCopy, JSON.parse(json))))
   const roster = await verifyRoster(entries)
-  const { content } = await openStatement(roster, signed, { purpose: 'welcome', role: 'device', content: Welcome })
+  const { content } = await unsealStatement(roster, signed, { purpose: 'welcome', role: 'device', content: Welcome })
   const member = roster.members.find(({ signKey, sealKey }) => signKey === keys.signKey && sealKey === keys.sealKey)
   if (member?.role !== role) throw new NodbellError('forged')
   const self = { account: roster.account, id: member.id, keys, accountKey: content.accountKey }

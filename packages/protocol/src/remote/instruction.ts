@@ -7,7 +7,7 @@ import { limits } from '../limits.ts'
 import type { Envelope } from '../relay/records.ts'
 import { Assertion } from '../roster/changes.ts'
 import type { Member, Roster } from '../roster/roster.ts'
-import { openStatement, type Self, statementOf } from '../roster/self.ts'
+import { type Self, statementOf, unsealStatement } from '../roster/self.ts'
 import { copyFor, type Recipient, seal, unseal } from '../sealing/boxes.ts'
 import { type Purpose, sign } from '../sealing/statements.ts'
 import { FeedPiece } from './feed.ts'
@@ -48,14 +48,14 @@ export function sealInstruction(
 }
 
 /** Throws `forged` unless a device signed it for this link, and `member_removed` if that device has left the roster. */
-export async function openInstruction(
+export async function unsealInstruction(
   self: Self,
   roster: Roster,
   link: string,
   envelope: Envelope,
 ): Promise<{ device: Member; instruction: Instruction }> {
   const expected = { purpose: 'instruction', role: 'device', content: Instruction } as const
-  const { sender, content } = await openStatement(roster, await unseal(self.keys, envelope), expected)
+  const { sender, content } = await unsealStatement(roster, await unseal(self.keys, envelope), expected)
   if (content.link !== link) throw new NodbellError('forged')
   if (sender.removedAt) throw new NodbellError('member_removed')
   return { device: sender, instruction: content }
@@ -86,9 +86,9 @@ export function sealReport(self: Self, roster: Roster, device: Recipient, report
 }
 
 /** Throws `forged` unless that very machine signed it, and is still a member. */
-export async function openReport(self: Self, roster: Roster, machine: string, envelope: Envelope): Promise<Report> {
+export async function unsealReport(self: Self, roster: Roster, machine: string, envelope: Envelope): Promise<Report> {
   const expected = { purpose: 'report', role: 'machine', content: Report } as const
-  const { sender, content } = await openStatement(roster, await unseal(self.keys, envelope), expected)
+  const { sender, content } = await unsealStatement(roster, await unseal(self.keys, envelope), expected)
   if (sender.id !== machine || sender.removedAt) throw new NodbellError('forged')
   return content
 }

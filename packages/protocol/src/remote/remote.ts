@@ -14,9 +14,9 @@ import {
   type Instruction,
   type InstructionReceipt,
   instructionChallenge,
-  openReport,
   type Report,
   sealInstruction,
+  unsealReport,
 } from './instruction.ts'
 import { type Order, type ResultOf, results } from './orders.ts'
 
@@ -187,7 +187,7 @@ function openChannel(device: Connection, machine: string, channel: string): (lis
     read = messages.map(({ id }) => id)
     for (const { envelope } of messages) {
       const report = await device
-        .atHead((roster) => openReport(device.self, roster, machine, envelope))
+        .atHead((roster) => unsealReport(device.self, roster, machine, envelope))
         .catch((error) => (hasCode(error, 'forged', 'old_head') ? undefined : Promise.reject(error)))
       if (report) for (const listener of [...listeners]) listener(report)
     }

@@ -4,7 +4,7 @@ import { PasskeyPolicy } from '../events/body.ts'
 import { Context } from '../events/preview.ts'
 import { Id, Time } from '../fields.ts'
 import { devicesOf, type Member, type Roster } from '../roster/roster.ts'
-import { openStatement, type Self, statementOf } from '../roster/self.ts'
+import { type Self, statementOf, unsealStatement } from '../roster/self.ts'
 import { type Sealed, type SealedCopy, seal, unseal } from '../sealing/boxes.ts'
 import { sign } from '../sealing/statements.ts'
 
@@ -61,13 +61,13 @@ export async function sealStatus(self: Self, roster: Roster, status: Status): Pr
 }
 
 /** Throws `old_head` when the roster must catch up first, and `forged` unless that machine signed it for that conversation. */
-export async function openStatus(
+export async function unsealStatus(
   self: Self,
   roster: Roster,
   record: { machine: string; conversation: string; status: SealedCopy },
 ): Promise<{ machine: Member; status: Status }> {
   const signed = await unseal(self.keys, record.status)
-  const { sender, content } = await openStatement(roster, signed, {
+  const { sender, content } = await unsealStatement(roster, signed, {
     purpose: 'status',
     role: 'machine',
     content: Status,

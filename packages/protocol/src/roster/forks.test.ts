@@ -6,10 +6,10 @@ import {
   combineRoster,
   extendRoster,
   headOf,
-  openPreview,
   prepareEvent,
   sealEvent,
   signEntry,
+  unsealPreview,
   usablePasskeys,
   verifyRoster,
 } from '../index.ts'
@@ -111,10 +111,10 @@ describe('a merge', () => {
     await lost.add('machine')
     await later.add('machine')
     const records = [await sealedOn(lost), await sealedOn(later)]
-    await expect(openPreview(laptop, lost.roster, records[1])).rejects.toMatchObject({ code: 'old_head' })
+    await expect(unsealPreview(laptop, lost.roster, records[1])).rejects.toMatchObject({ code: 'old_head' })
     await remove(lost, laptop, machine)
     for (const roster of await merged(laptop))
-      for (const record of records) expect((await openPreview(laptop, roster, record)).machine.id).toBe(machine.id)
+      for (const record of records) expect((await unsealPreview(laptop, roster, record)).machine.id).toBe(machine.id)
   })
 
   test("gives a passkey no early place under a machine's policy", async () => {

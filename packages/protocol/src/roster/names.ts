@@ -23,11 +23,11 @@ export async function sealName(accountKey: string, name: string): Promise<string
   return encrypt(await derive(decode(accountKey), 'names', 32), paddedJson(name, 64))
 }
 
-export async function openName(accountKey: string, sealed: string): Promise<string> {
+export async function unsealName(accountKey: string, sealed: string): Promise<string> {
   return v.parse(Name, JSON.parse(fromUtf8(await decrypt(await derive(decode(accountKey), 'names', 32), sealed))))
 }
 
 /** A member whose name does not open goes by the start of its id, so that it can still be told from the others. */
 export function nameOf({ accountKey }: { accountKey: string }, member: Member): Promise<string> {
-  return openName(accountKey, member.name).catch(() => member.id.slice(0, 8))
+  return unsealName(accountKey, member.name).catch(() => member.id.slice(0, 8))
 }

@@ -7,7 +7,7 @@ export interface Member {
   role: Role
   signKey: string
   sealKey: string
-  /** Encrypted under the account key: see `openName`. */
+  /** Encrypted under the account key: see `unsealName`. */
   name: string
   /** The `seq` of the entry that added it. */
   addedAt: number

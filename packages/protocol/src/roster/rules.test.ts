@@ -12,9 +12,9 @@ import {
   memberAt,
   Name,
   nameOf,
-  openName,
   sealName,
   signEntry,
+  unsealName,
   verifyRoster,
 } from '../index.ts'
 
@@ -168,7 +168,7 @@ describe('a roster', () => {
     const [account, other] = [await testAccount(), await testAccount()]
     const longest = '機'.repeat(limits.nameCharacters)
     const sealed = await sealName(account.phone.accountKey, longest)
-    expect(await openName(account.phone.accountKey, sealed)).toBe(longest)
-    await expect(openName(other.phone.accountKey, sealed)).rejects.toMatchObject({ code: 'forged' })
+    expect(await unsealName(account.phone.accountKey, sealed)).toBe(longest)
+    await expect(unsealName(other.phone.accountKey, sealed)).rejects.toMatchObject({ code: 'forged' })
   })
 })

@@ -59,7 +59,7 @@ export interface Expected<Content> {
  * The content of a statement, and the member that signed it while it was in the roster. Whether it still is, is for the
  * caller to judge. Throws `old_head` when the statement names a head that this roster lacks, and otherwise `forged`.
  */
-export async function openStatement<Content>(
+export async function unsealStatement<Content>(
   roster: Roster,
   bytes: Bytes,
   expected: Expected<Content>,

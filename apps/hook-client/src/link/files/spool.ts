@@ -2,7 +2,7 @@
 import { rmSync, statSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { type Bytes, type Draft, describeFile, type FileRef, HOUR, limits, uploadFile } from '#protocol'
+import { type Bytes, describeFile, type EventDraft, type FileRef, HOUR, limits, uploadFile } from '#protocol'
 import type { Machine } from '../../machine/machine.ts'
 import { machineStateDir } from '../../machine/store.ts'
 import { list, replaceFile } from '../../system/files.ts'
@@ -44,7 +44,7 @@ function sweep(machine: string): number {
 }
 
 /** A file that is no longer there has been sent by another process, and must not hold back its notice in any case. */
-export async function uploadSpooled(machine: Machine, { id, body }: Draft, signal: AbortSignal): Promise<void> {
+export async function uploadSpooled(machine: Machine, { id, body }: EventDraft, signal: AbortSignal): Promise<void> {
   for (const file of body.files ?? []) {
     const bytes = await readFile(join(spoolDir(machine.self.id), file.id)).catch(() => undefined)
     if (bytes) await uploadFile(machine, file, bytes, { event: id, signal })

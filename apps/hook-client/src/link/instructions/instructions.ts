@@ -11,12 +11,12 @@ import {
   type Member,
   NodbellError,
   Order,
-  openInstruction,
   type Report,
   type Roster,
   randomId,
   sealReport,
   steers,
+  unsealInstruction,
 } from '#protocol'
 import { log } from '../../system/log.ts'
 import { describe } from '../../system/problem.ts'
@@ -84,7 +84,7 @@ export function createInstructions(
   async function receive(envelope: Envelope): Promise<void> {
     const machine = await settings.machine()
     const { device, instruction, roster } = await machine.atHead(async (roster) => ({
-      ...(await openInstruction(machine.self, roster, services.id, envelope)),
+      ...(await unsealInstruction(machine.self, roster, services.id, envelope)),
       roster,
     }))
     const { id, channel, ticket, counter } = instruction
