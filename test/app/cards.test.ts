@@ -184,7 +184,7 @@ describe.skipIf(missing('chromium'))('cards', () => {
   })
 
   test.each([
-    ['command', 'arguments', 'did not tell all', ['Deny', 'More options', 'Deny with a reason…', 'Deny and stop']],
+    ['command', 'arguments', 'did not pass on all', ['Deny', 'More options', 'Deny with a reason…', 'Deny and stop']],
     ['questions', 'same_questions', 'the same text', ['Decline']],
   ])('a %s that is not shown whole says why, and can only be denied', async (kind, incomplete, text, buttons) => {
     const { card, press, shows } = await open({ ...bodies[kind], incomplete })

@@ -131,7 +131,7 @@ describe('the link', () => {
     const { sandbox } = await openDesk(services)
     await sandbox.nodbell(['config', 'set', 'deny-after', '1s'])
     const client = join(sandbox.nodbellHome, 'bin/nodbell.cjs')
-    const crash = `if (process.argv.includes('--serve')) { const { parse } = JSON
+    const crash = `if (process.argv.at(-1).startsWith('--serve')) { const { parse } = JSON
       JSON.parse = (text, ...rest) => (String(text).includes('poison') ? process.kill(process.pid, 'SIGKILL') : parse(text, ...rest)) }`
     fs.writeFileSync(client, read(client).replace('\n', `\n${crash}\n`))
     expect(await printed(startHook(sandbox, run('poison')))).toEqual(timedOut)

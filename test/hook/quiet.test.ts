@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { cards, linkOf, startHook, waitForCard, waitForEnd, waitForStatus } from '../rigs/machine.ts'
+import { cards, linkOf, startHook, statuses, waitForCard, waitForEnd, waitForStatus } from '../rigs/machine.ts'
 import { payload } from '../rigs/payloads.ts'
 import { missing } from '../rigs/programs.ts'
 import { openTerminal } from '../rigs/terminal.ts'
@@ -69,6 +69,14 @@ describe('one ring for one thing', () => {
     expect(card).toMatchObject({ preview: { kind: 'attention', urgency: 'high' }, record: { state: 'waiting' } })
     startHook(desk.sandbox, event('Stop'))
     expect((await waitForEnd(desk.phone, card.id)).record.state).toBe('withdrawn')
+  })
+
+  test('a notification arrives after its conversation has ended', async () => {
+    const desk = await openDesk(services)
+    for (const name of ['SessionStart.startup', 'SessionEnd.other', 'Notification.idle_prompt'])
+      await startHook(desk.sandbox, event(name)).exited
+    await desk.sandbox.nodbell(['send', 'This follows all that the link has sent.'])
+    expect(await statuses(desk.phone)).toMatchObject([{ state: 'ended' }])
   })
 
   test('a Stop is followed by idle_prompt', async () => {

@@ -93,6 +93,15 @@ describe('an answer from the phone', () => {
     })
   })
 
+  test('stops the agent though it came before the agent had written its call down', async () => {
+    const { ask, phone, sandbox } = await openDesk(services)
+    const { hook, card, answer } = await ask(bash({ transcript_path: join(sandbox.dir, 'transcript.jsonl') }))
+    await answer({ kind: 'deny', stop: true })
+    await waitForCard(phone, ({ id, record }) => id === card.id && record.state !== 'waiting')
+    transcriptIn(sandbox)
+    expect(await printed(hook)).toMatchObject({ interrupt: true })
+  })
+
   test('is not printed when the terminal approved a moment before', async () => {
     const { ask, sandbox, phone } = await openDesk(services)
     const transcript = transcriptIn(sandbox)

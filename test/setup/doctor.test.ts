@@ -83,6 +83,7 @@ test('notices missing hooks, an updated or an old agent, a mode that hides promp
   await nodbell(['install'], withClaude('2.1.300'))
   await nodbell(['recipe', 'add', 'guard'])
   expect(await troubles(withClaude('2.1.200'))).toEqual([
+    finding('warning', 'mod', ''),
     finding('fault', 'version', 'claude update'),
     finding('fault', 'pairing', ''),
   ])

@@ -52,6 +52,11 @@ export async function handleHook(link: Link, call: HookCall & { since: number },
   // can be answered.
   if (isUnattended && !(read.type === 'request' && mayWait) && link.conversations.isOffspring(origin.pid)) return {}
 
+  // The agent does not wait for some hooks, so they can arrive after its conversation has ended.
+  const known = link.conversations.named(origin.conversation)
+  const mayBeLate = read.type === 'prompt' || read.type === 'settled' || (read.type === 'opened' && isUnattended)
+  if (mayBeLate && known?.state.phase === 'ended' && known.origin.pid === origin.pid) return {}
+
   const conversation = await link.conversations.at(origin)
   const key = hash('sha256', `${pid} ${identityOf(pid)} ${input}`)
   if (read.type !== 'closed' && !isLive(conversation.state.phase)) conversation.report({ type: 'opened' })

@@ -1,6 +1,6 @@
 // One conversation's requests, from the caller's question to what the caller is told. `core/request.ts` decides each step.
 import { hash } from 'node:crypto'
-import { type Body, limits, SECOND, summarize } from '#protocol'
+import { type Body, limits, pause, SECOND, summarize } from '#protocol'
 import { log } from '../system/log.ts'
 import { describe } from '../system/problem.ts'
 import { isAlive } from '../system/processes.ts'
@@ -59,6 +59,8 @@ export interface Host {
 
 /** Time for another hook or a reviewer to decide, before the phone rings. */
 const OTHERS_MS = 1.2 * SECOND
+const EVIDENCE_MS = 2 * SECOND
+const EVIDENCE_LOOK_MS = 50
 
 interface Open {
   prompt: Prompt
@@ -100,7 +102,13 @@ export function createRequests(services: Services, cards: Cards, host: Host): Re
       expiresAt: request.expiresAt,
       observe: (observation) => observe(name, observation),
       // The prompt is looked at once more, just before the agent is told.
-      decide: (decided) => {
+      async decide(decided) {
+        const isStop = decided.decision.kind === 'deny' && decided.decision.stop
+        // A stop needs evidence that the prompt is open, and a quick answer can come before the agent has written that.
+        for (let waitedMs = 0; isStop && waitedMs < EVIDENCE_MS; waitedMs += EVIDENCE_LOOK_MS) {
+          if (!requestNamed(name) || look(requestNamed(name)) !== 'unknown') break
+          await pause(EVIDENCE_LOOK_MS)
+        }
         lookAt(name)
         observe(name, { type: 'decided', ...decided, prompt: look(requestNamed(name)) })
       },

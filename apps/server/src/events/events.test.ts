@@ -213,7 +213,9 @@ onBothDatabases((world) => {
         await put(machine, { thread }),
         await put(machine),
       ]
-      const polls = [wait(machine, id), follow(phone, await look(phone))]
+      // The hint that the request was made may come late, and then ends a poll too.
+      const ending = () => wait(machine, id).then((found) => (found.state === 'waiting' ? ending() : found))
+      const polls = [ending(), follow(phone, await look(phone))]
       await world.holding(2)
       await phone.call(api.deleteEvent, { id })
       expect(await Promise.all(polls)).toMatchObject([

@@ -354,6 +354,7 @@ onBothDatabases((world) => {
     test('that says gone ends the subscription, which the status shows until the app subscribes again', async () => {
       const { phone, machine, settled } = await subscribed()
       for (const status of [404, 410]) {
+        world.clock.advance(1)
         ;(await subscribe(world, phone)).replyNext(status)
         await settled(await put(machine), 'gone')
         expect((await machine.call(api.readPushStatus, {})).devices).toMatchObject([

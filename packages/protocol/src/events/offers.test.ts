@@ -65,11 +65,21 @@ test.each([
   ['flagged', ['sudo'], { kind: 'allow' }, true],
   ['flagged', [], { kind: 'allow', command: 'id' }, true],
   ['flagged', [], { kind: 'allow', rules: [0] }, true],
+  ['flagged', [], { kind: 'deny', reason: 'Run id instead' }, true],
+  ['flagged', [], { kind: 'deny', stop: true }, false],
   ['always', [], { kind: 'reply', text: 'go' }, true],
   ['always', [], { kind: 'deny', reason: 'Run id instead' }, true],
   ['always', ['sudo'], { kind: 'deny', stop: true }, false],
 ])('whether the level %s, with flags %j, wants a passkey for %j', (level, flags, decision, expected) => {
   expect(needsPasskey({ ...commandBody('ls'), flags, passkey: { level, since: 1 } }, decision)).toBe(expected)
+})
+
+test('at the level flagged, picking needs no passkey, and typing does', () => {
+  const needs = (subject, decision) => needsPasskey({ subject, passkey: { level: 'flagged', since: 1 } }, decision)
+  const asked = { kind: 'questions', questions: [{ question: 'Which?', options: [{ label: 'Red' }], freeText: true }] }
+  expect(['Red', 'Run id'].map((part) => needs(asked, { kind: 'choose', answers: [[part]] }))).toEqual([false, true])
+  const form = { kind: 'form', fields: [{ type: 'string', options: [{ value: 'eu' }] }, { type: 'string' }] }
+  expect([null, 'Run id'].map((text) => needs(form, { kind: 'fill', values: ['eu', text] }))).toEqual([false, true])
 })
 
 test('hidden characters are spelled out, and ordinary text is left alone', () => {

@@ -1,6 +1,6 @@
 import { type Bytes, sha256, utf8 } from '../bytes.ts'
 import { anyMember, historyOf, type Passkey, type Roster, seqOf, type Vouch } from '../roster/roster.ts'
-import type { Body, PasskeyPolicy } from './body.ts'
+import type { Body, PasskeyPolicy, Subject } from './body.ts'
 import type { Decision } from './decision.ts'
 
 /** A denial with no reason for the agent to read. Any current device may send one, whatever the passkey policy. */
@@ -10,12 +10,27 @@ export function isPlainDeny(decision: Decision): boolean {
 
 /**
  * Whether the machine's policy wants a passkey for this decision. A plain denial never needs one. An edited command
- * and a standing rule count as flagged, because they reach beyond the request that the flags were raised for.
+ * and a standing rule count as flagged, because they reach beyond the request that the flags were raised for. So do the
+ * user's own words, which could tell the agent anything that a message could.
  */
-export function needsPasskey({ passkey, flags = [] }: Body, decision: Decision): boolean {
+export function needsPasskey({ passkey, flags = [], subject }: Body, decision: Decision): boolean {
   if (!passkey || isPlainDeny(decision)) return false
   const reachesFurther = decision.kind === 'allow' && (decision.command !== undefined || !!decision.rules?.length)
-  return passkey.level === 'always' || flags.length > 0 || reachesFurther
+  return passkey.level === 'always' || flags.length > 0 || reachesFurther || hasOwnWords(subject, decision)
+}
+
+/** Whether the decision holds text that the request did not offer. */
+function hasOwnWords(subject: Subject, decision: Decision): boolean {
+  if (decision.kind === 'choose' && subject.kind === 'questions') {
+    const isOffered = (index: number, part: string): boolean =>
+      !!subject.questions[index]?.options.some(({ label }) => label === part)
+    return decision.answers.some((answer, index) => answer.some((part) => !isOffered(index, part)))
+  }
+  if (decision.kind === 'fill' && subject.kind === 'form') {
+    const isText = (value: unknown): boolean => typeof value === 'string' || Array.isArray(value)
+    return decision.values.some((value, index) => isText(value) && !subject.fields[index]?.options)
+  }
+  return decision.kind === 'deny'
 }
 
 /** What a passkey signs for an answer: this decision on this request, and nothing else. */
