@@ -64,7 +64,7 @@ test.skipIf(missing('chromium'))(
     await cutTwice(/inbox$/)
     const hook = startHook(sandbox, payload('PermissionRequest.Bash', { tool_input: { command: 'make deploy' } }))
     await app.card('make deploy').waitFor()
-    await cutTwice(/events.*wait$/)
+    await cutTwice(/links.*poll$/)
     await app.press('make deploy', 'Allow')
     expect(await printed(hook)).toEqual({ behavior: 'allow' })
     await expect.poll(() => app.card('make deploy').getAttribute('data-status')).toBe('delivered')

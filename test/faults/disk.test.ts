@@ -48,6 +48,7 @@ describe.skipIf(!canMount)('a full disk', () => {
 
     disk.free()
     await sandbox.nodbell(['send', 'after'])
+    await expect.poll(() => texts(phone)).toContain('while full')
     await relay.kill('SIGKILL')
     await relay.restart()
     expect(await texts(phone)).toEqual(['before', 'while full', 'after'])

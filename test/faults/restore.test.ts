@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { sendAnswer } from '#protocol'
 import { openDesk, printed, useServices } from '../hook/desk.ts'
-import { cards, waitForCard, waitForEnd } from '../rigs/machine.ts'
+import { waitForCard, waitForEnd } from '../rigs/machine.ts'
 import { addMember, send } from '../rigs/members.ts'
 import { payload } from '../rigs/payloads.ts'
 import { prepareDataDir } from '../rigs/relay.ts'
@@ -38,7 +38,7 @@ test("on yesterday's database, the roster comes back from the members, and what 
   expect(await printed(lasting.hook)).toEqual({ behavior: 'deny', message: 'too late' })
   await expect(send(retired)).rejects.toMatchObject({ code: 'member_removed' })
 
-  // The relay takes this one for open, but no hook is left to hear an answer, so it never shows as delivered.
-  await settled.answer({ kind: 'allow' })
-  expect((await cards(phone)).find(({ id }) => id === settled.card.id)).toMatchObject({ receipt: undefined })
+  // The relay takes this one for open, but no hook is left to hear an answer, so the link closes it.
+  await settled.answer({ kind: 'allow' }).catch(({ code }) => expect(code).toBe('request_closed'))
+  await waitForCard(phone, ({ id, receipt }) => id === settled.card.id && receipt?.reason === 'unknown')
 })

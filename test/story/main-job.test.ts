@@ -60,7 +60,7 @@ describe.skipIf(missing('chromium', 'tmux'))('with the real agent and a real bro
     expect(existsSync(join(claude.project, 'part.txt'))).toBe(true)
   })
 
-  test("a subagent's prompt appears at the first keystroke, and its card closes with it", async () => {
+  test("a subagent's prompt appears when the user asks for it at the terminal, and its card closes with it", async () => {
     const claude = await scene.open()
     await claude.submit(
       scene.model.script(
@@ -69,7 +69,8 @@ describe.skipIf(missing('chromium', 'tmux'))('with the real agent and a real bro
     )
     await scene.card('touch back.txt').waitFor()
     expect(await claude.screen()).not.toContain('Do you want to proceed')
-    await claude.press('Space')
+    await claude.waitFor('waiting for an answer on your phone')
+    await claude.answer('Enter')
     await claude.waitFor('Do you want to proceed')
     await scene.card('touch back.txt', 'handed_back').getByText('Answer in the terminal').waitFor()
     await claude.answer('Enter')

@@ -171,7 +171,9 @@ onBothDatabases((world, isPostgres) => {
     await expectMembers(laptop, tablet, machine, newcomer)
   })
 
-  describe.skipIf(isPostgres)('over any history', () => {
+  // What this tests does not depend on the database, and it takes long.
+  if (isPostgres) return
+  describe('over any history', () => {
     const kinds = ['add', 'add', 'remove', 'remove', 'sync', 'backup', 'go back', 'go back', 'wipe', 'steal', 'steal']
     const steps = fc.array(fc.tuple(fc.constantFrom(...kinds), fc.nat(99), fc.nat(99)), { minLength: 6, maxLength: 14 })
 
