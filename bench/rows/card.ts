@@ -8,7 +8,7 @@ import { amount, under } from '../measure/figures.ts'
 import { interleave } from '../measure/statistics.ts'
 import type { Row } from '../row.ts'
 import { enrol, openAccount } from '../stage/accounts.ts'
-import { startLink } from '../stage/link.ts'
+import { startNetwork } from '../stage/network.ts'
 import { openPhone, slowTab, timeToShow } from '../stage/phone.ts'
 import { startSite } from '../stage/site.ts'
 
@@ -23,7 +23,7 @@ export const row: Row = {
     const site = await startSite(stage, { NODBELL_PUSH_HOSTS: service.origin })
     const { phone } = await openAccount(site, { devices: 1 })
     const machine = await enrol(phone, 'machine')
-    const origin = `http://localhost:${(await stage.own(startLink(site.relay.port, { roundTripMs: 150 }))).port}`
+    const origin = `http://localhost:${(await stage.own(startNetwork(site.relay.port, { roundTripMs: 150 }))).port}`
     const { browser, app } = await openPhone(stage, origin, phone, quickPush(service))
     await app.turnOnNotifications()
     await app.page.close()

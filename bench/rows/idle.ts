@@ -3,7 +3,7 @@ import { limits } from '#protocol'
 import { amount } from '../measure/figures.ts'
 import { cpuMeter } from '../measure/usage.ts'
 import type { Row } from '../row.ts'
-import { type Link, startLink } from '../stage/link.ts'
+import { type Network, startNetwork } from '../stage/network.ts'
 import { type PostgresSite, startSite } from '../stage/site.ts'
 import type { Stage } from '../stage/stage.ts'
 import { checkStillHolding, hold, storeRequests } from '../stage/waiting.ts'
@@ -11,13 +11,13 @@ import { checkStillHolding, hold, storeRequests } from '../stage/waiting.ts'
 /** Each long poll has one turn in this time, and its lease is renewed once. */
 const WATCH_MS = limits.pollMs
 
-/** Restarts the relay behind a link that counts what it says to Postgres. */
-async function overhear(stage: Stage, site: PostgresSite): Promise<Link> {
+/** Restarts the relay behind a proxy that counts what it says to Postgres. */
+async function overhear(stage: Stage, site: PostgresSite): Promise<Network> {
   const url = new URL(site.url)
-  const link = await stage.own(startLink(Number(url.port)))
-  url.port = String(link.port)
+  const network = await stage.own(startNetwork(Number(url.port)))
+  url.port = String(network.port)
   await site.relay.restart({ DATABASE_URL: url.href })
-  return link
+  return network
 }
 
 export const row: Row = {
@@ -27,19 +27,19 @@ export const row: Row = {
     const [empty, full] = [await startSite(stage), await startSite(stage)]
     const shots = await storeRequests(full)
     const cases = [
-      { name: 'none waiting', site: empty, link: await overhear(stage, empty) },
-      { name: '10,000 waiting on 1,000 links', site: full, link: await overhear(stage, full) },
+      { name: 'none waiting', site: empty, network: await overhear(stage, empty) },
+      { name: '10,000 waiting on 1,000 links', site: full, network: await overhear(stage, full) },
     ]
     const holder = await hold(stage, full.relay, shots, 8000)
     const watched = cases.map((one) => ({
       ...one,
-      before: one.link.sent,
+      before: one.network.sent,
       cpu: cpuMeter(one.site.relay.pid, one.site.postgresPid),
     }))
     await sleep(WATCH_MS)
     checkStillHolding(holder)
-    for (const { name, link, before, cpu } of watched) {
-      yield amount(`packets to Postgres, ${name}`, [((link.sent - before) * 1000) / WATCH_MS], 'a second')
+    for (const { name, network, before, cpu } of watched) {
+      yield amount(`packets to Postgres, ${name}`, [((network.sent - before) * 1000) / WATCH_MS], 'a second')
       yield amount(`CPU with Postgres, ${name}`, [(cpu() * 100) / WATCH_MS], '% of a core')
     }
   },

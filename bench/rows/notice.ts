@@ -11,7 +11,7 @@ import type { Row } from '../row.ts'
 import { openAccount } from '../stage/accounts.ts'
 import { type Agent, openAgent } from '../stage/agent.ts'
 import { openDesk } from '../stage/desk.ts'
-import { startLink } from '../stage/link.ts'
+import { startNetwork } from '../stage/network.ts'
 import { startSite } from '../stage/site.ts'
 import type { Stage } from '../stage/stage.ts'
 
@@ -60,14 +60,14 @@ export const row: Row = {
     const site = await startSite(stage)
     const { phone } = await openAccount(site)
     const [far, doomed] = [
-      await stage.own(startLink(site.relay.port, { roundTripMs: 200 })),
-      await stage.own(startLink(site.relay.port)),
+      await stage.own(startNetwork(site.relay.port, { roundTripMs: 200 })),
+      await stage.own(startNetwork(site.relay.port)),
     ]
     const withNodbell = async (origin: string): Promise<Agent> =>
       openAgent(stage, await openDesk(stage, phone, { origin }))
     const sink = await stage.own(startSink())
     const shell = await withShellHook(stage, sink.origin)
-    const farSink = await stage.own(startLink(sink.port, { roundTripMs: 200 }))
+    const farSink = await stage.own(startNetwork(sink.port, { roundTripMs: 200 }))
     const turnsOf = (agent: Agent) => (): Promise<number> => betweenTurns(agent)
     const contenders = {
       bare: turnsOf(await openAgent(stage, await stage.own(createSandbox()))),

@@ -16,7 +16,7 @@ import { interleave } from '../measure/statistics.ts'
 import type { Row } from '../row.ts'
 import { openAccount } from '../stage/accounts.ts'
 import { asAgent, type Desk, openDesk } from '../stage/desk.ts'
-import { startLink } from '../stage/link.ts'
+import { startNetwork } from '../stage/network.ts'
 import { type PostgresSite, startSite } from '../stage/site.ts'
 
 const schedule = { rounds: 40, warmUp: 3 }
@@ -62,8 +62,8 @@ export const row: Row = {
     const { phone } = await openAccount(site)
     const tls = await makeCertificate()
     async function overTls(port: number, roundTripMs: number): Promise<string> {
-      const secure = await stage.own(startLink(port, { tls }))
-      return `https://127.0.0.1:${(await stage.own(startLink(secure.port, { roundTripMs }))).port}`
+      const secure = await stage.own(startNetwork(port, { tls }))
+      return `https://127.0.0.1:${(await stage.own(startNetwork(secure.port, { roundTripMs }))).port}`
     }
 
     const plain = await openDesk(stage, phone, { origin: `http://127.0.0.1:${site.relay.port}` })

@@ -13,8 +13,7 @@ const mount = (size) => ['--map-root-user', '--mount', 'sh', '-ec', `mount -t tm
 const canMount = spawnSync('unshare', mount('1m'), { cwd: import.meta.dirname }).status === 0
 
 /** A real file system of this size. It is mounted for one process alone, and others reach it through that one. */
-async function smallDisk(size) {
-  const sandbox = await testSandbox()
+async function smallDisk(sandbox, size) {
   const args = mount(size)
   const holder = sandbox.start('unshare', args.with(-1, `${args.at(-1)}; cd "$PWD"; echo mounted; exec cat`))
   await holder.waitFor('mounted')
@@ -33,7 +32,7 @@ const texts = async (phone) => (await cards(phone)).slice(1).map(({ preview }) =
 
 describe.skipIf(!canMount)('a full disk', () => {
   test('at the relay is named to the sender, whose notice waits until there is room, and damages nothing', async () => {
-    const disk = await smallDisk('160m')
+    const disk = await smallDisk(await testSandbox(), '160m')
     const dataDir = join(disk.path, 'relay')
     await prepareDataDir(dataDir)
     const relay = await startRelay({ dataDir })
@@ -56,7 +55,9 @@ describe.skipIf(!canMount)('a full disk', () => {
 
   describe('at the machine', () => {
     async function deskOnFullDisk() {
-      const [desk, disk] = [await openDesk(services), await smallDisk('8m')]
+      const desk = await openDesk(services)
+      // In the desk's own sandbox, so that a link that runs on this disk ends with it.
+      const disk = await smallDisk(desk.sandbox, '8m')
       const env = { NODBELL_HOME: join(disk.path, 'nodbell') }
       cpSync(desk.sandbox.nodbellHome, env.NODBELL_HOME, { recursive: true })
       await disk.fill()

@@ -93,6 +93,7 @@ test('notices missing hooks, an updated or an old agent, a mode that hides promp
   expect(await troubles()).toEqual([
     finding('fault', 'client', 'nodbell install'),
     finding('fault', 'hooks', 'nodbell install --scope user'),
+    finding('warning', 'mod', 'nodbell install'),
     finding('warning', 'mode', 'bypassPermissions'),
     finding('fault', 'pairing', ''),
   ])

@@ -218,10 +218,8 @@ onBothDatabases((world) => {
       const polls = [ending(), follow(phone, await look(phone))]
       await world.holding(2)
       await phone.call(api.deleteEvent, { id })
-      expect(await Promise.all(polls)).toMatchObject([
-        { state: 'closed' },
-        { missing: [id], deleted: [id], deletions: 1 },
-      ])
+      expect(await Promise.all(polls)).toMatchObject([{ state: 'closed' }, { missing: [id] }])
+      expect(await look(phone)).toMatchObject({ deleted: [id], deletions: 1 })
       await phone.call(api.deleteEvent, { id })
       expect(await outcome(put(machine, { id }))).toBe('event_deleted')
 

@@ -2,16 +2,16 @@ import { connect, createServer, type Socket } from 'node:net'
 import { createServer as createTlsServer, type TlsOptions } from 'node:tls'
 import { type Listening, listen } from '../../test/rigs/listen.ts'
 
-export type Link = Listening & {
+export type Network = Listening & {
   /** How many times a client has spoken so far. */
   readonly sent: number
 }
 
 /** A stretch of network in front of a loopback port: it can be long, and it can end TLS. */
-export async function startLink(
+export async function startNetwork(
   target: number,
   { roundTripMs = 0, tls }: { roundTripMs?: number; tls?: TlsOptions } = {},
-): Promise<Link> {
+): Promise<Network> {
   let sent = 0
   const later = (work: () => void): unknown => (roundTripMs > 0 ? setTimeout(work, roundTripMs / 2) : work())
   function carry(from: Socket, to: Socket): void {
