@@ -30,8 +30,8 @@ async function setUp(mod, settings = {}) {
     async ringsUpTo(last) {
       const ids = () => subscription.messages.map(({ text }) => JSON.parse(text).notification.data.id)
       await expect.poll(ids).toContain(last.id)
-      const all = await cards(phone)
-      return ids().map((id) => all.find((card) => card.id === id).preview.kind)
+      const [rung, all] = [ids(), await cards(phone)]
+      return rung.map((id) => all.find((card) => card.id === id).preview.kind)
     },
   }
 }
@@ -98,8 +98,8 @@ describe.skipIf(missing('tmux')).each(['on', 'off'])('with the mod %s', (mod) =>
     expect((await cards(phone)).filter(({ preview }) => preview.kind === 'finished')).toEqual([])
     writeFileSync(join(sandbox.project, 'release'), '')
     const rings = await desk.ringsUpTo(await desk.card('finished'))
-    // On a busy computer the other hook may take longer than a request's ring is held. And the agent may take the
-    // monitor's end and the subagent's in a turn each.
+    // On a busy computer the other hook may take longer than a request's ring is held. There, the agent may also
+    // pause for long between its turns for the monitor's end and the subagent's.
     expect(rings.filter((kind) => kind !== 'command').join()).toMatch(/^finished(,finished)?$/)
     await desk.is('idle')
     expect(await statuses(phone)).toHaveLength(1)

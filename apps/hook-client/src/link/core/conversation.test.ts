@@ -149,7 +149,9 @@ describe('the end of a turn', () => {
     (waitsFor) => {
       const run = play().see(prompted('p', 'Go')).see(stopped('Which one?', waitsFor)).tick('idle', 1000)
       expect([run.rung(), said(run), run.state()]).toEqual([[], ['Which one?'], 'working'])
-      run.see(prompted('q')).see(stopped('Done'), { now: 9000 }).tick('idle', 9100)
+      // Two tasks end together, and the agent is idle for a moment between its turns for them.
+      run.see(prompted('q')).see(stopped('One is done'), { now: 8000 }).tick('idle', 8100)
+      run.see(prompted('r')).see(stopped('Done'), { now: 9000 }).tick('idle', 9700)
       expect(run.of('notify').at(-1).body.subject).toMatchObject({
         kind: 'finished',
         message: 'Done',

@@ -27,6 +27,8 @@ export interface Conversation {
   turn?: { id: string; startedAt: number | undefined; end: 'none' | 'finished' | 'failed' | 'interrupted' } | undefined
   /** The agent has stopped, and it is not yet known whether its work is over. */
   stop?: PendingStop | undefined
+  /** Its work has waited for background tasks. Several may end together, and the agent then takes a turn for each. */
+  hasWaited?: boolean | undefined
   failure?: { reason: string; resetsAt?: number | undefined } | undefined
   /** What the user has called it. */
   name?: string | undefined
@@ -231,15 +233,17 @@ function stopped(change: Change, { id, message, running, waitsFor }: Observation
   conversation.stop = { id, at: moment.now, message: cut(message, limits.bodyBytes / 2), running, waitsFor }
   // The background work may take long, so the agent's message is sent now, without a ring.
   if (waitsFor) say(change, conversation.stop)
+  if (waitsFor) conversation.hasWaited = true
 }
 
 function finishIfOver(change: Change, { at, waitsFor, isCounting }: PendingStop, activity: Activity): void {
   const waitedMs = change.moment.now - at
   if (isCounting && waitedMs < COUNT_MS) return
+  const isSurelyIdle = activity === 'idle' && !change.conversation.hasWaited
   const isOver =
     waitsFor === 'subagent'
       ? activity === 'idle' && waitedMs >= DOUBT_MS && change.conversation.requests.length === 0
-      : waitedMs >= (waitsFor || activity === 'busy' ? LONGEST_STOP_MS : activity === 'idle' ? 0 : SETTLE_MS)
+      : waitedMs >= (waitsFor || activity === 'busy' ? LONGEST_STOP_MS : isSurelyIdle ? 0 : SETTLE_MS)
   if (isOver) finish(change)
 }
 
@@ -273,6 +277,7 @@ function endTurn(change: Change, id: string, end: 'finished' | 'failed' | 'inter
   keepStopAsSaid(change)
   endPrompts(change, reason)
   conversation.turn = { id, startedAt: undefined, end }
+  conversation.hasWaited = undefined
   if (conversation.phase === 'working') conversation.phase = 'idle'
 }
 
