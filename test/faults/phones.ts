@@ -32,7 +32,8 @@ export async function answerEverything(
       await retry(() => sendAnswer(device, event, decision), signal)
       tap.confirmed = true
     } catch (error) {
-      if (!hasCode(error, 'already_answered')) throw error
+      // A killed link may have closed the card. If it had not told its agent, the audit finds the request undecided.
+      if (!hasCode(error, 'already_answered', 'request_closed')) throw error
     }
   }
 
