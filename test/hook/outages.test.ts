@@ -82,6 +82,8 @@ describe('the queue', () => {
     middleman.lie(/./, down)
     await run(event('Notification.idle_prompt', { notification_type: 'agent_needs_input' }))
     await run(event('UserPromptSubmit', { prompt: 'moved on' }))
+    // A call that was made before the prompt may still be on its way, and the receipt follows it.
+    await until('the receipt', () => middleman.traffic.some(({ sent }) => sent.includes('"receipt"')))
     middleman.lie()
     await expect.poll(() => texts(phone)).toEqual(['moved on'])
   })

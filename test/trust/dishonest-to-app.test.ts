@@ -43,16 +43,19 @@ describe.skipIf(missing('chromium'))('the app, behind a relay that lies', () => 
     await app.installed()
   })
   afterAll(() => Promise.all([browser.stop(), liar.stop()]))
-  beforeEach(() => liar.lie())
+  beforeEach(async () => {
+    liar.lie()
+    await app.go()
+  })
 
   const ask = (command) => send(machine, { body: commandBody(command), conversation: command })
 
   /** Passes the inbox through `change`, and resolves once the app has shown what came of that. */
   async function tamper(change) {
     const marker = randomId()
-    liar.lie(/\/inbox$/, async (_, forward) => {
+    liar.lie(/\/inbox$/, async ({ sent }, forward) => {
       const real = await forward()
-      return { ...real, ...(await change(real)) }
+      return { ...real, ...(await change(real, JSON.parse(sent).known)) }
     })
     await app.page.reload()
     const body = { subject: { kind: 'working', prompt: marker } }
@@ -76,9 +79,14 @@ describe.skipIf(missing('chromium'))('the app, behind a relay that lies', () => 
     }
   }
 
+  /** Keeps to its story: the real relay calls these records missing, which would close them. */
   const adding =
     (...records) =>
-    ({ changed, open }) => ({ changed: [...records, ...changed], open: [...records.map(({ id }) => id), ...open] })
+    ({ changed, open, missing }, known = {}) => ({
+      changed: [...records.filter(({ id, tag }) => known[id] !== tag), ...changed],
+      open: [...records.map(({ id }) => id), ...open],
+      missing: missing.filter((id) => !records.some((record) => record.id === id)),
+    })
 
   test('shows a genuine event that comes this way, and none that is forged or moved to another id', async () => {
     const impostor = { ...machine.self, keys: await generateKeys({ exportable: false }) }
@@ -106,7 +114,6 @@ describe.skipIf(missing('chromium'))('the app, behind a relay that lies', () => 
     await card.getByText('only a preview').waitFor()
     expect(await app.button('Allow', card).count()).toBe(0)
     expect(await app.page.innerText('body')).not.toContain('echo false')
-    await app.go()
   })
 
   test("says Delivered only with the machine's receipt for that very answer", async () => {
@@ -133,7 +140,6 @@ describe.skipIf(missing('chromium'))('the app, behind a relay that lies', () => 
     await tamper(adding(...claims))
     for (const { id } of claims)
       expect(await (await app.openEvent(id)).getAttribute('data-status')).toMatch(/^(sent|closed)$/)
-    await app.go()
   })
 
   test('does not reopen a request whose end it has seen', async () => {
@@ -143,7 +149,6 @@ describe.skipIf(missing('chromium'))('the app, behind a relay that lies', () => 
     await app.go()
     await tamper(adding(await asRecord(machine.self, draft)))
     expect(await (await app.openEvent(draft.id)).getAttribute('data-status')).toBe('withdrawn')
-    await app.go()
   })
 
   test('shows a state only as its own machine last signed it', async () => {
@@ -224,7 +229,6 @@ describe.skipIf(missing('chromium'))('the app, behind a relay that lies', () => 
       await page.locator('.pill, section[role="alert"]').waitFor({ state: 'detached' })
     }
     await app.button('Allow', card).waitFor()
-    await app.go()
   })
 
   test('shows a generic text for a push that is forged, and no button', async () => {
