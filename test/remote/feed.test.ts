@@ -1,13 +1,14 @@
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs'
+import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { type FeedEntry, limits, MiB, randomId } from '#protocol'
 import { openDesk, useServices } from '../hook/desk.ts'
 import { claudeIn } from '../rigs/claude.ts'
-import { linkOf, waitForCard, waitForStatus } from '../rigs/machine.ts'
+import { cards, linkOf, statuses, waitForCard, waitForStatus } from '../rigs/machine.ts'
 import { addMember } from '../rigs/members.ts'
 import { startMiddleman } from '../rigs/middleman.ts'
 import { bash, startModel, subagent } from '../rigs/model.ts'
+import { payload } from '../rigs/payloads.ts'
 import { missing } from '../rigs/programs.ts'
 import { appendTurns, callRow, promptRow, resultRow, textRow } from '../rigs/transcript.ts'
 import { until } from '../rigs/until.ts'
@@ -190,6 +191,35 @@ test('turning the feed off ends every watch, and refuses all reading', async () 
   const orders = [{ kind: 'watch' }, { kind: 'page', before: '999' }, { kind: 'detail', entry: 'call' }] as const
   for (const order of orders) expect(await played.refusalOf(order)).toBe('feed_off')
   expect(feed.entries().map(lineOf)).toEqual(['Bash ls (running)'])
+})
+
+test.each([
+  ['with the feed off', 'config.json', () => ({ feed: 'off' })],
+  [
+    'on a pairing from 0.1.0',
+    'machine.json',
+    (file) => ({ ...JSON.parse(readFileSync(file, 'utf8')), allows: undefined }),
+  ],
+])("%s, a conversation's name is taken back, and a card names only the kind of subagent", async (_, name, content) => {
+  const desk = await openDesk(services)
+  const { sandbox, phone } = desk
+  const { session, transcript } = await playConversation(desk)
+  const input = payload('PermissionRequest.Bash.subagent', { session_id: session, transcript_path: transcript })
+  const subagents = join(sandbox.dir, session, 'subagents')
+  for (const folder of [subagents, join(sandbox.claudeConfig, 'sessions')]) mkdirSync(folder, { recursive: true })
+  writeFileSync(join(subagents, `agent-${input.agent_id}.meta.json`), '{"description": "hunter2 task"}')
+  const named = { sessionId: session, name: 'hunter2 name', nameSource: 'user' }
+  writeFileSync(join(sandbox.claudeConfig, `sessions/${process.pid}.json`), JSON.stringify(named))
+  await waitForStatus(phone, ({ title }) => title === 'hunter2 name')
+  const before = (await desk.ask(input)).card
+  expect(before.preview.context.subagent).toBe('hunter2 task')
+
+  const file = join(sandbox.nodbellHome, name)
+  writeFileSync(file, JSON.stringify(content(file)))
+  await waitForStatus(phone, ({ restrictions }) => restrictions.length > 0)
+  expect((await desk.ask(input)).card.preview.context.subagent).toBe(input.agent_type)
+  const later = (await cards(phone)).filter(({ id }) => id !== before.id).map(({ preview, body }) => [preview, body])
+  expect(JSON.stringify([later, await statuses(phone)])).not.toContain('hunter2')
 })
 
 test("a device's watches are its own, and end when it is removed", async () => {

@@ -1,13 +1,14 @@
 // Putting an agent's question to the user under the machine's settings, whether a hook or a live channel brought it.
-import { type Body, cut, type Decision, revealControls } from '#protocol'
+import { cut, type Decision, revealControls } from '#protocol'
 import { restrictionOn } from '../link/abilities.ts'
-import type { Question } from '../link/agent.ts'
+import type { Prompt, Question } from '../link/agent.ts'
 import type { Conversation } from '../link/conversation.ts'
 import type { Link } from '../link/link.ts'
 import type { Caller } from '../link/requests.ts'
 import { words } from './words.ts'
 
 const WHY_BYTES = 2000
+const TASK_BYTES = 400
 
 /** Resolves to what the agent is to be told, if anything, and to the question that this answers. */
 export async function askUser<Q extends Question>(
@@ -19,8 +20,7 @@ export async function askUser<Q extends Question>(
 ): Promise<{ question: Q; decision?: Decision | undefined }> {
   link.listen()
   const prepared = (question: Q): Q => ({
-    ...question,
-    body: explained(link, conversation, question.body),
+    ...explained(link, conversation, question),
     again: async () => prepared((await question.again?.()) ?? question),
   })
   const terms = { attended, denyAfterMs: link.settings.config()['deny-after'] }
@@ -36,8 +36,18 @@ function forTerminal(decision: Decision): Decision {
     : decision
 }
 
-/** The agent's explanation comes from its transcript, so it is sent only if the machine allows the feed. */
-export function explained({ settings }: Link, { state }: Conversation, { why, ...body }: Body): Body {
+/**
+ * Adds why the agent asks, and names a subagent by its task. Both come from the transcript, so they are left out unless
+ * the machine allows the feed. Every card with a `why` must pass through here.
+ */
+export function explained<P extends Pick<Prompt, 'body' | 'subagent'>>(
+  link: Link,
+  { state }: Conversation,
+  prompt: P,
+): P {
+  const { why, ...body } = prompt.body
   const [said, task] = [why?.said, why?.task ?? state.lastPrompt].map((text) => text && cut(text, WHY_BYTES))
-  return restrictionOn('feed', settings) || !(said || task) ? body : { ...body, why: { said, task } }
+  if (restrictionOn('feed', link.settings) || !(said || task)) return { ...prompt, body }
+  const subagent = prompt.subagent && why?.task ? cut(why.task, TASK_BYTES) : prompt.subagent
+  return { ...prompt, subagent, body: { ...body, why: { said, task } } }
 }

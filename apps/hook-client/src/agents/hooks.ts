@@ -71,13 +71,13 @@ export async function handleHook(link: Link, call: HookCall & { since: number },
     return decision ? question.output(decision) : {}
   }
 
-  const explain = (body: Body): Body => explained(link, conversation, body)
+  const explain = (body: Body): Body => explained(link, conversation, { body }).body
   if (occasion.type === 'request') {
     conversation.report({ type: 'notice', body: explain(occasion.body), urgency: 'normal' }, key)
   } else if (occasion.type === 'blocked') {
     conversation.reportBlock(explain(occasion.body), occasion.action, key)
   } else if (occasion.type !== 'prompt') conversation.report(occasion, key)
-  else if (link.isShared) conversation.show({ ...occasion, body: explain(occasion.body) }, key)
+  else if (link.isShared) conversation.show(explained(link, conversation, occasion), key)
   // Nobody would stay to close a card, so it only rings.
   else if (!occasion.isRepeat)
     conversation.report({ type: 'notice', body: explain(occasion.body), urgency: 'normal' }, key)

@@ -40,7 +40,7 @@ export interface Action {
 /** A prompt of the agent's. */
 export interface Prompt {
   body: Body
-  /** The task of the subagent that asks, if it is not the main agent. */
+  /** The kind or name of the subagent that asks, if it is not the main agent. Its task goes in `body.why`. */
   subagent?: string | undefined
   /** Where it comes from, if that is not its conversation's agent. */
   source?: Source
@@ -75,7 +75,7 @@ export interface TerminalPrompt extends Prompt {
 export interface Controls {
   /** Is called every second, so it must be cheap. */
   activity?(): Activity
-  /** The name that the user gave the conversation. It must be cheap too. */
+  /** The name that the user or the agent gave the conversation. It must be cheap too. */
   title?(): string | undefined
   /**
    * When a person last pressed a key, by the wall clock. It is given the terminal's access time, which mouse and focus

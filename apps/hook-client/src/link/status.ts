@@ -10,7 +10,10 @@ const LINE_BYTES = 300
 /** The parts of a status that do not follow from the conversation's state. */
 export type Extras = Pick<Status, 'messages' | 'next'>
 
-/** A conversation's status, less its ids and times. With the feed off, nothing that the user typed is in it. */
+/**
+ * A conversation's status, without its ids and times. With the feed off, it has neither a title nor a prompt. A pairing
+ * from 0.1.0 has always sent its prompts, so until the user agrees to the feed it withholds only the name.
+ */
 export function statusOf(
   state: Conversation,
   context: Context,
@@ -18,7 +21,8 @@ export function statusOf(
   settings: Settings,
 ): Omit<Status, 'conversation' | 'link' | 'at' | 'since' | 'blocked' | keyof Extras> {
   const showsPrompts = settings.config().feed
-  const title = state.name ?? (showsPrompts ? state.firstPrompt : undefined)
+  const name = restrictionOn('feed', settings) ? undefined : state.name
+  const title = name ?? (showsPrompts ? state.firstPrompt : undefined)
   const restrictions = [restrictionOn('feed', settings), restrictionOn('replies', settings)]
   return {
     state: stateOf(state),

@@ -53,8 +53,8 @@ export async function readPermissionRequest(
   const call = callWatcher(hook, asked.tool_name, asked.tool_input)
   const dialog = dialogWatcher(origin, 'to come')
   const { entry, said } = await call.found()
-  const subagent = subagentOf(hook)
-  const why = { said, task: subagent }
+  const subagent = hook.agent_id && (hook.agent_type || hook.agent_id)
+  const why = { said, task: taskOf(hook) }
   // A subagent nearly always runs in the background, and then its dialog shows only once the hook has exited.
   const hidesPrompt = hook.agent_id !== undefined
 
@@ -113,7 +113,7 @@ export async function readPermissionDenied(json: unknown, hook: HookInput, origi
       ...body,
       entry,
       blocked: { reason: cut(reason, REASON_BYTES) },
-      why: { task: subagentOf(hook) },
+      why: { task: taskOf(hook) },
     },
     action: actionOf(hook, tool, input),
   }
@@ -122,7 +122,7 @@ export async function readPermissionDenied(json: unknown, hook: HookInput, origi
 const planIn = (path: unknown): string | false =>
   typeof path === 'string' && existsSync(path) && readUntrusted(path, limits.hookInputBytes)
 
-const subagentOf = (hook: HookInput): string | undefined =>
+const taskOf = (hook: HookInput): string | undefined =>
   hook.agent_id && (subagentTask(hook) ?? (hook.agent_type || hook.agent_id))
 
 /** Undefined for a subagent's call, since no message can ask a subagent to try again. */

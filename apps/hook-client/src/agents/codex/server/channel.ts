@@ -77,8 +77,7 @@ export function openChannel(conversation: Conversation, link: Link, turns: Turns
   }
 
   const controls: Controls = {
-    // Codex makes a name out of the first prompt, and does not say whether the user gave one.
-    title: () => (link.settings.config().feed ? name : undefined),
+    title: () => name,
     async say(text) {
       const [joined, socket] = [await join(), socketOf(conversation.origin)]
       if (joined) return joined.say(text)
@@ -116,6 +115,8 @@ export function openChannel(conversation: Conversation, link: Link, turns: Turns
       })
   }
 
+  // A killed link leaves its record of the open prompts, which is of no use once the conversation has ended.
+  if (!isLive(conversation.state.phase)) link.notes.remove('codex', conversation.origin.conversation)
   conversation.live.on('watched', (isWatched) => void (isWatched && isLive(conversation.state.phase) && join()))
 
   return {

@@ -30,7 +30,7 @@ export function passOnNews({ client, events }: Session, conversation: Conversati
       entry: targetItemId,
       why: { said: thread.said },
     }
-    conversation.report({ type: 'notice', body: explained(link, conversation, body), urgency: 'none' }, reviewId)
+    conversation.report({ type: 'notice', ...explained(link, conversation, { body }), urgency: 'none' }, reviewId)
   }
 
   events.on('item', ({ subagent }, { type, id }, stage) => {

@@ -1,8 +1,7 @@
 // The prompts of a conversation in the server, from a request's arrival to its answer. The terminal shows each as well.
 import { once } from 'node:events'
-import { cut, type Decision, SECOND } from '#protocol'
+import { type Decision, SECOND } from '#protocol'
 import { hasOwnBus } from '../../../desktop/desktop.ts'
-import { restrictionOn } from '../../../link/abilities.ts'
 import type { Prompt } from '../../../link/agent.ts'
 import { steadyNow } from '../../../link/clock.ts'
 import type { Conversation } from '../../../link/conversation.ts'
@@ -29,7 +28,6 @@ interface Noted {
 const MOST_RESTARTS = 3
 /** The server says that a thread waits just before it sends the request, and just after that is answered. */
 const UNEXPLAINED_MS = 1.5 * SECOND
-const TASK_BYTES = 400
 
 const logFailure = (error: unknown): void => log(describe(error))
 
@@ -71,18 +69,16 @@ export function servePrompts(
   }
 
   function promptOf(thread: Thread, { body }: Card, isOpen: () => boolean): Prompt {
-    // A subagent's task is a part of the transcript, and may quote the user.
-    const task = thread.subagent && !restrictionOn('feed', link.settings) ? thread.task : undefined
     return {
-      body: { ...body, why: { said: thread.said, task } },
-      subagent: task ? cut(task, TASK_BYTES) : thread.subagent,
+      body: { ...body, why: { said: thread.said, task: thread.subagent && thread.task } },
+      subagent: thread.subagent,
       // The server says that a prompt is over, and neither who ended it nor how.
       look: () => (!isOpen() ? 'ended' : client.closed.aborted ? 'unknown' : 'open'),
     }
   }
 
   function show(prompt: Prompt, key: string): void {
-    conversation.show({ ...prompt, body: explained(link, conversation, prompt.body) }, key)
+    conversation.show(explained(link, conversation, prompt), key)
   }
 
   /** If the connection closes, it never resolves. The prompt is then asked again on the next connection. */
