@@ -7,7 +7,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { WebSocketServer } from 'ws'
 import { sendAnswer } from '#protocol'
 import { openDesk, useServices } from '../hook/desk.ts'
-import { cards, waitForCard, waitForEnd, waitForStatus } from '../rigs/machine.ts'
+import { cards, linkOf, waitForCard, waitForEnd, waitForStatus } from '../rigs/machine.ts'
 import { until } from '../rigs/until.ts'
 import { fakeProgram } from '../scripts/screen.ts'
 
@@ -56,6 +56,7 @@ async function standIn() {
     server,
     folder,
     sockets,
+    send,
     noteDaemon,
     /** Resolves once the hook has exited. */
     hook(name, variables = '') {
@@ -149,6 +150,29 @@ test('a card outlives a broken connection, and the link leaves the server once t
   setStatus({ type: 'idle' })
   await waitForStatus(phone, ({ state }) => state === 'idle')
   await until('the link to leave', () => sockets.clients.size === 0)
+})
+
+test('the name that Codex gave a conversation is taken back when the feed is turned off', async () => {
+  const { sandbox, phone, hook, send } = await standIn()
+  await hook('UserPromptSubmit')
+  await hook('PermissionRequest.Bash')
+  send({ method: 'thread/name/updated', params: { threadId: 'ours', threadName: 'Fix the build' } })
+  await waitForStatus(phone, ({ title }) => title === 'Fix the build')
+  await sandbox.nodbell(['config', 'set', 'feed', 'off'])
+  expect((await waitForStatus(phone, ({ restrictions }) => restrictions.includes('feed_off'))).title).toBeUndefined()
+})
+
+test('a link that hangs under a request is replaced, and the time-out still denies', async () => {
+  const { sandbox, phone, hook, request, card, answered } = await standIn()
+  await sandbox.nodbell(['config', 'set', 'deny-after', '5s'])
+  await hook('PermissionRequest.Bash')
+  request(COMMAND, { command: 'touch x' })
+  const { id } = await card('command')
+  const hung = linkOf(sandbox)
+  process.kill(hung, 'SIGSTOP')
+  expect(await answered(1)).toEqual([{ id: 0, result: { decision: 'decline' } }])
+  expect((await waitForEnd(phone, id)).receipt).toMatchObject({ reason: 'timed_out' })
+  expect(linkOf(sandbox)).not.toBe(hung)
 })
 
 test.each([

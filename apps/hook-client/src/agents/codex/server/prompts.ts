@@ -6,7 +6,7 @@ import type { Prompt } from '../../../link/agent.ts'
 import { steadyNow } from '../../../link/clock.ts'
 import type { Conversation } from '../../../link/conversation.ts'
 import type { Link } from '../../../link/link.ts'
-import { restartIfKilled } from '../../../link/watchdog.ts'
+import { restartOnFailure } from '../../../link/watchdog.ts'
 import { log } from '../../../system/log.ts'
 import { describe } from '../../../system/problem.ts'
 import { askUser, explained } from '../../asking.ts'
@@ -88,7 +88,7 @@ export function servePrompts(
     const done = new AbortController()
     note(key, { since, times: times + 1 })
     client.closed.addEventListener('abort', () => done.abort(), { signal: done.signal })
-    if (times < MOST_RESTARTS) restartIfKilled(done.signal)
+    if (times < MOST_RESTARTS) restartOnFailure(done.signal)
     const { pid, env } = conversation.origin
     try {
       // Any caller on the link's socket can set a conversation's variables, and must not choose whose buttons answer.
