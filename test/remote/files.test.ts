@@ -1,15 +1,18 @@
 import { randomBytes } from 'node:crypto'
 import * as fs from 'node:fs'
+import { hostname } from 'node:os'
 import { dirname, join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { downloadFile, hashOf, limits, MiB } from '#protocol'
-import { type Desk, useServices } from '../hook/desk.ts'
+import { type Desk, openDesk, useServices } from '../hook/desk.ts'
 import { linkOf, pairMachine, startHook, waitForCard } from '../rigs/machine.ts'
 import { firstDevice, relayAt } from '../rigs/members.ts'
+import { childrenOf } from '../rigs/offspring.ts'
 import { payload } from '../rigs/payloads.ts'
 import { missing } from '../rigs/programs.ts'
 import { createSandbox } from '../rigs/sandbox.ts'
 import { callRow, promptRow, resultRow, textRow } from '../rigs/transcript.ts'
+import { until } from '../rigs/until.ts'
 import { type Played, playConversation } from './phone.ts'
 
 const services = useServices()
@@ -295,4 +298,40 @@ describe('files to the phone', () => {
       expect(await project.refusalOf(order)).toBe('feed_off')
     await desk.sandbox.nodbell(['config', 'set', 'feed', 'on'])
   })
+})
+
+test.skipIf(missing('git'))('the next link clears what a killed one left, and nothing that is in use', async () => {
+  const { sandbox, phone, machine } = await openDesk(services)
+  // Git waits for ever on this list of ignored files.
+  await sandbox.run('sh', ['-c', 'git init -q && mkfifo .gitignore'], { cwd: sandbox.project })
+  const played = await playConversation({ sandbox, phone })
+  const temporary = () =>
+    fs.readdirSync(sandbox.nodbellHome, { recursive: true }).filter((path) => /git-\w+$|\.tmp$|\/files\/./.test(path))
+  void played.send({ kind: 'changes' }, { timeoutMs: 1000 })
+  await until('a folder for git', () => temporary().some((path) => path.includes('git-')))
+  const link = linkOf(sandbox) as number
+  const gits = await until('git to wait', () => {
+    const found = childrenOf(link).filter((pid) => fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes('--others'))
+    return found.length > 0 && found
+  })
+  for (const pid of [link, ...gits]) process.kill(pid, 'SIGKILL')
+
+  const state = `machines/${machine}`
+  const inUse = [`${state}/files/new`, `${state}/queue/new.tmp`]
+  const notes = `links/${hostname()}/${machine}/conversations`
+  const left = [
+    `${state}/files/a`,
+    `${state}/files/a.tmp`,
+    `${state}/queue/a.tmp`,
+    `rosters/${machine}/a.tmp`,
+    `${notes}/a.tmp`,
+  ]
+  for (const path of [...inUse, ...left]) {
+    const file = join(sandbox.nodbellHome, path)
+    fs.mkdirSync(dirname(file), { recursive: true })
+    fs.writeFileSync(file, '')
+    if (left.includes(path)) fs.utimesSync(file, 1, 1)
+  }
+  await played.hook('UserPromptSubmit')
+  await expect.poll(() => temporary().sort()).toEqual(inUse)
 })

@@ -1,7 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest'
-import { startHook } from '../rigs/machine.ts'
+import { linkOf, startHook } from '../rigs/machine.ts'
 import { type NotificationDaemon, startNotificationDaemon } from '../rigs/notification-daemon.ts'
 import { payload } from '../rigs/payloads.ts'
 import { missing, program } from '../rigs/programs.ts'
@@ -47,6 +47,14 @@ describe.skipIf(missing('dbus-daemon', 'notify-send'))('on Linux, with no pairin
     expect(shown.buttons).toEqual(['Deny'])
     shown.press('Deny')
     expect(JSON.parse((await hook.exited).stdout).hookSpecificOutput.decision.behavior).toBe('deny')
+  })
+
+  test('the buttons of a link that is killed leave the screen', async () => {
+    const hook = startHook(sandbox, asking('make all'), env)
+    const shown = await daemon.waitFor('make all')
+    process.kill(linkOf(sandbox) as number, 'SIGKILL')
+    await expect.poll(() => daemon.shown(), { timeout: 10_000 }).not.toContain(shown)
+    await hook.kill('SIGTERM')
   })
 
   test('a request that ends elsewhere leaves the screen', async () => {

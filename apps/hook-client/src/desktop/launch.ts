@@ -1,10 +1,10 @@
-import { spawn } from 'node:child_process'
+import { type ChildProcess, spawn } from 'node:child_process'
 import { log } from '../system/log.ts'
 import { words } from './words.ts'
 
 export interface Launching {
   env?: NodeJS.ProcessEnv
-  /** Sent when the wait ends first. Without it, the program is left to finish. */
+  /** Sent when the wait ends first, or this process is killed. Without it, the program is left to finish. */
   stopWith?: NodeJS.Signals
 }
 
@@ -22,8 +22,10 @@ export function launch(
   return new Promise((resolve) => {
     // In a group of its own, and with no pipe for its errors: a hang-up or a broken pipe would kill it before it tidies up.
     const child = spawn(program, args, { env, detached: true, stdio: ['ignore', 'pipe', 'ignore'] })
+    const guard = stopWith && child.pid ? signalAtExit(child.pid, stopWith) : undefined
     let output = ''
     const finish = (result?: string): void => {
+      guard?.kill('SIGKILL')
       signal.removeEventListener('abort', leave)
       child.removeAllListeners('close').unref()
       child.stdout?.destroy()
@@ -43,4 +45,10 @@ export function launch(
     child.on('error', (error) => fail(error.message))
     child.on('close', (code, killedBy) => (code === 0 ? finish(output) : fail(killedBy ?? `exit ${code}`)))
   })
+}
+
+/** Starts a shell that signals that process once this one has ended, which it learns from its input closing. */
+function signalAtExit(pid: number, signal: NodeJS.Signals): ChildProcess {
+  const script = `read -r line; kill -s ${signal.replace('SIG', '')} ${pid}`
+  return spawn('/bin/sh', ['-c', script], { detached: true, stdio: ['pipe', 'ignore', 'ignore'] }).on('error', () => {})
 }

@@ -10,6 +10,7 @@ import { ifThere } from '../system/processes.ts'
 import { clientFile } from '../system/self.ts'
 import { onTermination } from '../system/signals.ts'
 import { steadyNow } from './clock.ts'
+import { clearLeftovers } from './leftovers.ts'
 import { type Link, type LinkOptions, openLink } from './link.ts'
 import { isSafe, type Place } from './place.ts'
 import { scriptRoutes } from './script-routes.ts'
@@ -55,6 +56,7 @@ export async function serve({ place, routes, ...options }: Serving): Promise<voi
   // An agent that the link starts must make its files as the user's other programs do.
   process.umask(umask)
   process.stdout.on('error', () => {}).write('\n')
+  clearLeftovers(place, link.settings.pairing()?.id)
   link.listen()
 
   const socket = join(place.folder, place.socket)

@@ -58,7 +58,9 @@ export function fileStore({ id, firstEntry, relay }: Pairing): MemberStore {
   }
 }
 
+/** The folders that hold the machine's roster, session and queue. */
+export const storeFolders = (id: string): string[] => [rosterDir(writable(dataDir()), id), machineStateDir(id)]
+
 export function deleteStore(id: string): void {
-  for (const path of [rosterDir(writable(dataDir()), id), machineStateDir(id)])
-    rmSync(path, { recursive: true, force: true })
+  for (const path of storeFolders(id)) rmSync(path, { recursive: true, force: true })
 }

@@ -15,7 +15,7 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { dirname, isAbsolute, join, resolve, sep } from 'node:path'
-import { randomId } from '#protocol'
+import { MINUTE, randomId } from '#protocol'
 
 /** The kernel's own limit. */
 const MAX_LINKS = 40
@@ -78,6 +78,17 @@ function throughDraft(
     place(draft, path)
   } finally {
     rmSync(draft, { force: true })
+  }
+}
+
+/**
+ * Removes the half-written files that killed processes have left in a folder or below it. One that is less than a minute
+ * old stays, because another process may still be writing it.
+ */
+export function removeOldDrafts(folder: string): void {
+  for (const name of readdirSync(folder, { recursive: true, encoding: 'utf8' })) {
+    const draft = name.endsWith('.tmp') && lstatSync(join(folder, name), { throwIfNoEntry: false })
+    if (draft && Date.now() - draft.mtimeMs > MINUTE) rmSync(join(folder, name), { force: true })
   }
 }
 

@@ -1,7 +1,7 @@
 // The files that come with a message. Each message's are in a private folder, until the conversation ends.
-import { createHash } from 'node:crypto'
+import { createHash, randomBytes } from 'node:crypto'
 import { rmSync } from 'node:fs'
-import { mkdtemp, rm, writeFile } from 'node:fs/promises'
+import { mkdir, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { api, downloadParts, type FileRef, hasCode, limits, NodbellError, SECOND } from '#protocol'
@@ -34,8 +34,10 @@ export async function withAttachments(
   tell: (lines: string) => Promise<void>,
 ): Promise<void> {
   const machine = await settings.machine()
-  const folder = await mkdtemp(join(parent ?? tmpdir(), 'nodbell-'))
+  // The folder is recorded before it is made, so that a link that is killed in between leaves none that is unknown.
+  const folder = join(parent ?? tmpdir(), `nodbell-${randomBytes(6).toString('hex')}`)
   notes.write(NOTE, conversation, [...(notes.read<string[]>(NOTE, conversation) ?? []), folder])
+  await mkdir(folder, { mode: 0o700 })
   try {
     const lines: string[] = []
     await downloading(async () => {

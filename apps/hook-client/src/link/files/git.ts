@@ -7,12 +7,14 @@ import { mkdir, mkdtemp, readdir, rm, utimes, writeFile } from 'node:fs/promises
 import { join, resolve } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { limits, MiB } from '#protocol'
+import { readPairing } from '../../machine/pairing-file.ts'
 import { realPath } from '../../system/files.ts'
-import { stateDir } from '../../system/paths.ts'
 import { withRegularFile } from '../../system/regular-file.ts'
 import { repositoryOf } from '../../system/repository.ts'
 import type { Environment } from '../environment.ts'
 import { Refusal } from '../instructions/handlers.ts'
+import { scratchFolder } from '../leftovers.ts'
+import { placeOf } from '../place.ts'
 
 export interface Output {
   text: string
@@ -74,7 +76,9 @@ export async function withRepository<T>(
   ]).catch((error) => Promise.reject(error instanceof Refusal ? error : new Refusal('no_git')))
   const [own = '', common = '', format, head] = found.text.split('\n')
 
-  const stage = await mkdtemp(join(stateDir(), 'git-'))
+  const scratch = scratchFolder(placeOf(readPairing()?.id))
+  await mkdir(scratch, { recursive: true, mode: 0o700 })
+  const stage = await mkdtemp(join(scratch, 'git-'))
   try {
     await furnish(stage, own, resolve(top, common), format === 'sha256')
     const env = {

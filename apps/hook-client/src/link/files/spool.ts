@@ -20,7 +20,7 @@ const spoolDir = (machine: string): string => join(machineStateDir(machine), 'fi
 /** Resolves to what a notice's body has to say of them. Throws a `Problem` when too much is waiting already. */
 export async function spool(machine: string, attachments: Attachment[]): Promise<FileRef[]> {
   const files = await Promise.all(attachments.map(({ bytes, name }) => describeFile(bytes, name)))
-  if (files.reduce((sum, { size }) => sum + size, sweep(machine)) > limits.queuedFileBytes)
+  if (files.reduce((sum, { size }) => sum + size, sweepSpool(machine)) > limits.queuedFileBytes)
     throw new Problem(words.spoolFull)
   for (const [index, { id }] of files.entries()) {
     replaceFile(join(spoolDir(machine), id), (attachments[index] as Attachment).bytes, { durable: true })
@@ -28,8 +28,8 @@ export async function spool(machine: string, attachments: Attachment[]): Promise
   return files
 }
 
-/** Removes what a command that was killed has left, and returns the size of the rest. */
-function sweep(machine: string): number {
+/** Removes the files that a killed process has left without their notice, and returns the size of the rest. */
+export function sweepSpool(machine: string): number {
   const queued = queuedFiles(machine).flatMap((path) => {
     const item = readQueued(path)
     return item && 'notice' in item ? (item.notice.body.files ?? []).map(({ id }) => id) : []
