@@ -74,7 +74,7 @@ test('the launcher names no socket to the mod in a folder that is a symbolic lin
 })
 
 test.skipIf(missing('tmux'))(
-  "it hooks no permission check, calls no tool but a question, and fits Claude Code's own types",
+  "it hooks no permission check, cannot call a tool without a check, and fits Claude Code's own types",
   async () => {
     const { sandbox, nodbell, folder } = await openWithMod()
     await nodbell(['install'])
@@ -84,6 +84,7 @@ test.skipIf(missing('tmux'))(
     expect(listed('hooks')).not.toMatch(/tool\.(check|call)|classic\.(?!PermissionDenied)/)
     expect(listed('calls')?.match(/\$\.(tool|agent|process|fs)\.\w+/g)).toEqual([
       '$.agent.call',
+      '$.agent.list',
       '$.process.hookEnv',
       '$.process.run',
     ])

@@ -5,8 +5,8 @@ import { describe, expect, test } from 'vitest'
 import { HOUR, SECOND, sendAnswer } from '#protocol'
 import { useServices } from '../hook/desk.ts'
 import { readerOf } from '../remote/phone.ts'
-import { linkOf, waitForCard, waitForEnd, waitForStatus } from '../rigs/machine.ts'
-import { bash } from '../rigs/model.ts'
+import { cards, linkOf, waitForCard, waitForEnd, waitForStatus } from '../rigs/machine.ts'
+import { bash, subagent } from '../rigs/model.ts'
 import { missing } from '../rigs/programs.ts'
 import { until } from '../rigs/until.ts'
 import { NOT_THE_USER, openSession } from './session.ts'
@@ -81,6 +81,35 @@ describe.skipIf(missing('tmux'))('with the mod', () => {
     expect(await say(model.script(bash('touch after'), 'Went on.'))).toBe('taken')
     expect((await card('Went on.')).body.subject).toMatchObject({ running: [] })
     expect(['second', 'third', 'asked', 'after'].filter((name) => existsSync(file(name)))).toEqual(['after'])
+  })
+
+  test('Stop ends subagents and their commands, during the turn or after it, and their end begins no turn', async () => {
+    const { model, phone, remote, say, status, file, waitForFile, card } = await openSession(services, {
+      settings: { permissions: { allow: ['Bash'], ask: ['Bash(touch asked)'] } },
+    })
+    const helper = (name: string) =>
+      subagent(model.script(bash(`echo $$ > ${name}; touch began-${name}; exec sleep 100`), bash('touch went-on')))
+    async function stopUnder(...names: string[]): Promise<void> {
+      for (const name of names) await waitForFile(`began-${name}`)
+      await remote.ask({ kind: 'stop', turn: (await status(({ can }) => can.includes('stop'))).turn ?? '' })
+      const commands = names.map((name) => `/proc/${readFileSync(file(name), 'utf8').trim()}`)
+      await until('the commands to be dead', () => !commands.some(existsSync), 10_000)
+      await status(({ state }) => state === 'idle')
+    }
+    await say(model.script(helper('one'), waitFor('never'), bash('touch went-on')))
+    await waitForFile('began-never')
+    await stopUnder('one')
+    const asking = subagent(model.script(bash('touch asked')))
+    await say(model.script([helper('two'), helper('three'), asking], 'Started.', bash('touch went-on')))
+    await card('Started.')
+    const asked = await card('touch asked')
+    await stopUnder('two', 'three')
+    expect((await waitForEnd(phone, asked.id)).receipt).toMatchObject({ state: 'withdrawn' })
+
+    await say(model.script('Next task.'))
+    await card('Next task.')
+    expect(existsSync(file('went-on'))).toBe(false)
+    expect((await cards(phone)).filter(({ preview }) => preview.kind === 'finished')).toHaveLength(1)
   })
 
   test('a turn waits for no link that hangs, and junk on its socket harms no session', async () => {

@@ -72,8 +72,9 @@ export function modControls(conversation: Conversation, modNow: () => Mod | unde
       return mod && ((text) => say(mod, text))
     },
     get stop(): Controls['stop'] {
-      // Once the main agent has stopped, what still works is in the background, where no end of a turn reaches it.
-      const mod = conversation.state.stop ? undefined : modNow()
+      // Once the main agent has stopped, only its subagents are left to stop.
+      const { stop } = conversation.state
+      const mod = stop && stop.waitsFor !== 'subagent' ? undefined : modNow()
       return mod && (async () => void (await order(mod, { kind: 'stop' }, 'too_late')))
     },
     get commands(): Controls['commands'] {

@@ -21,7 +21,10 @@ export interface EngineInterface {
   prompt: { submit(prompt: { text: string; asUser: true; wait: boolean }): Promise<{ drop?: string }> }
   command: { run(command: { command: string }): Promise<unknown> }
   turn: { abort(turn: { turnId: string }): Promise<void> }
-  agent: { call(call: { tool: string; input: object }, options: { signal: AbortSignal }): Promise<unknown> }
+  agent: {
+    call(call: { tool: string; input: object }, options?: { signal: AbortSignal }): Promise<unknown>
+    list(): Promise<{ id: string; status: string; teammateId?: string }[]>
+  }
 }
 
 export interface ToolJudgeResult {
@@ -47,7 +50,7 @@ interface Events {
   'prompt.submit': [object, unknown]
   'command.run': [object, unknown]
   'ui.key': [object, unknown]
-  'turn.start': [Turn, unknown]
+  'turn.start': [Turn & { text: string }, unknown]
   'turn.complete': [Turn, unknown]
   'tool.run': [Call, unknown]
   'tool.judge': [Call & { input: unknown }, ToolJudgeResult]

@@ -3,7 +3,7 @@
 import type { Call } from '../messages.ts'
 import { connect } from './channel.ts'
 import type { On, ToolJudgeResult } from './engine.ts'
-import { changed, facts, matches, running, session, setMode, verdicts } from './session.ts'
+import { changed, facts, matches, running, session, setMode, stoppedAgents, verdicts } from './session.ts'
 
 /** The origins of what a person submits: the terminal, and Anthropic's own Remote Control. */
 const PERSON = /^(composer|bridge)$/
@@ -85,9 +85,18 @@ function followTurns(on: On): void {
     if (session.isWatched) changed()
     return next(event)
   })
-  on('turn.start', async (_, event, next) => {
-    if (event.agentId === undefined) session.turn = event.turnId
-    return next(event)
+  on('turn.start', async ($, event, next) => {
+    if (event.agentId !== undefined) {
+      // The model may resume a subagent that was stopped.
+      stoppedAgents.delete(event.agentId)
+      return next(event)
+    }
+    session.turn = event.turnId
+    // Claude Code begins a turn to tell the model that a subagent was stopped, in which the model might start it again.
+    const told = [...stoppedAgents].filter((id) => event.text.includes(`<task-id>${id}<`) && stoppedAgents.delete(id))
+    const result = await next(event)
+    if (told.length > 0) await $.turn.abort({ turnId: event.turnId })
+    return result
   })
   on('turn.complete', async (_, event, next) => {
     if (event.turnId === session.turn) {
@@ -118,6 +127,7 @@ function followCalls(on: On): void {
   on('tool.run', { tool: /^(?!Web(Fetch|Search)$)/ }, async (_, event, next) => {
     const { tool_use_id: id, agentId } = event
     if (agentId === undefined && session.stopping !== undefined && session.stopping === session.turn) return STOPPED
+    if (agentId !== undefined && stoppedAgents.has(agentId)) return STOPPED
     facts.started = [...facts.started, id].slice(-LATEST)
     // Only a call that follows a dialog can mean that the user said yes in the terminal, so no other call is reported.
     if (facts.dialogFrom !== undefined && Date.now() - (facts.dialogTo ?? Infinity) < 1000) changed()

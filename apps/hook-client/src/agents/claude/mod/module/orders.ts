@@ -1,10 +1,12 @@
-// All that the link can have the mod do. None of it approves anything, and the only tool that it calls is a question.
+// All that the link can have the mod do. None of it approves anything. It calls two tools: one that asks a question, and
+// one that stops a subagent.
 import type { Order, Parcel } from '../messages.ts'
 import type { EngineInterface } from './engine.ts'
-import { changed, dialogs, facts, matches, results, running, session, verdicts } from './session.ts'
+import { changed, dialogs, facts, matches, results, running, session, stoppedAgents, verdicts } from './session.ts'
 
 /** How long Stop waits for the running commands to end before it ends the turn anyway. */
 const CUT_MS = 1000
+const ACTIVE = ['pending', 'running', 'waiting']
 
 export async function carryOut($: EngineInterface, { id, order }: Parcel): Promise<void> {
   try {
@@ -49,15 +51,18 @@ async function say($: EngineInterface, text: string): Promise<void> {
   throw new Error(drop)
 }
 
-/** Ending a turn moves its running commands to the background, so they are ended first. */
+/** Ending a turn or a subagent moves its running commands to the background, so they are ended first. */
 async function stop($: EngineInterface): Promise<void> {
   const turnId = session.turn
-  if (turnId === undefined) throw new Error('No turn is running')
   session.stopping = turnId
-  const calls = [...running].filter(({ agentId }) => agentId === undefined)
+  const subagents = (await $.agent.list()).filter(({ status, teammateId }) => ACTIVE.includes(status) && !teammateId)
+  if (turnId === undefined && subagents.length === 0) throw new Error('Nothing is running')
+  for (const { id } of subagents) stoppedAgents.add(id)
+  const calls = [...running].filter(({ agentId }) => agentId === undefined || stoppedAgents.has(agentId))
   for (const call of calls) call.cut()
   await Promise.race([Promise.allSettled(calls.map(({ ended }) => ended)), $.clock.sleep(CUT_MS)])
-  if (session.turn === turnId) await $.turn.abort({ turnId })
+  if (turnId !== undefined && session.turn === turnId) await $.turn.abort({ turnId })
+  await Promise.all(subagents.map(({ id }) => $.agent.call({ tool: 'TaskStop', input: { task_id: id } })))
 }
 
 async function ask($: EngineInterface, { dialog, question }: Order & { kind: 'ask' }): Promise<unknown> {

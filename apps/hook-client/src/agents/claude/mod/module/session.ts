@@ -36,6 +36,9 @@ export function setMode(mode: string | undefined): void {
 /** The mod's own dialogs that are showing, by the link's names for them. */
 export const dialogs = new Map<string, AbortController>()
 
+/** The ids of the subagents that Stop has ended, until Claude Code has told the main agent so. */
+export const stoppedAgents = new Set<string>()
+
 export const session: {
   /** The main agent's running turn, and the one that is being stopped. */
   turn?: string | undefined
