@@ -49,11 +49,18 @@ export function versionOf(file: string): string {
   }
 }
 
+/** Code that runs without a pause asks many times, and looks at the file only the first time. */
 function whenChanged<T>(file: () => string, read: () => T): () => T {
   let last: { version: string; value: T } | undefined
+  let isCurrent = false
   return () => {
+    if (last && isCurrent) return last.value
     const version = versionOf(file())
     if (last?.version !== version) last = { version, value: read() }
+    isCurrent = true
+    queueMicrotask(() => {
+      isCurrent = false
+    })
     return last.value
   }
 }

@@ -1,4 +1,5 @@
 import type { ClientRequest, IncomingMessage, RequestOptions } from 'node:http'
+import type { SecureContext } from 'node:tls'
 import * as v from 'valibot'
 import { NodbellError, type Relay, type Transport } from '#protocol'
 import { after } from '../system/signals.ts'
@@ -86,23 +87,29 @@ export async function proxyFor(origin: string, network: Network): Promise<string
 
 interface Client {
   request(url: string, options: RequestOptions): ClientRequest
-  options: RequestOptions & { ca?: string[] | undefined }
+  options: RequestOptions & { secureContext?: SecureContext | undefined }
 }
 
 /** Loads no more than this relay needs: TLS and proxies each add to the start. */
 export async function clientFor(origin: string, network: Network): Promise<Client> {
   const isSecure = origin.startsWith('https:')
   const { request, Agent } = isSecure ? await import('node:https') : await import('node:http')
-  const ca = network.ca ? [...(await import('node:tls')).rootCertificates, network.ca] : undefined
+  const secureContext = network.ca ? await trusting(network.ca) : undefined
   const proxy = await proxyFor(origin, network)
   const agent = proxy
     ? new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, {
-        ca,
+        secureContext,
         keepAlive: true,
         autoSelectFamilyAttemptTimeout: PROXY_ATTEMPT_MS,
       })
     : (await import('#network')).withRacedConnections(new Agent(POOLING), isSecure)
-  return { request, options: { ca, agent } }
+  return { request, options: { secureContext, agent } }
+}
+
+/** It is made once, because reading the usual root certificates takes tens of milliseconds. */
+async function trusting(ca: string): Promise<SecureContext> {
+  const { createSecureContext, rootCertificates } = await import('node:tls')
+  return createSecureContext({ ca: [...rootCertificates, ca] })
 }
 
 /** Ends a call as `unreachable` after a time. */
