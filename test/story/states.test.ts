@@ -73,11 +73,13 @@ describe.skipIf(missing('tmux')).each(['on', 'off'])('with the mod %s', (mod) =>
 
   test('work that goes on through a hook, a monitor, a subagent and runs of its own rings only when it is over', async () => {
     const goOn = 'test -e turns && test "$(cat turns)" = ... || { printf . >>turns; echo Go on >&2; exit 2; }'
-    const allow = `echo '{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow"}}}'`
+    const wait = (file) => `until [ -e ${file} ]; do sleep 0.1; done`
+    const decision = { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } } }
+    // A request that another hook allows at once may never get a card, so this one waits for the subagent's.
+    const allow = `if grep -q quick.txt; then ${wait('seen')}; fi; echo '${JSON.stringify(decision)}'`
     const desk = await setUp(mod, { hooks: { ...hook('Stop', goOn), ...hook('PermissionRequest', allow) } })
     const { model, sandbox, phone } = desk
     const claude = await desk.claude.open()
-    const wait = (file) => `until [ -e ${file} ]; do sleep 0.1; done`
     const monitor = `for line in 1 2 3; do sleep 0.4; echo $line; done; touch printed; ${wait('release')}`
     await claude.submit(
       model.script(
@@ -93,6 +95,7 @@ describe.skipIf(missing('tmux')).each(['on', 'off'])('with the mod %s', (mod) =>
     await waitForCard(phone, ({ preview }) => preview.kind === 'said' && preview.text.startsWith('Shall I'))
     const quick = await waitForCard(phone, ({ preview }) => preview.text === 'touch quick.txt')
     expect(quick.preview.context.subagent).toBe('Check the docs')
+    writeFileSync(join(sandbox.project, 'seen'), '')
     expect((await waitForEnd(phone, quick.id)).record.state).toBe('withdrawn')
     await expect.poll(() => existsSync(join(sandbox.project, 'printed'))).toBe(true)
     expect((await cards(phone)).filter(({ preview }) => preview.kind === 'finished')).toEqual([])
