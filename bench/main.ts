@@ -26,7 +26,7 @@ const usual = [
   'home',
 ]
 /** Small inputs against large ones. These take minutes, so they run only when named, or as `wide`. */
-const wide = ['commands', 'routes', 'screens']
+const wide = ['commands', 'routes', 'screens', 'live']
 
 const named = process.argv.slice(2).flatMap((name) => (name === 'wide' ? wide : [name]))
 const unknown = named.find((name) => ![...usual, ...wide].includes(name))

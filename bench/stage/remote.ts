@@ -10,6 +10,7 @@ import type { Stage } from './stage.ts'
 export type Remoted = {
   desk: Desk
   transcript: string
+  machine: string
   conversation: string
   /** The link's process. */
   pid: number
@@ -36,7 +37,7 @@ export async function openRemoted(stage: Stage, phone: Connection, options?: Pai
   }
   // An app that shows the conversation has its ticket already.
   await ask({ kind: 'folders' })
-  return { desk, transcript, conversation, pid: linkOf(desk) as number, remote, ask }
+  return { desk, transcript, machine, conversation, pid: linkOf(desk) as number, remote, ask }
 }
 
 /** How long the work takes in each of that many rounds. */

@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pairMachine } from '../../test/rigs/machine.ts'
 import { type PayloadName, payload } from '../../test/rigs/payloads.ts'
@@ -13,7 +14,7 @@ import { fill, type Size, sizes, textOf } from './sizes.ts'
 /** Its arguments, its input, and the exit codes that mean that it did its job. */
 type Use = [args: string[], input?: string, codes?: number[]]
 
-function usesOf(size: Size): Record<string, Use> {
+function usesOf(size: Size, file: string): Record<string, Use> {
   const text = textOf(size).slice(0, size.bodyBytes * 0.9)
   const hook = (name: PayloadName, changes = {}): Use => [['hook'], JSON.stringify(payload(name, changes))]
   return {
@@ -24,8 +25,12 @@ function usesOf(size: Size): Record<string, Use> {
     test: [['test', '--timeout', '1'], '', [0, 1]],
     send: [['send', 'Done.']],
     'send, whole body': [['send'], text],
+    'send, whole file': [['send', '--file', file]],
     'ask, unanswered for 0.5 s': [['ask', '--timeout', '0.5', 'Go on?'], '', [2]],
     'run, whole body': [['run', '--', 'cat'], text],
+    'link --start': [['link', '--start']],
+    'send, through the link': [['send', 'Done.']],
+    'status, with the link': [['status']],
     hook: hook('Stop'),
     'hook for a file, whole body': hook('PermissionRequest.Write', {
       tool_input: { file_path: '/srv/notes', content: text.replaceAll('. ', '\n') },
@@ -48,6 +53,8 @@ async function commandsAt(stage: Stage, size: Size): Promise<() => Promise<Timin
   const site = await startSite(stage)
   const { phone } = await fill(site, size)
   const sandbox = await stage.own(createSandbox())
+  const file = join(sandbox.dir, 'report.txt')
+  writeFileSync(file, textOf(size).repeat(9))
   // Unattended, so that each hook sends its event and exits.
   const env = { ...asAgent, CLAUDE_CODE_SESSION_ATTENDED: '0' }
   return async () => {
@@ -58,7 +65,7 @@ async function commandsAt(stage: Stage, size: Size): Promise<() => Promise<Timin
       timings.set(name, performance.now() - started)
       if (!codes.includes(code ?? -1)) throw new Error(`${name} exited ${code}: ${stderr}`)
     }
-    for (const [name, [args, input, codes]] of Object.entries(usesOf(size)))
+    for (const [name, [args, input, codes]] of Object.entries(usesOf(size, file)))
       await note(name, () => sandbox.nodbell(args, { input, env }), codes)
     await phone.sync()
     await note('nodbell-relay invite', () => site.relay.command(['invite']))

@@ -31,6 +31,7 @@ async function screensAt(stage: Stage, size: Size): Promise<{ catchUp: Figure; v
     card: [`event/${request.draft.id}`, 'article', 'npm test'],
     'card, whole body': [`event/${long.draft.id}`, 'article .lines', 'All of the tests pass.'],
     conversation: [`conversation/${machine.self.id}.${request.preview.thread}`, 'article', 'npm test'],
+    messages: ['messages', 'h1', 'Messages'],
     members: ['members', 'li', 'machine'],
     'add a machine': ['add-machine', 'label', 'Pairing code'],
     settings: ['settings', 'main', 'Quiet'],
