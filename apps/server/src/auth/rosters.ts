@@ -2,7 +2,7 @@ import { eq } from 'drizzle-orm'
 import { LRUCache } from 'lru-cache'
 import { devicesOf, headOf, NodbellError, type Roster } from '#protocol'
 import type { Queries, Reader } from '../database/database.ts'
-import { among, prepared } from '../database/queries.ts'
+import { among, prepared, statement } from '../database/queries.ts'
 import { accounts, rosters } from '../database/schema.ts'
 import type { Store, Write } from '../database/store.ts'
 import { createKeyedQueue, inBatches } from '../waiting/batches.ts'
@@ -31,6 +31,8 @@ export interface Rosters {
 }
 
 const CACHED_ENTRIES = 100_000
+
+const selectAccounts = statement(['ids'], (db, { ids }) => db.select().from(accounts).where(among(accounts.id, ids)))
 
 export function createRosters(store: Store): Rosters {
   const cache = new LRUCache<string, Roster>({
@@ -63,12 +65,7 @@ export function createRosters(store: Store): Rosters {
 
   // Every call of a member reads its account, so the calls that arrive together share one query.
   const readTogether = inBatches<string, Account | undefined>(async (ids) => {
-    const rows = await prepared(
-      store.db
-        .select()
-        .from(accounts)
-        .where(among(accounts.id, new Set(ids))),
-    )
+    const rows = await selectAccounts(store.db, { ids })
     const byId = await withRosters(store.db, rows)
     return ids.map((id) => byId.get(id))
   })

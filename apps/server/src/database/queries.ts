@@ -1,17 +1,39 @@
-import { getTableColumns, type SQL, type SQLWrapper, sql } from 'drizzle-orm'
+import { getTableColumns, Placeholder, type SQL, type SQLWrapper, sql } from 'drizzle-orm'
 import type { PgTable } from 'drizzle-orm/pg-core'
-import type { Queries } from './database.ts'
+import type { Queries, Reader } from './database.ts'
+
+interface Preparable<Result> {
+  prepare(name: string): { execute(values?: Record<string, unknown>): Promise<Result> }
+}
 
 /** Runs a query as a prepared statement. Its text must not vary with its values: pass lists through the functions below. */
-export function prepared<Result>(query: { prepare(name: string): { execute(): Promise<Result> } }): Promise<Result> {
+export function prepared<Result>(query: Preparable<Result>): Promise<Result> {
   return query.prepare('statement').execute()
 }
 
-const asJson = (value: unknown): SQL => sql`${JSON.stringify(value)}::text::json`
+/**
+ * As `prepared`, for the queries that every poll makes. Building a query costs the relay more than running it, so this
+ * one is built once, with placeholders that have these names.
+ */
+export function statement<Name extends string, Result>(
+  names: Name[],
+  build: (db: Reader, placeholders: Record<Name, Placeholder>) => Preparable<Result>,
+): (db: Reader, values: Record<Name, unknown>) => Promise<Result> {
+  const placeholders = Object.fromEntries(names.map((name) => [name, sql.placeholder(name)]))
+  const built = new WeakMap<Reader, ReturnType<Preparable<Result>['prepare']>>()
+  return (db, values) => {
+    const query = built.get(db) ?? build(db, placeholders as Record<Name, Placeholder>).prepare('statement')
+    built.set(db, query)
+    return query.execute(values)
+  }
+}
+
+const asJson = (value: unknown): SQL => sql`${sql.param(value, { mapToDriverValue: JSON.stringify })}::text::json`
 
 /** `column in (…)` with one parameter, however long the list. */
-export function among(column: SQLWrapper, values: Iterable<string>): SQL {
-  return sql`${column} = any(array(select json_array_elements_text(${asJson([...values])})))`
+export function among(column: SQLWrapper, values: Iterable<string> | Placeholder): SQL {
+  const list = values instanceof Placeholder ? values : [...values]
+  return sql`${column} = any(array(select json_array_elements_text(${asJson(list)})))`
 }
 
 /** `(column, column) in (…)` with one parameter, however long the list. */

@@ -3,7 +3,7 @@ import { and, eq, getTableColumns, gt, type SQL, sql } from 'drizzle-orm'
 import { NodbellError } from '#protocol'
 import type { Caller } from '../auth/sessions.ts'
 import type { Queries, Reader } from '../database/database.ts'
-import { prepared } from '../database/queries.ts'
+import { prepared, statement } from '../database/queries.ts'
 import { accounts, deletions, events, links } from '../database/schema.ts'
 
 const { preview: _preview, body: _body, ...withoutContent } = getTableColumns(events)
@@ -52,12 +52,10 @@ export const totalBytes = (rows: { bytes: number }[]): number => rows.reduce((su
 export type Link = typeof links.$inferSelect
 
 /** In the order of their ids. */
-export function onlineLinks(db: Reader, account: string, now: number): Promise<Link[]> {
-  return prepared(
-    db
-      .select()
-      .from(links)
-      .where(and(eq(links.account, account), gt(links.until, now)))
-      .orderBy(links.id),
-  )
-}
+export const onlineLinks = statement(['account', 'now'], (db, { account, now }) =>
+  db
+    .select()
+    .from(links)
+    .where(and(eq(links.account, account), gt(links.until, now)))
+    .orderBy(links.id),
+)

@@ -46,7 +46,8 @@ export function eventRoutes({ store, clock, rosters }: Services): Handlers<Names
     dismissEvent: ({ id }, device) =>
       rosters.changeAs(device, async (write, { id: account }) => {
         const event = await findEvent(write.tx, device, id)
-        const isLinkOnline = (await onlineLinks(write.tx, account, clock.now())).some(({ id }) => id === event.link)
+        const online = await onlineLinks(write.tx, { account, now: clock.now() })
+        const isLinkOnline = online.some(({ id }) => id === event.link)
         if (canDismiss(event, isLinkOnline)) await closeEvents(write, account, 'noted', eq(events.id, id))
         // A notice that was never open may still have a push that is being held.
         else if (!event.request) await dropPushes(write.tx, ofEvents([[account, id]]))

@@ -26,7 +26,7 @@ export function inboxRoutes(services: Services): Handlers<'readInbox' | 'readHis
     const { known, seq, deletions, statusCursor, linksTag } = input
     const now = clock.now()
     const account = await rosters.readAs(device)
-    const links = await onlineLinks(db, account.id, now)
+    const links = await onlineLinks(db, { account: account.id, now })
     const view = viewOf(db, device, account, idsOf(links), now)
     const [open, newest] = [await view.open(), await view.page()]
     const listed = new Map([...newest, ...open].map((event) => [event.id, event]))
@@ -72,7 +72,7 @@ export function inboxRoutes(services: Services): Handlers<'readInbox' | 'readHis
     readHistory: ({ before }, device) =>
       enqueue(device.account, async () => {
         const now = clock.now()
-        const online = idsOf(await onlineLinks(db, device.account, now))
+        const online = idsOf(await onlineLinks(db, { account: device.account, now }))
         const view = viewOf(db, device, await rosters.readAs(device), online, now)
         return { events: await view.records(idsOf(await view.page(before))) }
       }),

@@ -4,7 +4,7 @@ import { and, eq, gt, lt, lte, min } from 'drizzle-orm'
 import { type Envelope, limits, MiB, NodbellError, SECOND } from '#protocol'
 import type { Services } from '../api/services.ts'
 import type { Reader } from '../database/database.ts'
-import { among, amongKeys, bytesBefore, insertAll, prepared } from '../database/queries.ts'
+import { among, amongKeys, bytesBefore, insertAll, prepared, statement } from '../database/queries.ts'
 import { envelopes } from '../database/schema.ts'
 import type { Store, Write } from '../database/store.ts'
 import { inBatches } from '../waiting/batches.ts'
@@ -82,19 +82,23 @@ export async function loadEnvelopes(write: Write, accounts: string[], now: numbe
   }
 }
 
-/** In the order in which they came. */
-export async function readEnvelopes(
-  db: Reader,
-  { account, address }: Address,
-  now: number,
-): Promise<{ id: string; envelope: Envelope }[]> {
+const selectWaiting = statement(['account', 'address', 'now'], (db, { account, address, now }) => {
   const { id, seq, key, box, bytes } = envelopes
   const waiting = db
     .select({ id, seq, key, box, before: bytesBefore(bytes, seq) })
     .from(envelopes)
     .where(and(eq(envelopes.account, account), eq(envelopes.address, address), gt(envelopes.expiresAt, now)))
     .as('waiting')
-  const rows = await prepared(db.select().from(waiting).where(lt(waiting.before, RESPONSE_BYTES)).orderBy(waiting.seq))
+  return db.select().from(waiting).where(lt(waiting.before, RESPONSE_BYTES)).orderBy(waiting.seq)
+})
+
+/** In the order in which they came. */
+export async function readEnvelopes(
+  db: Reader,
+  at: Address,
+  now: number,
+): Promise<{ id: string; envelope: Envelope }[]> {
+  const rows = await selectWaiting(db, { ...at, now })
   return rows.map((row) => ({ id: row.id, envelope: { key: row.key, box: row.box } }))
 }
 

@@ -5,7 +5,7 @@ import { rateLimit } from '../api/rates.ts'
 import type { Services } from '../api/services.ts'
 import type { Caller } from '../auth/sessions.ts'
 import type { Reader } from '../database/database.ts'
-import { prepared } from '../database/queries.ts'
+import { statement } from '../database/queries.ts'
 import { links } from '../database/schema.ts'
 import type { Link } from '../events/queries.ts'
 import { WRITE_BEHIND_MS } from '../waiting/write-behind.ts'
@@ -122,7 +122,13 @@ export function linkRoutes(services: Services): { handlers: LinkRoutes; stop(): 
   return { handlers, stop: renewals.stop }
 }
 
+const selectLink = statement(['account', 'machine', 'id'], (db, { account, machine, id }) =>
+  db
+    .select()
+    .from(links)
+    .where(and(eq(links.account, account), eq(links.id, id), eq(links.machine, machine))),
+)
+
 async function findLink(db: Reader, account: string, machine: string, id: string): Promise<Link | undefined> {
-  const isIt = and(eq(links.account, account), eq(links.id, id), eq(links.machine, machine))
-  return (await prepared(db.select().from(links).where(isIt)))[0]
+  return (await selectLink(db, { account, machine, id }))[0]
 }
