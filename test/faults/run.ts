@@ -12,6 +12,7 @@ import { planRounds } from './plan.ts'
 import { type Setup, type Stage, setStage } from './stage.ts'
 
 type Tally = Record<string, number>
+type OnFault = (fault: string, number: number, of: number) => void
 
 export type Outcome = {
   breaches: Breaches
@@ -32,7 +33,8 @@ const BACKLOG = 60
 /** A push that a killed relay had claimed is due again after 30 s, and may then meet a further fault. */
 const SETTLE_SECONDS = 240
 
-export async function runFaults(setup: Setup, seed: number, events: number): Promise<Outcome> {
+/** `onFault` is told of each fault as its round begins. */
+export async function runFaults(setup: Setup, seed: number, events: number, onFault?: OnFault): Promise<Outcome> {
   const parts: { stop(): Promise<void> }[] = []
   const keep = <T extends (typeof parts)[number]>(part: T): T => {
     parts.unshift(part)
@@ -50,7 +52,7 @@ export async function runFaults(setup: Setup, seed: number, events: number): Pro
     const answering = stage.devices.map((device, index) =>
       answerEverything(device, (label) => decisionOf(index, label), taps, done.signal),
     )
-    return (await Promise.race([...answering, play(stage, workers, taps, seed, events)])) as Outcome
+    return (await Promise.race([...answering, play(stage, workers, taps, { seed, events, onFault })])) as Outcome
   } finally {
     for (const part of parts) await part.stop()
   }
@@ -61,7 +63,13 @@ function decisionOf(device: number, label: string): Decision {
   return device === 0 ? { kind: 'allow', command: `edited ${label}` } : { kind: 'deny', reason: `not ${label}` }
 }
 
-async function play(stage: Stage, workers: Worker[], taps: Tap[], seed: number, events: number): Promise<Outcome> {
+async function play(
+  stage: Stage,
+  workers: Worker[],
+  taps: Tap[],
+  run: { seed: number; events: number; onFault: OnFault | undefined },
+): Promise<Outcome> {
+  const { seed, events, onFault } = run
   const faults: Stage['faults'] = { ...stage.faults, 'link killed': async (target) => workers[target]?.killLink() }
   const rounds = planRounds(seed, events, workers.length, Object.keys(faults))
   const jobs: Evidence['jobs'] = []
@@ -78,8 +86,9 @@ async function play(stage: Stage, workers: Worker[], taps: Tap[], seed: number, 
       SETTLE_SECONDS * 1000,
     )
 
-  for (const round of rounds) {
+  for (const [index, round] of rounds.entries()) {
     await backlogUnder(BACKLOG)
+    onFault?.(round.fault, index + 1, rounds.length)
     jobs.push(...round.jobs)
     await Promise.all([
       ...round.jobs.map((job) => sleep(job.atMs).then(() => workers[job.machine]?.start(job))),
