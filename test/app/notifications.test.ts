@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest'
-import { api, randomId } from '#protocol'
+import { api, limits, randomId } from '#protocol'
 import { commandBody, send } from '../rigs/members.ts'
 import { startNotificationDaemon } from '../rigs/notification-daemon.ts'
 import { missing } from '../rigs/programs.ts'
@@ -56,7 +56,9 @@ describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
   })
 
   test('nothing rings while the app is in use, and what was held rings once it is put away', async () => {
-    const reported = page.waitForResponse('**/push/hold')
+    const reported = page.waitForResponse(
+      (response) => response.url().endsWith('/push/hold') && response.request().postDataJSON().holdMs > 0,
+    )
     await page.keyboard.press('Shift')
     await reported
     const [event, read] = [await ask('echo in use'), await tell('Read in the app')]
@@ -65,7 +67,8 @@ describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
     await app.go('#/messages')
     await expect.poll(() => causes(read)).toMatchObject({ outcome: 'dropped' })
     await page.goto('about:blank')
-    await daemon.waitFor('echo in use')
+    // The hold would run out by itself later than this.
+    await expect.poll(() => isShown('echo in use'), { timeout: limits.typingMs / 2 }).toBe(true)
     expect(isShown('Read in the app')).toBe(false)
     await page.goto(origin)
     await withdraw(event)

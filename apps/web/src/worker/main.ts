@@ -14,7 +14,9 @@ self.addEventListener('install', (event) =>
 )
 self.addEventListener('activate', (event) => event.waitUntil(dropOldShells(shell).then(() => self.clients.claim())))
 self.addEventListener('fetch', (event) => {
-  const response = fromShell(shell, registration.scope, event.request)
+  const { request } = event
+  // A request that the worker passes over goes back to its page to be sent, and a page that has closed sends nothing.
+  const response = request.keepalive ? fetch(request) : fromShell(shell, registration.scope, request)
   if (response) event.respondWith(response)
 })
 self.addEventListener('push', (event) => event.waitUntil(onPush(self, event)))
