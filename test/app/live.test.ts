@@ -61,6 +61,13 @@ describe.skipIf(missing('chromium'))('remote control', () => {
     await app.button('Send').click()
   }
 
+  async function attach(file) {
+    const [chooser] = await Promise.all([page.waitForEvent('filechooser'), app.button('Attach').click()])
+    await chooser.setFiles(file)
+  }
+
+  const textFile = (name) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(`This is ${name}`) })
+
   async function offerFile(bytes, name, type, event?: string) {
     const file = await describeFile(bytes, name, type)
     await uploadFile(machine, file, bytes, { event })
@@ -240,8 +247,9 @@ describe.skipIf(missing('chromium'))('remote control', () => {
     })
 
     test('only the commands that the agent has are offered, and the screen follows a clear', async () => {
-      const conversation = await open('Clearing', { can: ['say', 'compact', 'clear'] })
+      const conversation = await open('Clearing', { can: ['say', 'files', 'compact', 'clear'] })
       await box().fill('Next task')
+      await attach(textFile('next.txt'))
       await app.button('Commands').click()
       expect(await app.button('Plan mode').count()).toBe(0)
       await app.button('Clear…').click()
@@ -250,6 +258,7 @@ describe.skipIf(missing('chromium'))('remote control', () => {
       await conversation.update({ state: 'ended', can: [], next: (await link.converse('Cleared')).id })
       await page.getByRole('heading', { name: 'Cleared' }).waitFor()
       expect(await box().inputValue()).toBe('Next task')
+      await app.button('Remove next.txt').waitFor()
     })
 
     test('a failed turn offers Continue', async () => {
@@ -349,11 +358,6 @@ describe.skipIf(missing('chromium'))('remote control', () => {
       await app.button('Close').click()
     })
 
-    async function attach(file) {
-      const [chooser] = await Promise.all([page.waitForEvent('filechooser'), app.button('Attach').click()])
-      await chooser.setFiles(file)
-    }
-
     test('a photo is shrunk, and reaches the machine with the message', async () => {
       await open('Attaching')
       const photo = await page.evaluate(async () => {
@@ -371,6 +375,34 @@ describe.skipIf(missing('chromium'))('remote control', () => {
         [...(await downloadFile(machine, files[0]))],
       )
       expect(size).toEqual([2048, 1536])
+    })
+
+    test('attached files outlive a reload, until they are removed, sent or deleted with their conversation', async () => {
+      const { id } = await open('Keeping')
+      const stored = () =>
+        page.evaluate(async (key) => {
+          const result = (request) =>
+            new Promise((resolve) => request.addEventListener('success', () => resolve(request.result)))
+          const database = await result(indexedDB.open('nodbell'))
+          const files = await result(database.transaction('values').objectStore('values').get(key))
+          database.close()
+          return files?.map(({ name }) => name)
+        }, `attachments ${machine.self.id}.${id}`)
+      await attach([textFile('kept.txt'), textFile('removed.txt')])
+      await app.button('Remove removed.txt').click()
+      await expect.poll(stored).toEqual(['kept.txt'])
+      await page.reload()
+      await app.button('Send').click()
+      const { files } = (await link.next('say')).order
+      expect(files).toMatchObject([{ name: 'kept.txt', type: 'text/plain' }])
+      expect(await downloadFile(machine, files[0])).toEqual(utf8('This is kept.txt'))
+      expect(await stored()).toBeUndefined()
+
+      await attach(textFile('deleted.txt'))
+      await expect.poll(stored).toEqual(['deleted.txt'])
+      await app.button('Delete conversation').click()
+      await app.button('Delete').click()
+      await expect.poll(stored).toBeUndefined()
     })
 
     test('an upload shows its progress, and cancelling it keeps the message and frees the relay', async () => {

@@ -97,7 +97,16 @@ export interface Added {
   check?: string | undefined
 }
 
+/** A file that waits in a message box. */
+export interface Attachment {
+  name: string
+  type: string
+  bytes: Bytes
+}
+
 interface Values {
+  /** The files in the message box of the conversation with this key. */
+  [key: `attachments ${string}`]: Attachment[]
   /** The signing key is kept apart, so that a locked iPhone, which may be unable to read it, can still decrypt. */
   keys: Omit<Keys, 'signer'>
   signer: CryptoKey

@@ -10,6 +10,7 @@ import { Problem, useAction } from '../ui/action.tsx'
 import { ConfirmButton } from '../ui/confirm.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { go, replace } from '../ui/routes.ts'
+import { attachmentsOf, setAttachments } from './attachments.ts'
 import { ContinueButton } from './continue-button.tsx'
 import { Elapsed } from './elapsed.tsx'
 import { ask, can, type Target, useTarget } from './instruct.ts'
@@ -98,12 +99,15 @@ function noteOn({ state, restrictions, can, saysAs }: Status, target: Target | u
 /** When a clear gives the terminal to a new conversation while this one is open, the screen and the draft follow it. */
 function useSuccessor(conversation: Conversation): void {
   const next = conversation.status?.next
+  const { database } = useSession().device
   const atFirst = useRef(next)
   useEffect(() => {
     if (!next || atFirst.current) return
     const key = keyOf({ ...conversation, thread: next })
     addToDraft(key, messageDraft(conversation.key))
     setMessageDraft(conversation.key, '')
+    void setAttachments(database, key, attachmentsOf(conversation.key))
+    void setAttachments(database, conversation.key, [])
     replace(`#/conversation/${key}`)
   }, [next])
 }

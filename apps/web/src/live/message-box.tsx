@@ -9,7 +9,7 @@ import { Problem, useAction } from '../ui/action.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { IconButton } from '../ui/icon-button.tsx'
 import { Exact } from '../ui/visible.tsx'
-import { attach, attachmentsOf, setAttachments, uploadAll } from './attachments.ts'
+import { attach, attachmentsOf, setAttachments, uploadAll, useAttachments } from './attachments.ts'
 import { sizeText } from './file-buttons.tsx'
 import { can, type Target, useTarget } from './instruct.ts'
 import { newMessage, sayOnce } from './say.ts'
@@ -18,10 +18,11 @@ import { t } from './words.ts'
 /** The box stays for as long as it holds something or is typed in, whatever becomes of the conversation. */
 export function MessageBox({ conversation }: { conversation: Conversation }): JSX.Element | null {
   const { key, status } = conversation
-  const { route } = useSession()
+  const { route, device } = useSession()
+  const { database } = device
   const target = useTarget(conversation)
   const text = messageDraft(key)
-  const attachments = attachmentsOf(key)
+  const attachments = useAttachments(database, key)
   const picker = useRef<HTMLInputElement>(null)
   const attaching = useAction()
   const [hasFocus, setFocus] = useState(false)
@@ -43,12 +44,12 @@ export function MessageBox({ conversation }: { conversation: Conversation }): JS
     const message = newMessage(conversation, messageDraft(key), files)
     const sending = sayOnce(conversation, to, message)
     setMessageDraft(key, '')
-    setAttachments(key, [])
+    void setAttachments(database, key, [])
     if (route.value.screen === 'conversation') scrollTo(0, document.documentElement.scrollHeight)
     // Nothing has left, so it all goes back into the box, ahead of whatever has been typed since.
     await sending.catch((error) => {
       setMessageDraft(key, [message.text, messageDraft(key)].filter(Boolean).join('\n'))
-      setAttachments(key, [...attachments, ...attachmentsOf(key)])
+      void setAttachments(database, key, [...attachments, ...attachmentsOf(key)])
       throw error
     })
   }
@@ -62,7 +63,8 @@ export function MessageBox({ conversation }: { conversation: Conversation }): JS
 
   function add(files: FileList | null | undefined): void {
     const picked = [...(files ?? [])]
-    if (picked.length > 0 && can(conversation, 'files') && !upload) void attaching.run(() => attach(key, picked))
+    if (picked.length > 0 && can(conversation, 'files') && !upload)
+      void attaching.run(() => attach(database, key, picked))
   }
 
   if (!takesMessages && isEmpty && !hasFocus) return null
@@ -78,12 +80,12 @@ export function MessageBox({ conversation }: { conversation: Conversation }): JS
               <span>
                 <Exact text={file.name} />
               </span>
-              <small>{sizeText(file.size)}</small>
+              <small>{sizeText(file.bytes.length)}</small>
               {!upload && (
                 <IconButton
                   icon="close"
                   label={t.files.remove(file.name)}
-                  onClick={() => setAttachments(key, attachments.toSpliced(index, 1))}
+                  onClick={() => setAttachments(database, key, attachments.toSpliced(index, 1))}
                 />
               )}
             </li>

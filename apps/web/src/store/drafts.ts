@@ -1,4 +1,5 @@
 import { signal } from '@preact/signals'
+import type { Database } from '../device/database.ts'
 import { save, saved } from './saved.ts'
 
 /** A half-made answer. */
@@ -38,9 +39,11 @@ export function dropDraft(event: string): void {
 /** Where a conversation's message box and its sent messages are kept. */
 export const messageKey = (conversation: string): string => `message ${conversation}`
 export const sentKey = (conversation: string): string => `sent ${conversation}`
+export const attachmentsKey = (conversation: string): `attachments ${string}` => `attachments ${conversation}`
 
-export function forgetMessages(conversation: string): void {
+export function forgetMessages(database: Database, conversation: string): void {
   for (const key of [messageKey(conversation), sentKey(conversation)]) save(key, undefined)
+  void database.delete('values', attachmentsKey(conversation))
 }
 
 /** The event in whose card a text box has the focus. */

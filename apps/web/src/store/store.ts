@@ -95,7 +95,7 @@ export async function openStore(device: Device, wanted: string[] = []): Promise<
       (event) => event.answer?.device === device.self.id && statusOf(event, roster.value) === 'delivered',
     )
     for (const id of [...deleted, ...answered.map(({ id }) => id)]) dropDraft(id)
-    for (const { key, status, latest } of changedSummaries) if (!status && !latest) forgetMessages(key)
+    for (const { key, status, latest } of changedSummaries) if (!status && !latest) forgetMessages(device.database, key)
     batch(() => {
       if (members) {
         names.value = members.names
