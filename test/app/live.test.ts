@@ -13,8 +13,9 @@ import { commandBody, send } from '../rigs/members.ts'
 import { missing } from '../rigs/programs.ts'
 import { startPushService } from '../rigs/push-service.ts'
 import { quickPush } from '../rigs/quick-push.ts'
+import { sendReceipt } from '../rigs/sending.ts'
 import { until } from '../rigs/until.ts'
-import { startAccount } from './account.ts'
+import { deliver, startAccount } from './account.ts'
 import { axeFindings } from './axe.ts'
 import { bodies } from './bodies.ts'
 import { playLink, refused, taken } from './link.ts'
@@ -102,6 +103,46 @@ describe.skipIf(missing('chromium'))('remote control', () => {
 
       await app.go()
       await expect.poll(conversation.watchers).toBe(0)
+    })
+
+    test('gives a call and its request one line, unless the request has more to tell', async () => {
+      const commands = ['make allowed', 'make denied', 'make typed', 'make edited']
+      const call = (summary) => ({ kind: 'tool', id: summary, at: Date.now(), name: 'Bash', summary, state: 'done' })
+      const entries = commands.map(call).with(1, { ...call('make denied'), state: 'failed' })
+      await open('Asking', {}, { entries })
+      const ask = (entry) =>
+        send(machine, { conversation: 'Asking', body: { ...commandBody(entry), entry, takes: ['edit'] } })
+      const lines = async () =>
+        (await page.locator('.one-line').allTextContents()).map((line) => line.replaceAll(/\s+/g, ' '))
+
+      const allowed = await ask('make allowed')
+      await app.press('make allowed', 'Allow')
+      await deliver(machine, allowed)
+      await expect.poll(() => page.locator(':focus').textContent()).toBe('Bash make allowed Allowed')
+      const denied = await ask('make denied')
+      await app.press('make denied', 'Deny')
+      await deliver(machine, denied)
+      await sendReceipt(machine, (await ask('make typed')).draft.id, { state: 'withdrawn', reason: 'terminal' })
+      const edited = await ask('make edited')
+      await app.press('make edited', 'Edit and allow…')
+      await app.card('make edited').getByRole('textbox').fill('make better')
+      await app.tap('Allow')
+      await deliver(machine, edited)
+      await expect
+        .poll(lines)
+        .toEqual([
+          'Bash make allowed Allowed',
+          'Bash make denied Denied',
+          'Bash make typed',
+          'Bash make edited',
+          'Edited and allowed make better on Phone',
+        ])
+
+      link.on.detail = () => taken({ input: 'make denied' })
+      await app.button('Bash make denied Denied').click()
+      await app.button('Denied make denied on Phone').click()
+      await app.card('make denied').waitFor()
+      await passesAxe()
     })
 
     test('stays text, and loads nothing', async () => {

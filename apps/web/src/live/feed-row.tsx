@@ -1,10 +1,13 @@
 import type { JSX } from 'preact'
-import { useMemo, useState } from 'preact/hooks'
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
 import type { FeedEntry } from '#protocol'
+import { Entry } from '../cards/entry.tsx'
 import { Fact } from '../cards/facts.tsx'
 import { Lines } from '../cards/lines.tsx'
 import { Markdown } from '../cards/markdown.tsx'
+import { verbOf } from '../cards/outcome-text.ts'
 import { t as cardWords } from '../cards/words.ts'
+import type { StoredEvent } from '../store/stored-event.ts'
 import { Problem, useAction } from '../ui/action.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { Exact, Prose } from '../ui/visible.tsx'
@@ -17,6 +20,8 @@ import { t } from './words.ts'
 
 interface RowProps<Kind = FeedEntry['kind']> {
   entry: Extract<FeedEntry, { kind: Kind }>
+  /** The request for this tool call, once that has been settled. The call's line stands for both. */
+  request: StoredEvent | undefined
   target: Target | undefined
   /** The conversation is known to be working now, so a call that has not ended is running. */
   isWorking: boolean
@@ -29,9 +34,9 @@ interface RowProps<Kind = FeedEntry['kind']> {
 
 /** One entry of the transcript. All of it is untrusted: it stays text, and loads nothing. */
 export function FeedRow(props: RowProps): JSX.Element {
-  const { entry, target, isWorking, opensFiles, isOwn, isNewSpeaker } = props
+  const { entry, request, target, isWorking, opensFiles, isOwn, isNewSpeaker } = props
   // Streaming text draws the screen several times a second, and a long transcript must not be drawn again with it.
-  return useMemo(() => <Row {...props} />, [entry, target?.link, isWorking, opensFiles, isOwn, isNewSpeaker])
+  return useMemo(() => <Row {...props} />, [entry, request, target?.link, isWorking, opensFiles, isOwn, isNewSpeaker])
 }
 
 function Row(props: RowProps): JSX.Element {
@@ -77,15 +82,27 @@ function Words({ entry, target, opensFiles, isOwn }: RowProps<'prompt' | 'text'>
   )
 }
 
-const icons = { running: 'clock', done: 'check', failed: 'warning' } as const
+const icons = { running: 'clock', done: 'check', failed: 'warning', denied: 'close' } as const
 
-function ToolLine({ entry, target, isWorking }: RowProps<'tool'>): JSX.Element {
+function ToolLine({ entry, request, target, isWorking }: RowProps<'tool'>): JSX.Element {
   const [isOpen, setOpen] = useState(false)
-  const { name, summary, state, at } = entry
+  const { name, summary } = entry
+  const decision = request?.answer?.decision
+  // The agent records a call that was denied as one that failed.
+  const state = decision?.kind === 'deny' ? 'denied' : entry.state
   const isRunning = state === 'running' && isWorking
+  const startedAt = request?.receipt?.at ?? entry.at
+
+  // When the request's card goes, the keyboard's place moves from it to this line.
+  const line = useRef<HTMLButtonElement>(null)
+  useLayoutEffect(() => {
+    if (request && document.activeElement === document.body) line.current?.focus({ preventScroll: true })
+  }, [request?.id])
+
   return (
     <>
       <button
+        ref={line}
         type="button"
         class="one-line"
         data-state={isRunning || state !== 'running' ? state : undefined}
@@ -100,8 +117,10 @@ function ToolLine({ entry, target, isWorking }: RowProps<'tool'>): JSX.Element {
           <Exact text={summary} />
         </code>
         {(isRunning || state === 'failed') && <span class="spoken"> {t.tool[isRunning ? 'running' : 'failed']}</span>}
-        {isRunning && at !== undefined && <Elapsed since={at} />}
+        {request && decision && <span class="verdict"> {verbOf(request)}</span>}
+        {isRunning && startedAt !== undefined && <Elapsed since={startedAt} />}
       </button>
+      {isOpen && request && <Entry event={request} />}
       {isOpen && <ToolDetail entry={entry} target={target} />}
     </>
   )

@@ -18,6 +18,7 @@ import { SentMessage } from './sent-message.tsx'
 import { TurnEnd } from './turn-end.tsx'
 import { UsageLine } from './usage.tsx'
 import { useFeed, useVisible } from './use-feed.ts'
+import { useSettledRequests } from './use-requests.ts'
 import { t } from './words.ts'
 
 export interface Row {
@@ -64,6 +65,8 @@ export function useLive(conversation: Conversation, events: StoredEvent[]): Live
     <SentMessage key={message.id} message={message} conversation={conversation} target={target} />
   )
 
+  const settled = useSettledRequests(events)
+  const inCalls = new Set(entries.map(({ id, kind }) => kind === 'tool' && settled.get(id)))
   const shared = { target, isWorking, opensFiles: can(conversation, 'files') }
   const rows: Row[] = [
     ...(before === undefined ? [] : [{ key: 'older', at: since, node: <Older feed={feed} />, isControl: true }]),
@@ -74,6 +77,7 @@ export function useLive(conversation: Conversation, events: StoredEvent[]): Live
         <FeedRow
           {...shared}
           entry={entry}
+          request={settled.get(entry.id)}
           isOwn={echoes.has(entry.id)}
           isNewSpeaker={entry.subagent !== entries[index - 1]?.subagent}
         />
@@ -88,6 +92,7 @@ export function useLive(conversation: Conversation, events: StoredEvent[]): Live
     rows,
     rowFor(event) {
       const { kind } = event.preview
+      if (inCalls.has(event)) return null
       if (!isInFeed(event)) return undefined
       if (kind === 'finished') return <TurnEnd event={event} />
       return kind === 'working' || kind === 'said' ? null : undefined

@@ -1,0 +1,39 @@
+import { useEffect, useState } from 'preact/hooks'
+import { hasTyped } from '../store/drafts.ts'
+import { loadBody } from '../store/records.ts'
+import { useSession } from '../store/session.ts'
+import { type StoredEvent, statusOf } from '../store/stored-event.ts'
+
+/**
+ * The requests that need no line of their own in the feed, by the id of the tool call that each asked about. Those are
+ * the ones that ended in the usual way, with an answer from a device or in the terminal.
+ */
+export function useSettledRequests(events: StoredEvent[]): Map<string, StoredEvent> {
+  const { device, store } = useSession()
+  const requests = events.filter(({ preview }) => preview.request)
+  /** The id of the call, by the id of the request. It is undefined where the body names none. */
+  const [calls, setCalls] = useState(new Map<string, string | undefined>())
+  const unread = requests.filter(({ id }) => !calls.has(id))
+  useEffect(() => {
+    async function callOf(request: StoredEvent): Promise<[string, string | undefined]> {
+      const opened = await loadBody(device, request).catch(() => undefined)
+      return [request.id, opened?.known ? opened.body.entry : undefined]
+    }
+    if (unread.length > 0)
+      void Promise.all(unread.map(callOf)).then((found) => setCalls((known) => new Map([...known, ...found])))
+  }, [unread.map(({ id }) => id).join()])
+
+  function isSettled(request: StoredEvent): boolean {
+    const decision = request.answer?.decision
+    // The transcript has the command that the agent wanted, and not the edited one that ran.
+    const isEdited = decision?.kind === 'allow' && decision.command !== undefined
+    const usual = decision ? 'delivered' : 'withdrawn'
+    return statusOf(request, store.roster.value) === usual && !isEdited && !hasTyped(request.id)
+  }
+  return new Map(
+    requests.flatMap((request) => {
+      const call = calls.get(request.id)
+      return call && isSettled(request) ? [[call, request]] : []
+    }),
+  )
+}
