@@ -1,4 +1,4 @@
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest'
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest'
 import { api, limits, randomId } from '#protocol'
 import { commandBody, send } from '../rigs/members.ts'
 import { startNotificationDaemon } from '../rigs/notification-daemon.ts'
@@ -72,6 +72,14 @@ describe.skipIf(missing('chromium', 'dbus-daemon'))('notifications', () => {
     expect(isShown('Read in the app')).toBe(false)
     await page.goto(origin)
     await withdraw(event)
+  })
+
+  test('a push rings at once, though the server of the app does not answer', async () => {
+    const data = { type: 'test', push: randomId() }
+    process.kill(account.relay.pid, 'SIGSTOP')
+    onTestFinished(() => void process.kill(account.relay.pid, 'SIGCONT'))
+    await account.browser.deliverPush(origin, JSON.stringify({ notification: { data } }))
+    ;(await daemon.waitFor(/test/i, 15_000)).dismiss()
   })
 
   test('pushes that arrive together are never listed while one is being shown, and so none is forgotten', async () => {

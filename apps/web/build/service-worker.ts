@@ -16,6 +16,7 @@ export function serviceWorker(): Plugin {
       const shell = { version: hash.digest('hex').slice(0, 16), files }
       await build({
         input: join(import.meta.dirname, '../src/worker/main.ts'),
+        moduleTypes: { '.png': 'dataurl' },
         transform: { target: 'es2022', define: { SHELL: JSON.stringify(shell) } },
         output: { file: join(dir, 'sw.js'), format: 'iife', minify: true },
       })

@@ -1,3 +1,5 @@
+import badge from '../../public/badge.png'
+import icon from '../../public/icon-192.png'
 import type { Settings } from '../device/database.ts'
 import { PLAIN_TITLE, whileUnlisted } from '../store/tray.ts'
 import type { Note } from './notification.ts'
@@ -10,8 +12,9 @@ export function show(
   const options = {
     ...rest,
     data: { route },
-    icon: 'icon-192.png',
-    badge: 'badge.png',
+    // These are data URLs. Chromium shows nothing until it has the pictures, and the app's server may be out of reach.
+    icon,
+    badge,
     renotify: isAgain && !!rest.tag,
     // iOS may never fire notificationclick, and follows this instead.
     navigate: registration.scope + route,
