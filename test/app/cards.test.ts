@@ -80,7 +80,14 @@ describe.skipIf(missing('chromium'))('cards', () => {
 
   test('questions are sent only when each has an answer', async () => {
     const { event, card, press, shows } = await open(bodies.questions)
+    const ownAnswer = card.getByLabel('Your own answer').first()
+    const lineOf = () => ownAnswer.evaluate((box) => getComputedStyle(box).textDecorationLine)
+    await ownAnswer.fill('Files')
     await card.getByLabel('Redis').check()
+    await expect.poll(lineOf).toBe('line-through')
+    await ownAnswer.clear()
+    await card.getByLabel('Redis').check()
+    await expect.poll(lineOf).toBe('none')
     await shows('To send, answer “Which clients matter?”')
     expect(await app.button('Send').isDisabled()).toBe(true)
     await card.getByLabel('iOS').check()

@@ -183,6 +183,14 @@ describe.skipIf(missing('chromium'))('Home and a conversation, on a phone', () =
     await expect.poll(scrolled).toBe(150)
   })
 
+  test('the line of a file shows the end of its path, and its card shows all of it', async () => {
+    const event = await send(machine, { body: bodies.file, conversation: 'Task 3', context })
+    await app.go()
+    await rows().getByText('…/cart/total.ts', { exact: true }).waitFor()
+    await app.card('/srv/shop/src/cart/').waitFor()
+    await withdraw(event)
+  })
+
   test("a finished turn's notification opens its conversation, which shows that another one waits", async () => {
     const { draft } = await tell(bodies.finished.subject, { conversation: 'Task 3', context, urgency: 'normal' })
     await app.go(`#/event/${draft.id}`)
@@ -190,6 +198,10 @@ describe.skipIf(missing('chromium'))('Home and a conversation, on a phone', () =
     const [own, other] = [await ask('make here', { conversation: 'Task 3' }), await ask('make elsewhere')]
     await app.card('make here').waitFor()
     await app.button('1 waiting').waitFor()
+    const [pill, head] = await Promise.all(
+      [app.button('1 waiting'), page.locator('.chat-head')].map((part) => part.boundingBox()),
+    )
+    expect(pill.y + pill.height).toBeLessThan(head.y + head.height)
     expect(await axeFindings(page)).toEqual([])
     await app.button('1 waiting').click()
     await app.card('make elsewhere').waitFor()

@@ -99,6 +99,8 @@ describe.skipIf(missing('chromium'))('remote control', () => {
       link.on.detail = () => taken({ input: 'npm test -- cart', result: '214 passed' })
       await conversation.feed({ entries: [{ ...call, state: 'done' }] })
       await shows('214 passed')
+      const [result, dock] = [page.getByText('214 passed'), page.locator('.dock')]
+      await expect.poll(async () => (await result.boundingBox()).y < (await dock.boundingBox()).y).toBe(true)
       await passesAxe()
 
       await app.go()
@@ -143,6 +145,15 @@ describe.skipIf(missing('chromium'))('remote control', () => {
       await app.button('Denied make denied on Phone').click()
       await app.card('make denied').waitFor()
       await passesAxe()
+    })
+
+    test('has the task already, so a card in it does not repeat that', async () => {
+      await open('Tasked', {}, { entries: [entry('prompt', 'p', 'Tidy the cart')] })
+      const body = { ...commandBody('make tidy'), why: { task: 'Tidy the cart', said: 'It is untidy.' } }
+      const { draft } = await send(machine, { conversation: 'Tasked', body })
+      await expect.poll(() => app.card('make tidy').locator('.why').innerText()).toBe('Agent It is untidy.')
+      await (await app.openEvent(draft.id)).getByText('Tidy the cart').waitFor()
+      await sendReceipt(machine, draft.id, { state: 'withdrawn', reason: 'terminal' })
     })
 
     test('stays text, and loads nothing', async () => {
@@ -363,6 +374,9 @@ describe.skipIf(missing('chromium'))('remote control', () => {
       expect(await box().inputValue()).toBe(
         'Why?\nsrc/total.ts:14\n> return net - discount(cart)\nsrc/total.ts:13 (removed)\n> return sum(cart.items)\n',
       )
+      await app.button('Send').click()
+      await link.next('say')
+      await page.locator('[data-message="taken"]', { hasText: 'Why?' }).waitFor()
       await passesAxe()
       link.on.changes = () => refused('no_git')
       await app.button('Refresh').click()

@@ -4,6 +4,7 @@ import { useState } from 'preact/hooks'
 import { type Body, SECOND } from '#protocol'
 import { lookUp } from '../language/language.ts'
 import { duration } from '../language/time.ts'
+import { useSession } from '../store/session.ts'
 import { type StoredEvent, timeOf } from '../store/stored-event.ts'
 import { Icon } from '../ui/icon.tsx'
 import { Prose } from '../ui/visible.tsx'
@@ -14,8 +15,11 @@ import { t } from './words.ts'
  * What the agent said before it asked, which is not part of what is approved. It is labelled, small, and never
  * formatted or linked, so that it cannot be mistaken for the request. It shows two lines until it is opened.
  */
-export function Why({ why: { said, task } = {} }: { why: Body['why'] }): JSX.Element | null {
+export function Why({ why = {} }: { why: Body['why'] }): JSX.Element | null {
   const [isOpen, setOpen] = useState(false)
+  const { said } = why
+  // A conversation's screen shows the task itself.
+  const task = useSession().route.value.screen === 'conversation' ? undefined : why.task
   if (!said && !task) return null
   const line = (label: string, text: string | undefined): JSX.Element | false =>
     !!text && (

@@ -80,7 +80,7 @@ function Asked({
         <Growing
           aria-label={t.ownWords}
           placeholder={t.ownWords}
-          class={!multiple && picked.length > 0 ? 'unused' : undefined}
+          class={typed && !multiple && picked.length > 0 ? 'unused' : undefined}
           value={typed}
           onInput={(event) => type(event.currentTarget.value)}
         />

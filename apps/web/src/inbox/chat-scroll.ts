@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { remember, remembered } from '../ui/routes.ts'
 
 /** What the view holds still while the conversation grows: its end, or one row at a distance from the top. */
-type Pin = 'end' | { row: string; top: number }
+type Pin = 'end' | { row: string; top: number; isOpened?: boolean }
 
 /** This close to the end counts as being there. */
 const NEAR_PX = 48
@@ -40,15 +40,16 @@ export function useChatScroll(
       if (held !== 'end') {
         const row = element.querySelector(`[data-row="${CSS.escape(held.row)}"]`)
         if (row) scrollBy(0, row.getBoundingClientRect().top - held.top)
+        if (held.isOpened) row?.scrollIntoView({ block: 'nearest' })
       } else if (!holdsRequest()) scrollTo(0, document.documentElement.scrollHeight)
       ownScroll = scrollY
       height = element.offsetHeight
       setAtEnd(isNearEnd())
     }
 
-    function pinTo(row: Element | null | undefined): void {
+    function pinTo(row: Element | null | undefined, isOpened = false): void {
       const key = row?.getAttribute('data-row')
-      pin.current = row && key ? { row: key, top: row.getBoundingClientRect().top } : 'end'
+      pin.current = row && key ? { row: key, top: row.getBoundingClientRect().top, isOpened } : 'end'
       remember('pin', pin.current)
     }
 
@@ -61,10 +62,10 @@ export function useChatScroll(
       setAtEnd(isNearEnd())
     }
 
-    /** A row that is opened grows downwards from where it was tapped. */
+    /** A row that is opened grows downwards from where it was tapped, and moves up only to stay in view. */
     function onClick({ target }: Event): void {
       const opener = (target as Element).closest('[aria-expanded="false"], summary')
-      if (opener && !opener.closest('[data-status="waiting"]')) pinTo(opener.closest('[data-row]'))
+      if (opener && !opener.closest('[data-status="waiting"]')) pinTo(opener.closest('[data-row]'), true)
     }
 
     applyPin()

@@ -16,6 +16,8 @@ import { FileButton, fetchFile } from './file-buttons.tsx'
 import { ask, can, useTarget } from './instruct.ts'
 import { Pending } from './pending.tsx'
 import { lineNumbers, quoteOf } from './quote.ts'
+import { SentMessage } from './sent-message.tsx'
+import { useMessages } from './use-messages.ts'
 import { useResult } from './use-result.ts'
 import { t } from './words.ts'
 
@@ -50,9 +52,20 @@ export function ChangesScreen({ id }: { id: string }): JSX.Element {
           <small class="inset">{t.changes.unlisted(total - files.length)}</small>
         )}
       </div>
-      <div class="chat-foot">{conversation && <Dock conversation={conversation} />}</div>
+      <div class="chat-foot">
+        {conversation && <LastSent conversation={conversation} />}
+        {conversation && <Dock conversation={conversation} />}
+      </div>
     </div>
   )
+}
+
+/** What became of the last message that was sent from this screen. */
+function LastSent({ conversation }: { conversation: Conversation }): JSX.Element | null {
+  const target = useTarget(conversation)
+  const [openedAt] = useState(Date.now)
+  const message = useMessages(conversation).findLast(({ at }) => at >= openedAt)
+  return message ? <SentMessage key={message.id} message={message} conversation={conversation} target={target} /> : null
 }
 
 interface ChangedProps {

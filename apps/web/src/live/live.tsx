@@ -4,7 +4,7 @@ import type { JSX } from 'preact'
 import { useEffect } from 'preact/hooks'
 import { Markdown } from '../cards/markdown.tsx'
 import type { Conversation } from '../store/conversations.ts'
-import { addToDraft, dropMessage, keepMessage, type Message, messagesTo } from '../store/messages.ts'
+import { addToDraft, dropMessage, keepMessage, type Message } from '../store/messages.ts'
 import { takeReplies } from '../store/replies.ts'
 import { useSession } from '../store/session.ts'
 import type { StoredEvent } from '../store/stored-event.ts'
@@ -18,6 +18,7 @@ import { SentMessage } from './sent-message.tsx'
 import { TurnEnd } from './turn-end.tsx'
 import { UsageLine } from './usage.tsx'
 import { useFeed, useVisible } from './use-feed.ts'
+import { useMessages } from './use-messages.ts'
 import { useSettledRequests } from './use-requests.ts'
 import { t } from './words.ts'
 
@@ -128,15 +129,4 @@ function useReplies(key: string): void {
       addToDraft(conversation, message.text)
     })
   }, [store.revision.value, isVisible])
-}
-
-/** A status lists only the latest messages, so what it says of one is stored as soon as that is final. */
-function useMessages({ key, status, state }: Conversation): Message[] {
-  const messages = messagesTo(key, status, state === 'working' || state === 'needs_you' || state === 'idle')
-  useEffect(() => {
-    for (const message of messages) {
-      if (message.state === 'taken' || message.state === 'refused') keepMessage(key, message)
-    }
-  }, [status?.at])
-  return messages
 }
