@@ -19,7 +19,7 @@ export function statement<Name extends string, Result>(
   names: Name[],
   build: (db: Reader, placeholders: Record<Name, Placeholder>) => Preparable<Result>,
 ): (db: Reader, values: Record<Name, unknown>) => Promise<Result> {
-  const placeholders = Object.fromEntries(names.map((name) => [name, sql.placeholder(name)]))
+  const placeholders = Object.fromEntries(names.map((name): [string, Placeholder] => [name, sql.placeholder(name)]))
   const built = new WeakMap<Reader, ReturnType<Preparable<Result>['prepare']>>()
   return (db, values) => {
     const query = built.get(db) ?? build(db, placeholders as Record<Name, Placeholder>).prepare('statement')
