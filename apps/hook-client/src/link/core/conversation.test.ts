@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { HOUR, MINUTE, SECOND } from '#protocol'
 import { newConversation, stateOf, step } from './conversation.ts'
+import { afterRestart } from './request.ts'
 
 const away = { lastKey: 1, idleMs: HOUR }
 const typedBefore = { lastKey: 1, idleMs: 12 * SECOND }
@@ -30,6 +31,13 @@ function play(start = {}) {
     tell: (observation, moment) => run.see({ type: 'request', id: 'r', observation }, moment),
     look: (seen, moment) =>
       run.tell({ type: 'looked', prompt: 'unknown', hasDialog: false, isCallerAlive: true, ...seen }, moment),
+    /** What a new link makes of the saved conversation. */
+    restart() {
+      const saved = JSON.parse(JSON.stringify(run.conversation))
+      const requests = saved.requests.flatMap((request) => afterRestart(request, run.moment.now) ?? [])
+      run.conversation = { ...saved, requests }
+      return run
+    },
     tick: (activity, now) => run.see({ type: 'tick', activity }, { now }),
     of: (type) => run.effects.filter((effect) => effect.type === type),
     told: () => run.of('tell').map(({ outcome }) => outcome.decision?.kind ?? outcome.type),
@@ -127,6 +135,37 @@ describe('a request', () => {
     expect(run.receipts()).toEqual([])
     expect(run.look({ isCallerAlive: false }).receipts()).toEqual(['withdrawn unknown'])
   })
+
+  test.each([
+    ['its caller has hung up', (run) => run.tell({ type: 'hung_up' })],
+    ['the link has restarted', (run) => run.restart()],
+  ])('takes no answer after %s, until the caller is back to hear it', (_, interrupt) => {
+    const answer = { type: 'decided', decision: allow, answer: 'hash', prompt: 'open' }
+    const run = interrupt(play().ask()).tell(answer)
+    expect([run.told(), run.receipts()]).toEqual(waits)
+    expect([run.ask().tell(answer).told(), run.receipts()]).toEqual([['allow'], ['delivered']])
+  })
+
+  test('that was handed back before a restart is not asked again, and ends with the turn', () => {
+    const run = play().ask(hidden).tell({ type: 'taken_back' }).restart().ask(hidden)
+    expect([run.told(), run.of('ask').length]).toEqual([['handed_back', 'handed_back'], 1])
+    expect(run.see({ type: 'interrupted', id: 'i', atTerminal: true }).state()).toBe('idle')
+  })
+
+  test('of a script is left open by a restart, since the script may go on waiting by itself', () => {
+    const run = play().ask({ isScript: true }).restart().look({ isCallerAlive: false }, { now: MINUTE })
+    expect(run.receipts()).toEqual([])
+  })
+
+  test('that is only a notice is sent once, however often its hook calls while it is held', () => {
+    const notice = {
+      type: 'notice',
+      id: 'n',
+      body: { subject: { kind: 'attention', message: 'Hi' } },
+      urgency: 'normal',
+    }
+    expect(play({ keyboard: typesNow }).see(notice).see(notice).rung()).toEqual(['attention'])
+  })
 })
 
 describe('the end of a turn', () => {
@@ -160,6 +199,12 @@ describe('the end of a turn', () => {
       expect(run.rung()).toEqual(['finished'])
     },
   )
+
+  test('rings once when its hooks call again, as they do after a slow reply', () => {
+    const run = play().see(prompted('p', 'Go')).see(stopped('Done')).see(stopped('Done')).see(prompted('p', 'Go'))
+    run.tick('idle', 1000).see(stopped('Done')).tick('idle', 2000)
+    expect([run.rung(), said(run), run.state()]).toEqual([['finished'], [], 'idle'])
+  })
 
   test('rings in the end for a monitor that never ends', () => {
     expect(
@@ -265,11 +310,8 @@ test('in any order of observations, repeats and crashes, a request ends once, an
         asked.add(what.ask)
         const request = requestOf(what.ask, { ...(what.hides && hidden), denyAt: what.denies ? MINUTE : undefined })
         run.see({ type: 'asked', request, summary: 'ls', holdMs: 1200 })
-      } else if (what.crash) {
-        run.conversation = JSON.parse(JSON.stringify(run.conversation))
-        for (const { id } of run.conversation.requests)
-          run.see({ type: 'request', id, observation: { type: 'hung_up' } })
-      } else if (what.report) {
+      } else if (what.crash) run.restart()
+      else if (what.report) {
         for (let count = 0; count < what.repeats; count++) run.see({ ...what.report, id: `report ${index}` })
       } else if (what.type) run.see(what)
 
