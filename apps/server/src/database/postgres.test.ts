@@ -1,4 +1,5 @@
 // The built relay on a Postgres server that is not at its best.
+import { connect as connectTcp } from 'node:net'
 import { join } from 'node:path'
 import connect from 'postgres'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
@@ -62,6 +63,35 @@ describe.skipIf(missing('postgres', 'initdb'))('on Postgres, a relay', () => {
     await expectToHear(other, account, event.id)
     expect((await look(phone)).open).toEqual([event.id])
   }, 90_000)
+
+  test('frees an account that a vanished replica had locked in the middle of a statement', async () => {
+    const url = new URL(await postgres.createDatabase())
+    const [relay, sql] = [await start(url.href), administer(url.href)]
+    const { phone, machine } = await accountAt(relay)
+    // No driver leaves a statement half sent on request, so these are the messages of Postgres's own protocol.
+    const vanished = connectTcp(Number(url.port), url.hostname).on('error', () => {})
+    onTestFinished(() => vanished.destroy())
+    for (const [type, body] of [
+      ['', `\0\x03\0\0user\0${url.username}\0database\0${url.pathname.slice(1)}\0application_name\0nodbell\0\0`],
+      ['Q', "begin; set idle_in_transaction_session_timeout = '1s'; select from accounts for update\0"],
+      ['P', '\0select 1\0\0\0'],
+    ])
+      vanished.write(Buffer.concat([Buffer.from(type), Buffer.of(0, 0, 0, body.length + 4), Buffer.from(body)]))
+    await expect.poll(() => sql`select from pg_stat_activity where query = 'select 1'`).toHaveLength(1)
+
+    const event = await eventOf(machine)
+    await retry(() => sendItem(machine, event), AbortSignal.timeout(30_000))
+    expect((await look(phone)).open).toEqual([event.id])
+  })
+
+  test('refuses a batch whose account stays locked, so that it cannot be stored after a newer one', async () => {
+    const url = await postgres.createDatabase()
+    const { machine } = await accountAt(await start(url))
+    await administer(url).begin(async (tx) => {
+      await tx`select from accounts for update`
+      await expect(put(machine)).rejects.toMatchObject({ code: 'unavailable' })
+    })
+  })
 
   test('is not healthy while it cannot write, though it can read', async () => {
     const url = await postgres.createDatabase()

@@ -12,6 +12,7 @@ const CHANNEL = 'nodbell'
 const HEARTBEAT_CHANNEL = 'nodbell_heartbeat'
 const HEARTBEAT_MS = 3 * SECOND
 const DEADLINE_SECONDS = 10
+const HALF_SENT_SECONDS = 4
 
 const options = {
   connect_timeout: 5,
@@ -38,7 +39,7 @@ export async function openPostgres(
   await migrateAlone(url, migrationsFolder, purpose)
   const pool = postgres(url, { ...options, ...deadlines })
   const db = drizzle(pool)
-  const stops: (() => Promise<void>)[] = []
+  const stops: (() => Promise<void> | void)[] = [keepEndingAbandoned(pool)]
   return {
     queries: db,
     transaction: (work) =>
@@ -58,6 +59,21 @@ export async function openPostgres(
       await Promise.all([...stops.map((stop) => stop()), pool.end({ timeout: 2 })])
     },
   }
+}
+
+/**
+ * A replica that vanishes while it sends a statement leaves a transaction that Postgres counts as active. None of
+ * Postgres's time-outs ends that, and it would keep its accounts locked, so the replicas end it themselves.
+ * Returns the function that stops this.
+ */
+function keepEndingAbandoned(pool: Sql): () => void {
+  const end = (): Promise<unknown> => pool`
+    select pg_terminate_backend(pid) from pg_stat_activity
+    where datname = current_database() and usename = current_user
+      and application_name = ${options.connection.application_name} and backend_xid is not null
+      and state = 'active' and wait_event = 'ClientRead' and state_change < now() - make_interval(secs => ${HALF_SENT_SECONDS})`
+  const timer = setInterval(() => end().catch(() => {}), HALF_SENT_SECONDS * SECOND).unref()
+  return () => clearInterval(timer)
 }
 
 /**

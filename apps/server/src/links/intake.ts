@@ -1,6 +1,6 @@
 // The batches of many links share one transaction, whose number of statements does not depend on how many there are.
 import { eq, sql } from 'drizzle-orm'
-import { type BatchItem, type ErrorCode, MiB, NodbellError, pause } from '#protocol'
+import { type BatchItem, type ErrorCode, MiB, NodbellError, pause, SECOND } from '#protocol'
 import type { Services } from '../api/services.ts'
 import { checkHead } from '../auth/heads.ts'
 import { type Account, checkMember } from '../auth/rosters.ts'
@@ -25,6 +25,8 @@ type Outcome = ItemResult[] | NodbellError
 const COMMIT_ITEMS = 1000
 const COMMIT_BYTES = 4 * MiB
 const BUSY_PAUSE_MS = 5
+/** A link gives up on a call after ten seconds. Its batch must not be stored after the newer one that it then sends. */
+const BUSY_MS = 5 * SECOND
 
 /** The function that stores a batch, and resolves once it is committed. */
 export function createIntake({ store, rosters, clock }: Services): (batch: Batch) => Promise<ItemResult[]> {
@@ -52,7 +54,7 @@ export function createIntake({ store, rosters, clock }: Services): (batch: Batch
 
   return async (batch) => {
     if (batch.items.some(({ type }) => type === 'event')) store.checkSpace()
-    for (;;) {
+    for (const started = performance.now(); performance.now() - started < BUSY_MS; ) {
       const outcome = await joinCommit(batch)
       if (outcome instanceof NodbellError) throw outcome
       if (outcome) return outcome
@@ -60,6 +62,7 @@ export function createIntake({ store, rosters, clock }: Services): (batch: Batch
       await pause(BUSY_PAUSE_MS)
       await rosters.readAs(batch.machine)
     }
+    throw new NodbellError('unavailable')
   }
 }
 
