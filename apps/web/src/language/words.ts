@@ -11,7 +11,8 @@ const en = {
   off: 'Off',
   retry: 'Try again',
   update: 'Update',
-  showMore: (count: number): string => `Show more (${count.toLocaleString('en')})`,
+  // The count is not formatted, because loading the browser's locale data would hold Home up.
+  showMore: (count: number): string => `Show more (${count})`,
   thisDevice: 'This device',
   until: (time: string): string => `Until ${time}`,
   invite: 'Invite',
@@ -47,7 +48,7 @@ const ja: typeof en = {
   off: 'オフ',
   retry: '再試行',
   update: '更新',
-  showMore: (count) => `さらに表示（${count.toLocaleString('ja')}件）`,
+  showMore: (count) => `さらに表示（${count}件）`,
   thisDevice: 'このデバイス',
   until: (time) => `${time} まで`,
   invite: '招待コード',
