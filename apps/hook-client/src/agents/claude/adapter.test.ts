@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import * as v from 'valibot'
-import { afterAll, describe, expect, test } from 'vitest'
+import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { Body, fits } from '#protocol'
 import { payload, payloadNames } from '../../../../../test/rigs/payloads.ts'
 import { Problem } from '../../system/problem.ts'
@@ -126,6 +126,17 @@ describe('looking at the terminal', () => {
     expect(look('showing')).toBe('open')
     end('this')
     expect(look('showing')).toBe('ended')
+  })
+
+  test('does not take an earlier offer of the same plan for the end of one that is not written yet', async () => {
+    const { path, end } = transcript('plan', ['before', 'ExitPlanMode'])
+    end('before')
+    const permission_suggestions = [{ type: 'setMode', mode: 'acceptEdits', destination: 'session' }]
+    const { look } = await request('ExitPlanMode', { transcript_path: path, permission_suggestions })
+    const later = process.hrtime.bigint() + 60_000_000_000n
+    const clock = vi.spyOn(process.hrtime, 'bigint').mockReturnValue(later)
+    onTestFinished(() => clock.mockRestore())
+    expect(look('showing')).toBe('unknown')
   })
 
   test('does not guess which of two identical calls that ask side by side has ended', async () => {

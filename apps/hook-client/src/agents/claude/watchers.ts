@@ -94,9 +94,10 @@ export function callWatcher(hook: HookInput, tool: string, input: Record<string,
     },
     look() {
       read()
-      // Another hook may have allowed the call, and it may have run, before the first look.
-      if (candidates.length === 0)
-        return fitting.size > 0 && steadyNow() - startedAt > LONGEST_LAG_MS ? 'ended' : 'unknown'
+      // Another hook may have allowed the call, and it may have run, before the first look. That is not assumed of a
+      // plan, whose call the agent may write only after its dialog has closed.
+      const hasRun = fitting.size > 0 && tool !== 'ExitPlanMode' && steadyNow() - startedAt > LONGEST_LAG_MS
+      if (candidates.length === 0) return hasRun ? 'ended' : 'unknown'
       const states = new Set(candidates.map(({ state }) => state))
       if (states.size === 1) return [...states][0] as PromptState
       return states.has('open') ? 'unknown' : 'ended'
