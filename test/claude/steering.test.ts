@@ -4,7 +4,7 @@ import { hostname } from 'node:os'
 import { describe, expect, test } from 'vitest'
 import { HOUR, SECOND, sendAnswer } from '#protocol'
 import { useServices } from '../hook/desk.ts'
-import { readerOf } from '../remote/phone.ts'
+import { lineOf, readerOf } from '../remote/phone.ts'
 import { cards, linkOf, waitForCard, waitForEnd, waitForStatus } from '../rigs/machine.ts'
 import { bash, subagent } from '../rigs/model.ts'
 import { missing } from '../rigs/programs.ts'
@@ -64,6 +64,17 @@ describe.skipIf(missing('tmux'))('with the mod', () => {
     await remote.ask({ kind: 'stop', turn })
     await until('the command to be dead', () => !existsSync(command), 5000)
     expect(await status(({ state }) => state === 'idle')).toMatchObject({ saysAs: 'user' })
+    const feed = await remote.watch()
+    await expect
+      .poll(
+        () =>
+          feed
+            .entries()
+            .map(lineOf)
+            .filter((line) => line === 'interrupted:'),
+        { timeout: 10_000 },
+      )
+      .toHaveLength(1)
 
     // While the model thinks, there is no command to end.
     await say(model.script(() => new Promise(() => {})))

@@ -111,6 +111,17 @@ test('a long transcript pages back to its start, with every entry once and every
   expect(await played.ask({ kind: 'page', before: '../../etc/passwd' })).toEqual({ entries: [] })
 })
 
+test("a command that fails shows the agent's error", async () => {
+  const played = await playConversation(await openDesk(services))
+  const row = (content: string) => `${JSON.stringify({ type: 'system', subtype: 'local_command', content })}\n`
+  const outputs = [
+    '<local-command-stdout>Fine</local-command-stdout>',
+    '<local-command-stderr>Error during compaction</local-command-stderr>',
+  ]
+  writeFileSync(played.transcript, outputs.map(row).join(''))
+  expect((await played.watch()).entries().map(lineOf)).toEqual(['error: Error during compaction'])
+})
+
 test('huge lines, long texts and junk are cut or skipped, and the feed goes on', async () => {
   const played = await playConversation(await openDesk(services))
   const long = '語"\n'.repeat(10_000)

@@ -24,6 +24,8 @@ type Block = v.InferOutput<typeof Block>
 const Row = v.object({
   type: v.picklist(['user', 'assistant', 'attachment', 'system', 'permission-mode']),
   subtype: text,
+  content: text,
+  promptId: text,
   timestamp: text,
   permissionMode: text,
   isMeta: flag,
@@ -49,6 +51,9 @@ const SubagentMeta = v.pipe(
   v.parseJson(),
   v.object({ description: text, agentType: text, toolUseId: text }),
 )
+
+/** The result that the mod gives a call when a device stops it. */
+const STOPPED = 'The user stopped this from their phone.'
 
 type Common = Pick<FeedEntry, 'id' | 'at' | 'subagent'>
 
@@ -92,15 +97,20 @@ function readRow(json: unknown, id: string, subagent?: string): Fact[] {
         ? readWords(textOf(row.attachment.prompt), row.attachment.isMeta, common)
         : []
     case 'system':
-      return row.subtype === 'compact_boundary'
-        ? [
-            { entry: { kind: 'note', ...common, note: 'compacted' } },
-            { usage: { contextTokens: row.compactMetadata?.postTokens } },
-          ]
-        : []
+      return readSystem(row, common)
     case 'permission-mode':
       return [{ usage: { mode: row.permissionMode } }]
   }
+}
+
+function readSystem({ subtype, content = '', compactMetadata }: Row, common: Common): Fact[] {
+  if (subtype === 'compact_boundary')
+    return [
+      { entry: { kind: 'note', ...common, note: 'compacted' } },
+      { usage: { contextTokens: compactMetadata?.postTokens } },
+    ]
+  const error = /^<local-command-stderr>(.+)<\/local-command-stderr>/s.exec(content)?.[1]
+  return error ? [{ entry: { kind: 'note', ...common, note: 'error', text: error } }] : []
 }
 
 function readReply({ message, isApiErrorMessage }: Row, common: Common): Fact[] {
@@ -118,15 +128,19 @@ function readReply({ message, isApiErrorMessage }: Row, common: Common): Fact[] 
   return [...facts, { usage: { model: message.model, contextTokens: contextTokens || undefined } }]
 }
 
-function readInput({ message, isMeta, isCompactSummary, toolUseResult }: Row, common: Common): Fact[] {
+function readInput({ message, isMeta, isCompactSummary, toolUseResult, promptId }: Row, common: Common): Fact[] {
   const blocks = blocksOf(message?.content)
   const results = blocks.filter(({ type }) => type === 'tool_result')
   if (results.length === 0) return isCompactSummary ? [] : readWords(textOf(blocks), isMeta, common)
   // A subagent in the background runs on until its notification comes.
   if (toolUseResult?.status === 'async_launched') return []
-  return results.map(({ tool_use_id: id = '', content, is_error: failed = false }) => ({
+  const facts = results.map(({ tool_use_id: id = '', content, is_error: failed = false }) => ({
     result: { id, output: textOf(content), failed },
   }))
+  // Stop from a device leaves no other trace. The calls that it ends in one turn share one note.
+  const isStopped = !common.subagent && facts.some(({ result }) => result.failed && result.output.includes(STOPPED))
+  const id = `${promptId ?? common.id}.stopped`
+  return isStopped ? [...facts, { entry: { kind: 'note', ...common, id, note: 'interrupted' } }] : facts
 }
 
 /** The CLI writes much that the user never said as the user's words. Most of that has `isMeta`, or starts with a tag. */
