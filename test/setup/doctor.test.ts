@@ -138,6 +138,33 @@ test("advises each agent's own way to name a script, and accepts it", async () =
   ])
 })
 
+test('reports the files that Codex or Gemini CLI cannot read, though they are JSON', async () => {
+  const { sandbox, nodbell } = await openWorkshop()
+  for (const agent of ['codex', 'gemini']) put(join(sandbox.bin, agent), '#!/bin/sh\n', 0o755)
+  const [codex, gemini] = ['.codex/hooks.json', '.gemini/settings.json'].map((file) => join(sandbox.home, file))
+  const hooks = [
+    { type: 'Command', command: 'true' },
+    { type: 'command', command: 'true', timeout: '30' },
+  ]
+  put(codex, JSON.stringify({ $schema: 'x', description: 'Mine', hooks: { Stop: [{ hooks }] } }))
+  await nodbell(['install', '--agent', 'codex', '--agent', 'gemini'])
+  const faults = async () => (await diagnose(sandbox)).troubles.filter(({ check }) => check === 'settings')
+  expect(await faults()).toEqual(
+    ['"$schema"', '"hooks.Stop.0.hooks.0.type"', '"hooks.Stop.0.hooks.1.timeout"'].map((key) =>
+      finding('fault', 'settings', key),
+    ),
+  )
+
+  for (const file of [codex, gemini]) put(file, `\ufeff${read(file)}`)
+  expect(await sandbox.nodbell(['install', '--agent', 'codex'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('byte order mark'),
+  })
+  expect(await faults()).toEqual(
+    [codex, gemini].map((file) => finding('fault', 'settings', `${file} begins with a byte order mark`)),
+  )
+})
+
 test('names a plugin whose hook posts to ntfy, until it is turned off', async () => {
   const { sandbox } = await openWorkshop()
   const file = (path, content) => put(join(sandbox.dir, 'market', path), JSON.stringify(content))

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process'
 import which from 'which'
 import { limits, SECOND } from '#protocol'
-import type { Checkup, Finding, FoundAgent, Installation } from './finding.ts'
+import type { Checkup, Finding, FoundAgent, Installation, SettingsFile } from './finding.ts'
 
 export const scopes = ['user', 'project', 'local'] as const
 export type Scope = (typeof scopes)[number]
@@ -34,8 +34,10 @@ export interface AgentSetup {
   title: string
   /** Whether it gets the hooks unasked, and even when its program is not found. */
   isDefault?: boolean
-  /** Whether its settings, in a folder `.NAME`, may have comments. */
+  /** Whether its settings may have comments. */
   takesComments?: boolean
+  /** Whether it cannot read settings that begin with a byte order mark. */
+  refusesBom?: boolean
   /** The variables in which it gives hooks the project's folder. The first is the one to advise. */
   projectVariables: string[]
   find(): FoundAgent | undefined
@@ -45,6 +47,8 @@ export interface AgentSetup {
   /** What the user still has to do in the agent once the hooks are in place. */
   nextStep?: string
   mod?(): Promise<ModSetup>
+  /** For `doctor`: what makes the agent reject this file, though it is valid JSON. */
+  checkFile?(file: SettingsFile): Finding[]
   /** For `doctor`, beyond what it checks for every agent. */
   checkup?(): Promise<Checkup>
 }

@@ -16,6 +16,7 @@ export const gemini: AgentSetup = {
   name: 'gemini',
   title: 'Gemini CLI',
   takesComments: true,
+  refusesBom: true,
   projectVariables: ['GEMINI_PROJECT_DIR', 'CLAUDE_PROJECT_DIR'],
   find: () => findAgent('gemini'),
   settingsFile(scope, project) {

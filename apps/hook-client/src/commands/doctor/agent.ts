@@ -38,6 +38,7 @@ export async function checkAgent(setup: AgentSetup): Promise<Finding[]> {
       ? ok('agent', `${setup.title} ${found.version ?? '?'}: ${found.path}`)
       : warning('agent', words.agentNotFound(setup.title)),
     ...findings,
+    ...files.flatMap((file) => setup.checkFile?.(file) ?? []),
     ...(isInstalled ? files.flatMap((file) => checkOurs(file, found?.version)) : [missing]),
     ...(mod && found ? [mod.check(installation, launcherFile(), readConfig(() => {}).mod)] : []),
     ...files.flatMap(({ file, hooks }) =>

@@ -10,7 +10,7 @@ import { withSettingsLock } from '../../system/lock.ts'
 import { dataDir } from '../../system/paths.ts'
 import { Problem } from '../../system/problem.ts'
 import { type Owner, ownerOf } from './command-line.ts'
-import { addHook, checkSettings, type EditedSettings, hooksIn, type NewHook, removeHook } from './settings.ts'
+import { addHook, agentOf, checkSettings, type EditedSettings, hooksIn, type NewHook, removeHook } from './settings.ts'
 import { words } from './words.ts'
 
 const BOM = '\ufeff'
@@ -44,6 +44,8 @@ export function readSettings(file: string): Settings {
   if (!isUtf8(bytes) || bytes.includes(0)) throw new Problem(words.notUtf8(file))
   const whole = bytes.toString()
   const bom = whole.startsWith(BOM) ? BOM : ''
+  const agent = agentOf(file)
+  if (bom && agent?.refusesBom) throw new Problem(words.hasBom(file, agent.title))
   const text = whole.slice(bom.length)
   if (text.trim() === '') return { text: NO_SETTINGS, bom, blank: text }
   checkSettings(text, file)

@@ -1,6 +1,7 @@
-import { basename, dirname } from 'node:path'
+import { dirname } from 'node:path'
 import { type Node, type ParseError, parseTree, printParseErrorCode, stripComments } from 'jsonc-parser'
 import { type FoundHook, hooksOf } from '../../agents/hook-settings.ts'
+import { type AgentSetup, scopes } from '../../agents/setup.ts'
 import { setups } from '../../agents/setups.ts'
 import { Problem } from '../../system/problem.ts'
 import { append, insideOf, type JsonPath, nodeAt, withInside, without } from './json-text.ts'
@@ -19,8 +20,9 @@ export interface EditedSettings {
   empties: Record<string, string>
 }
 
-const takesComments = (file: string): boolean =>
-  setups.some((setup) => setup.takesComments && basename(dirname(file)) === `.${setup.name}`)
+/** The agent that reads this settings file. */
+export const agentOf = (file: string): AgentSetup | undefined =>
+  setups.find((setup) => scopes.some((scope) => setup.settingsFile(scope, dirname(dirname(file))) === file))
 
 /** Throws a `Problem` that names the line and the column. Comments are faults where they are for the agent. */
 export function checkSettings(text: string, file: string): void {
@@ -31,7 +33,7 @@ export function checkSettings(text: string, file: string): void {
   const errors: ParseError[] = []
   let root: Node | undefined
   try {
-    root = parseTree(text, errors, { disallowComments: !takesComments(file) })
+    root = parseTree(text, errors, { disallowComments: !agentOf(file)?.takesComments })
   } catch {
     refuse(0, words.tooDeep)
   }
