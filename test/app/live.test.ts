@@ -1,5 +1,6 @@
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import {
+  attachmentLine,
   checkPasskey,
   describeFile,
   downloadFile,
@@ -47,7 +48,8 @@ describe.skipIf(missing('chromium'))('remote control', () => {
   const shows = (text) => page.getByRole('main').getByText(text).first().waitFor()
   const box = () => page.getByRole('textbox', { name: 'Message' })
   const entry = (kind, id, text) => ({ kind, id, text, at: Date.now() })
-  const notice = (name, body) => send(machine, { conversation: name, request: false, urgency: 'normal', body })
+  const notice = (name, body) =>
+    send(machine, { conversation: name, request: false, urgency: 'normal', context: { agent: 'Claude Code' }, body })
   const passesAxe = async () => expect(await axeFindings(page)).toEqual([])
 
   async function open(name, status = {}, firstPiece = {}, on = link) {
@@ -190,6 +192,22 @@ describe.skipIf(missing('chromium'))('remote control', () => {
       await conversation.feed({ entries: [entry('text', 'c', 'Out of turn')] }, true)
       await shows('Second')
       expect(await page.getByText('Out of turn').count()).toBe(0)
+    })
+
+    test('shows the files of a prompt by their names, and not by where the machine has put them', async () => {
+      const names = ['desk.jpg', 'a "b": /c\n.txt']
+      const lines = names.map((name, index) => attachmentLine(name, `/tmp/nodbell-1/attachment-${index + 1}`))
+      await open('Showing files', {}, { entries: [entry('prompt', 'p', ['Like this', '', ...lines].join('\n'))] })
+      await expect.poll(() => page.locator('.prompt').textContent()).toBe(`Like this${names.join('')}`)
+    })
+
+    test('shows an error once, though the card of the failed turn carries it too', async () => {
+      const error = (id, text) => ({ ...entry('note', id, text), note: 'error' })
+      const { message } = bodies.failed.subject
+      await notice('Erring', bodies.failed)
+      await open('Erring', {}, { entries: [error('a', 'The server is busy.'), error('b', message)] })
+      await Promise.all([shows('The server is busy.'), app.card(message).waitFor()])
+      expect(await page.getByRole('main').getByText(message).count()).toBe(1)
     })
 
     test('shows a prompt and a last message once, though events carry them too', async () => {
@@ -494,6 +512,7 @@ describe.skipIf(missing('chromium'))('remote control', () => {
     const shown = (tag) =>
       until(tag, async () => (await account.browser.notifications(page)).find((one) => one.tag === tag))
     expect((await shown(id)).actions).toEqual([{ action: 'reply', title: 'Reply' }])
+    expect((await shown(id)).data).toEqual({ route: conversation.route })
     // No notification area on Linux that a test can drive has a reply box, so the worker is given the event itself.
     const reply = (text) =>
       account.browser.context

@@ -9,6 +9,7 @@ import { Origin } from '../cards/origin.tsx'
 import { moment, roughly } from '../language/time.ts'
 import { common } from '../language/words.ts'
 import { type Row, useLive } from '../live/live.tsx'
+import { PromptText } from '../live/prompt-text.tsx'
 import { setMuted } from '../store/choices.ts'
 import type { Conversation } from '../store/conversations.ts'
 import { readAround, useStretch } from '../store/history.ts'
@@ -19,7 +20,6 @@ import { ConfirmButton } from '../ui/confirm.tsx'
 import { IconButton } from '../ui/icon-button.tsx'
 import { Page, PageHead } from '../ui/page.tsx'
 import { replace, useRemembered } from '../ui/routes.ts'
-import { Prose } from '../ui/visible.tsx'
 import { useChatScroll } from './chat-scroll.ts'
 import { Title } from './conversation-list.tsx'
 import { t } from './conversation-words.ts'
@@ -156,7 +156,7 @@ function EventRow({ event, isStart }: { event: StoredEvent; isStart: boolean }):
   if (preview.kind !== 'working') return <Entry event={event} isOpen={isStart} />
   return (
     <a class="prompt" href={`#/event/${id}`}>
-      <Prose text={preview.text} />
+      <PromptText text={preview.text} />
     </a>
   )
 }

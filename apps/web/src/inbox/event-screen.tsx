@@ -4,18 +4,13 @@ import { Card } from '../cards/card.tsx'
 import { common } from '../language/words.ts'
 import { conversationKey } from '../store/conversations.ts'
 import { useSession } from '../store/session.ts'
-import { isAnswerable, needsUser, type StoredEvent } from '../store/stored-event.ts'
+import { isAnswerable, isEndOfTurn, needsUser } from '../store/stored-event.ts'
 import { ConfirmButton } from '../ui/confirm.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { Page } from '../ui/page.tsx'
 import { go, goBack, remember, remembered, replace } from '../ui/routes.ts'
 import { Brief } from './brief.tsx'
 import { t } from './words.ts'
-
-/** Whoever taps such a notification wants to reply, and the message box is in the conversation. */
-function isUnreadEndOfTurn({ preview: { kind, context, urgency, request }, seen }: StoredEvent): boolean {
-  return ['finished', 'failed', 'lost'].includes(kind) && !!context.agent && urgency !== 'none' && !request && !seen
-}
 
 /** Where a notification lands. Once its request is answered here, the next one that waits takes its place. */
 export function EventScreen({ id }: { id: string }): JSX.Element | null {
@@ -24,7 +19,8 @@ export function EventScreen({ id }: { id: string }): JSX.Element | null {
   const event = store.events.value.get(id)
   const others = store.waiting.value.filter((other) => other.id !== id)
   const previous = store.events.value.get(remembered<string>('answered') ?? '')
-  const leadsOn = !!event && isUnreadEndOfTurn(event)
+  // A notification that could not be decrypted leads here, whatever it is about.
+  const leadsOn = !!event && isEndOfTurn(event.preview) && !event.seen
   useEffect(() => {
     if (!event) void store.recall(id)
     else if (leadsOn) replace(`#/conversation/${conversationKey(event)}`)

@@ -15,6 +15,7 @@ import { Elapsed } from './elapsed.tsx'
 import { NamedFiles } from './file-buttons.tsx'
 import { ask, type Target } from './instruct.ts'
 import { Pending } from './pending.tsx'
+import { PromptText } from './prompt-text.tsx'
 import { useResult } from './use-result.ts'
 import { t } from './words.ts'
 
@@ -64,7 +65,7 @@ function Words({ entry, target, opensFiles, isOwn }: RowProps<'prompt' | 'text'>
     <>
       {entry.kind === 'prompt' ? (
         <p class="prompt">
-          <Prose text={text} />
+          <PromptText text={text} />
         </p>
       ) : (
         <Markdown text={text} />

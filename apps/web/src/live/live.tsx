@@ -2,6 +2,7 @@
 import '../styles/entry.css'
 import type { JSX } from 'preact'
 import { useEffect } from 'preact/hooks'
+import { type FeedEntry, MINUTE } from '#protocol'
 import { Markdown } from '../cards/markdown.tsx'
 import type { Conversation } from '../store/conversations.ts'
 import { addToDraft, dropMessage, keepMessage, type Message } from '../store/messages.ts'
@@ -71,19 +72,21 @@ export function useLive(conversation: Conversation, events: StoredEvent[]): Live
   const shared = { target, isWorking, opensFiles: can(conversation, 'files') }
   const rows: Row[] = [
     ...(before === undefined ? [] : [{ key: 'older', at: since, node: <Older feed={feed} />, isControl: true }]),
-    ...entries.map((entry, index) => ({
-      key: `entry ${entry.id}`,
-      at: times[index] ?? 0,
-      node: (
-        <FeedRow
-          {...shared}
-          entry={entry}
-          request={settled.get(entry.id)}
-          isOwn={echoes.has(entry.id)}
-          isNewSpeaker={entry.subagent !== entries[index - 1]?.subagent}
-        />
-      ),
-    })),
+    ...entries
+      .map((entry, index) => ({
+        key: `entry ${entry.id}`,
+        at: times[index] ?? 0,
+        node: (
+          <FeedRow
+            {...shared}
+            entry={entry}
+            request={settled.get(entry.id)}
+            isOwn={echoes.has(entry.id)}
+            isNewSpeaker={entry.subagent !== entries[index - 1]?.subagent}
+          />
+        ),
+      }))
+      .filter((_, index) => !isOnCard(entries[index], events)),
     ...unechoed
       .filter(({ state, after }) => state === 'taken' && after >= since)
       .map((message) => ({ key: message.id, at: Math.max(message.at, message.after), node: sent(message) })),
@@ -116,6 +119,15 @@ export function useLive(conversation: Conversation, events: StoredEvent[]): Live
     ),
     dock: <Dock conversation={conversation} />,
   }
+}
+
+/** The error that ends a turn is in the transcript and on a card, and the card says more about it. */
+function isOnCard(entry: FeedEntry | undefined, events: StoredEvent[]): boolean {
+  if (entry?.kind !== 'note' || entry.note !== 'error') return false
+  const { text, at = 0 } = entry
+  return events.some(
+    ({ preview }) => preview.kind === 'failed' && preview.text === text && Math.abs(preview.at - at) < MINUTE,
+  )
 }
 
 /** Takes over what was typed into the conversation's notifications, now and whenever the service worker has more. */

@@ -2,8 +2,8 @@ import type { JSX } from 'preact'
 import type { Conversation } from '../store/conversations.ts'
 import { addToDraft, dropMessage, type Message } from '../store/messages.ts'
 import { Problem, useAction } from '../ui/action.tsx'
-import { Exact, Prose } from '../ui/visible.tsx'
 import { can, refusalText, type Target } from './instruct.ts'
+import { PromptText } from './prompt-text.tsx'
 import { say } from './say.ts'
 import { t } from './words.ts'
 
@@ -16,7 +16,7 @@ interface SentMessageProps {
 /** A message from this device, with what is known of it. One that may not have arrived stays until the user acts. */
 export function SentMessage({ message, conversation, target }: SentMessageProps): JSX.Element {
   const action = useAction()
-  const { state, text, files = [], reason } = message
+  const { state, text, files, reason } = message
   const { key } = conversation
   function edit(): void {
     addToDraft(key, text)
@@ -25,12 +25,7 @@ export function SentMessage({ message, conversation, target }: SentMessageProps)
   return (
     <div class="feed-row" data-kind="prompt" data-message={state}>
       <p class="prompt">
-        <Prose text={text} />
-        {files.map(({ id, name }) => (
-          <small key={id}>
-            <Exact text={name} />
-          </small>
-        ))}
+        <PromptText text={text} files={files} />
       </p>
       <small class="receipt" role="status">
         {t.message[state]}

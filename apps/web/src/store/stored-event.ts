@@ -59,6 +59,11 @@ export function needsUser(event: StoredEvent, roster: Roster): boolean {
 export const isAnswerable = (event: StoredEvent, roster: Roster): boolean =>
   event.reachable && statusOf(event, roster) === 'waiting'
 
+/** Whoever taps the notification of a turn's end wants to go on, and the controls for that are in the conversation. */
+export function isEndOfTurn({ kind, context, urgency, request }: StoredEvent['preview']): boolean {
+  return ['finished', 'failed', 'lost'].includes(kind) && !!context.agent && urgency !== 'none' && !request
+}
+
 /** Whether its notification has become pointless. */
 export function isSettled(event: StoredEvent, roster: Roster): boolean {
   if (event.preview.urgency === 'high') return !needsUser(event, roster)

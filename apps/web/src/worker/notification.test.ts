@@ -36,3 +36,9 @@ test('a failure names its agent and its reason', () => {
   const preview = { kind: 'failed', request: false, title: 'rate_limit', text: '', context: { agent: 'Codex CLI' } }
   expect(noteOf(preview).body).toBe('Codex CLI · Failed · Rate limit reached')
 })
+
+test('an agent that was lost says what that means', () => {
+  expect(noteOf({ kind: 'lost', request: false, text: '' }).body).toBe(
+    'Lost · The agent went away in the middle of its work.',
+  )
+})

@@ -52,7 +52,7 @@ export function eventNote(id: string, machine: string, preview: Preview, display
     }
 
   const heading = kind === 'failed' ? (lookUp(names.failures, title) ?? title) : title
-  const words = withoutMarks(kind, text)
+  const words = kind === 'lost' ? cardsWords.card.lost : withoutMarks(kind, text)
   const said = [heading, words].filter(Boolean).join(kind === 'message' ? '\n' : ': ')
   // A command stands alone, so that the narrowest lock screen has the whole line for it.
   const label = ['command', 'confirm', 'message'].includes(kind) ? undefined : lookUp(names.kinds, kind)

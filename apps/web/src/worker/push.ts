@@ -18,7 +18,7 @@ import type { Device } from '../device/device.ts'
 import { offersAllow } from '../device/platform.ts'
 import { storePushed } from '../store/catch-up.ts'
 import { conversationKey } from '../store/conversations.ts'
-import { statusOf } from '../store/stored-event.ts'
+import { isEndOfTurn, statusOf } from '../store/stored-event.ts'
 import { subscribe } from '../store/subscription.ts'
 import { PLAIN_TITLE } from '../store/tray.ts'
 import { type Context, openContext, tellPages } from './context.ts'
@@ -129,7 +129,8 @@ async function noteOf({ device, settings }: Context, data: PushData): Promise<No
   })
   if (event && statusOf(event, roster) === 'waiting') return note
   const summary = event && (await device.database.get('summaries', conversationKey(event)))
-  return { ...note, actions: event && !settings.hideDetails ? replyActions(preview, summary?.status) : [] }
+  const route = event && isEndOfTurn(preview) ? `#/conversation/${conversationKey(event)}` : note.route
+  return { ...note, route, actions: event && !settings.hideDetails ? replyActions(preview, summary?.status) : [] }
 }
 
 async function rosterNote(

@@ -4,7 +4,7 @@ import { rmSync } from 'node:fs'
 import { mkdir, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { api, downloadParts, type FileRef, hasCode, limits, NodbellError, SECOND } from '#protocol'
+import { api, attachmentLine, downloadParts, type FileRef, hasCode, limits, NodbellError, SECOND } from '#protocol'
 import type { Machine } from '../../machine/machine.ts'
 import { noResponse } from '../../machine/network.ts'
 import { ifThere } from '../../system/processes.ts'
@@ -50,7 +50,7 @@ export async function withAttachments(
           `attachment-${index + 1}${/\.[a-z\d]{1,8}$/.exec(file.name.toLowerCase())?.[0] ?? ''}`,
         )
         await writeFile(path, verified(machine, file, signal), { flag: 'wx', mode: 0o600 })
-        lines.push(`Attached file ${JSON.stringify(file.name)}: ${path}`)
+        lines.push(attachmentLine(file.name, path))
       }
     })
     await tell(lines.join('\n'))
