@@ -67,7 +67,7 @@ export function useLive(conversation: Conversation, events: StoredEvent[]): Live
     <SentMessage key={message.id} message={message} conversation={conversation} target={target} />
   )
 
-  const settled = useSettledRequests(events)
+  const settled = useSettledRequests(events, entries)
   const inCalls = new Set(entries.map(({ id, kind }) => kind === 'tool' && settled.get(id)))
   const shared = { target, isWorking, opensFiles: can(conversation, 'files') }
   const rows: Row[] = [

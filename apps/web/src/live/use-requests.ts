@@ -1,14 +1,16 @@
 import { useEffect, useState } from 'preact/hooks'
+import type { FeedEntry } from '#protocol'
 import { hasTyped } from '../store/drafts.ts'
 import { loadBody } from '../store/records.ts'
 import { useSession } from '../store/session.ts'
 import { type StoredEvent, statusOf } from '../store/stored-event.ts'
+import { findCall } from './calls.ts'
 
 /**
  * The requests that need no line of their own in the feed, by the id of the tool call that each asked about. Those are
  * the ones that ended in the usual way, with an answer from a device or in the terminal.
  */
-export function useSettledRequests(events: StoredEvent[]): Map<string, StoredEvent> {
+export function useSettledRequests(events: StoredEvent[], entries: FeedEntry[]): Map<string, StoredEvent> {
   const { device, store } = useSession()
   const requests = events.filter(({ preview }) => preview.request)
   /** The id of the call, by the id of the request. It is undefined where the body names none. */
@@ -32,8 +34,9 @@ export function useSettledRequests(events: StoredEvent[]): Map<string, StoredEve
   }
   return new Map(
     requests.flatMap((request) => {
-      const call = calls.get(request.id)
-      return call && isSettled(request) ? [[call, request]] : []
+      if (!calls.has(request.id) || !isSettled(request)) return []
+      const call = calls.get(request.id) ?? findCall(request.preview, entries)
+      return call ? [[call, request]] : []
     }),
   )
 }
