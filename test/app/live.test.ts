@@ -215,10 +215,17 @@ describe.skipIf(missing('chromium'))('remote control', () => {
       const entries = [entry('prompt', 'p', 'Count the orders'), entry('text', 's', 'There are 12.')]
       const changes = { files: 2, added: 10, removed: 3 }
       await notice('Once', { subject: { kind: 'finished', message: 'There are 12.', running: [], changes } })
-      await open('Once', {}, { entries })
+      const conversation = await open('Once', {}, { entries })
       await page.locator('.divider', { hasText: 'Finished' }).waitFor()
       await page.getByRole('link', { name: '2 files changed +10 −3' }).waitFor()
       for (const text of ['Count the orders', 'There are 12.']) expect(await page.getByText(text).count()).toBe(1)
+
+      // Once the feed has stopped, events go on from where it ended.
+      await conversation.update({ can: ['say'] })
+      await expect.poll(conversation.watchers).toBe(0)
+      await notice('Once', { subject: { kind: 'finished', message: 'Now there are 13.', running: [] } })
+      await shows('Now there are 13.')
+      expect(await page.getByText('There are 12.').count()).toBe(1)
     })
   })
 

@@ -1,3 +1,4 @@
+import { type FeedEntry, MINUTE, type Preview } from '#protocol'
 import type { Message } from '../store/messages.ts'
 
 export interface Prompt {
@@ -8,6 +9,12 @@ export interface Prompt {
 
 /** A prompt may be cut short, and may have the paths of its files added. */
 const COMPARED = 100
+
+/** Whether an event carries the words of this entry of the feed. */
+export function repeats({ text, at }: Preview, entry: FeedEntry | undefined): boolean {
+  if (!entry || entry.kind === 'tool' || Math.abs(at - (entry.at ?? 0)) > MINUTE) return false
+  return !!text && text.trim().slice(0, COMPARED) === entry.text?.trim().slice(0, COMPARED)
+}
 
 /**
  * Finds the prompt that each message became, so that it is not shown twice. Returns the message's id by the prompt's.

@@ -2,7 +2,7 @@
 import '../styles/entry.css'
 import type { JSX } from 'preact'
 import { useEffect } from 'preact/hooks'
-import { type FeedEntry, MINUTE } from '#protocol'
+import type { FeedEntry } from '#protocol'
 import { Markdown } from '../cards/markdown.tsx'
 import type { Conversation } from '../store/conversations.ts'
 import { addToDraft, dropMessage, keepMessage, type Message } from '../store/messages.ts'
@@ -11,7 +11,7 @@ import { useSession } from '../store/session.ts'
 import type { StoredEvent } from '../store/stored-event.ts'
 import { timesOf } from '../store/transcript.ts'
 import { Dock } from './dock.tsx'
-import { echoesOf, type Prompt } from './echoes.ts'
+import { echoesOf, type Prompt, repeats } from './echoes.ts'
 import { FeedRow } from './feed-row.tsx'
 import { can, refusalText, useTarget } from './instruct.ts'
 import { Older } from './older.tsx'
@@ -54,7 +54,9 @@ export function useLive(conversation: Conversation, events: StoredEvent[]): Live
 
   // A feed that has stopped shows nothing after its last entry, so later events are drawn as usual.
   const isInFeed = ({ preview }: StoredEvent): boolean =>
-    entries.length > 0 && preview.at >= since && (feed.isLive || preview.at <= (times.at(-1) ?? 0))
+    entries.length > 0 &&
+    preview.at >= since &&
+    (feed.isLive || preview.at <= (times.at(-1) ?? 0) || repeats(preview, entries.at(-1)))
   const prompts: Prompt[] = [
     ...entries.flatMap((entry, index) => (entry.kind === 'prompt' ? { ...entry, at: times[index] ?? 0 } : [])),
     ...events.flatMap((event) =>
@@ -123,11 +125,7 @@ export function useLive(conversation: Conversation, events: StoredEvent[]): Live
 
 /** The error that ends a turn is in the transcript and on a card, and the card says more about it. */
 function isOnCard(entry: FeedEntry | undefined, events: StoredEvent[]): boolean {
-  if (entry?.kind !== 'note' || entry.note !== 'error') return false
-  const { text, at = 0 } = entry
-  return events.some(
-    ({ preview }) => preview.kind === 'failed' && preview.text === text && Math.abs(preview.at - at) < MINUTE,
-  )
+  return entry?.kind === 'note' && events.some(({ preview }) => preview.kind === 'failed' && repeats(preview, entry))
 }
 
 /** Takes over what was typed into the conversation's notifications, now and whenever the service worker has more. */
