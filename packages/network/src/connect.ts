@@ -1,5 +1,5 @@
-// Connects as curl and browsers do (RFC 8305). Node's own way gives up on each address but the last after 250 ms, and
-// so fails on a slow link to a host whose other address is dead.
+// Connects as curl and browsers do (Happy Eyeballs, RFC 8305). Node by itself abandons every address but the last after
+// 250 ms, so on a slow network it fails to reach a host whose other address is dead.
 import { lookup } from 'node:dns/promises'
 import { once } from 'node:events'
 import type { Agent, RequestOptions } from 'node:http'
@@ -8,7 +8,7 @@ import type { Duplex } from 'node:stream'
 
 const HEAD_START_MS = 250
 
-/** Has an HTTP or HTTPS agent make its connections in this way. */
+/** Makes an HTTP or HTTPS agent race a host's addresses when it connects. */
 export function withRacedConnections(agent: Agent, isSecure: boolean): Agent {
   const startTls = agent.createConnection.bind(agent)
   agent.createConnection = (options, done) => {

@@ -17,7 +17,7 @@ export interface TestAccount {
   entries: string[]
   append(signer: Self, change: Change): Promise<void>
   add(role: Role, signer?: Self): Promise<Self>
-  /** A copy that goes its own way from here. */
+  /** Returns an independent copy, whose roster can diverge from this one. */
   fork(): TestAccount
 }
 

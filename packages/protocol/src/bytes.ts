@@ -33,7 +33,7 @@ export async function hashOf(bytes: Bytes): Promise<string> {
   return encode(await sha256(bytes))
 }
 
-/** HKDF-SHA-256: bytes for one named use of a secret. */
+/** Derives bytes from a secret with HKDF-SHA-256. Each `use` gives independent bytes. */
 export async function derive(secret: Bytes, use: string, length: number): Promise<Bytes> {
   const key = await crypto.subtle.importKey('raw', secret, 'HKDF', false, ['deriveBits'])
   const parameters = { name: 'HKDF', hash: 'SHA-256', salt: utf8('nodbell'), info: utf8(use) }

@@ -1,6 +1,6 @@
 import type { ErrorCode } from './errors.ts'
 
-/** Apart from the English table, so that the app loads it only with its Japanese catalogue. */
+/** This is separate from the English table, so that the app loads it only with its Japanese catalogue. */
 export const errorsInJapanese: Record<ErrorCode, string> = {
   bad_request: 'リクエストの形式が正しくありません。両方の nodbell を更新してから、やり直してください。',
   not_found: 'このアドレスには何もありません。リレーの URL を確認してください。',

@@ -110,7 +110,9 @@ export class NodbellError extends Error {
   }
 }
 
-/** The error for a code from outside. One that this version does not know means that it is too old. */
+/**
+ * Makes the error for a code that came over the network. An unknown code is taken to mean that this client is too old.
+ */
 export function codedError(code: string, facts?: ErrorFacts): NodbellError {
   return Object.hasOwn(errors, code) ? new NodbellError(code as ErrorCode, facts) : new NodbellError('client_too_old')
 }
@@ -123,7 +125,7 @@ export function hasCode(error: unknown, ...codes: ErrorCode[]): error is Nodbell
   return error instanceof NodbellError && codes.includes(error.code)
 }
 
-/** Whether the same call may succeed later with nothing changed on this side. A proxy's own page counts as an outage. */
+/** Whether retrying the same call unchanged may succeed. An error page from a proxy counts as an outage. */
 export function isTransient(error: unknown): boolean {
   return hasCode(error, 'unreachable', 'not_a_relay', 'unavailable', 'rate_limited', 'disk_full', 'internal')
 }

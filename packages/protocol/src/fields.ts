@@ -14,7 +14,10 @@ export function count(max: number = 2 ** 31 - 1): v.GenericSchema<number> {
   return v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(max))
 }
 
-/** Any JSON object. Not `v.record`, which drops keys such as "constructor", and would hide them from a card. */
+/**
+ * Any JSON object. `v.record` is not used, because it drops keys such as "constructor", which would hide them from a
+ * card.
+ */
 export const JsonObject = v.custom<Record<string, unknown>>(
   (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
 )
@@ -33,5 +36,5 @@ export type Head = v.InferOutput<typeof Head>
 export const Role = v.picklist(['machine', 'device'])
 export type Role = v.InferOutput<typeof Role>
 
-/** A short text from the relay that may be printed. It cannot begin a line of its own. */
+/** A short text from the relay that is safe to print, because it has no line break. */
 export const Line = v.pipe(v.string(), v.maxLength(300), v.regex(/^\P{Cc}*$/u))

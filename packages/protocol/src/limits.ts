@@ -24,7 +24,10 @@ export const limits = {
   devices: 10,
   /** Past this, a roster takes only removals. */
   rosterEntries: 5000,
-  /** Those that one machine may sign besides its own removal, so that a copy of its keys cannot fill the roster. */
+  /**
+   * The roster entries that one machine may sign besides its own removal, so that a stolen copy of its keys cannot fill
+   * the roster.
+   */
   entriesPerMachine: 20,
   historyMs: 30 * 24 * HOUR,
   accountBytes: 256 * MiB,
@@ -50,7 +53,10 @@ export const limits = {
   /** A watch ends this long after it was last renewed. */
   watchMs: MINUTE,
   watchersPerLink: 32,
-  /** A prompt or a text in the feed, and the whole of one, or a tool call's input or result, when it is opened. */
+  /**
+   * The most that the feed shows of a prompt or a text, and the most that it shows of an entry that the user has
+   * opened.
+   */
   feedTextBytes: 16 * KiB,
   feedDetailBytes: 100 * KiB,
   /** The changed files that are listed, and one file's diff. */
@@ -106,7 +112,10 @@ export const limits = {
   mailboxes: 10_000,
   testPushBurst: 20,
   testPushesPerMinute: 6,
-  /** Bodies on their way in or out, for each account, and for all callers with no session together. */
+  /**
+   * The bytes of requests and responses in transit. It applies to each account, and to all callers without a session
+   * together.
+   */
   transitBytes: 16 * MiB,
   /** Long polls held at once. */
   pollsPerMachine: 200,

@@ -11,11 +11,11 @@ export interface Call {
   run(words: Text[]): Text
   /** Analyses shell source that this one runs. Returns its output. */
   evaluate(source: Text): Text
-  /** The last names of the files that the command may have downloaded so far. */
+  /** The base names of the files that the command may have downloaded so far. */
   downloads: Set<string>
 }
 
-/** What is known about a program. Returns its output where that can be told. */
+/** Analyses one call of a program. Returns the program's output, if that can be known without running it. */
 export type Rule = (call: Call) => Text | undefined
 
 /** Rules by program, from rows that each name several programs. */

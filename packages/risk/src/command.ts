@@ -6,7 +6,7 @@ import { isSecret } from './secrets.ts'
 import { derived, joined, lastName, plain, type Text, UNKNOWN } from './text.ts'
 import { assign, heldOptions, programIn, type Variables } from './variables.ts'
 
-/** Far more than anyone writes, and far less than the stack holds. */
+/** The limit on nesting. It is far deeper than real commands, and far from overflowing the stack. */
 const MAX_DEPTH = 200
 /** A command is read once as a script and once as words, and again in each script or program that it starts. */
 const MAX_READ = 3 * limits.commandCharacters

@@ -1,4 +1,5 @@
-// The parser scans a text again for each expansion that is nested around it, so its time is bounded before it starts.
+// Estimates the cost of parsing before it starts, because the parser rescans a text once for each expansion that
+// encloses it.
 
 /** The parser follows no more levels than this. */
 const PARSER_LEVELS = 256

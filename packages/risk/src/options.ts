@@ -4,7 +4,7 @@ import { plain, type Text } from './text.ts'
 export interface Syntax {
   /** The options that take a value, separated by spaces. */
   valued?: string
-  /** Whether the first operand ends the options, as for a program that runs another. */
+  /** Whether the first operand ends the options, as it does for a program that runs another. */
   ordered?: boolean
 }
 

@@ -1,4 +1,4 @@
-// What programs do that a line of table.ts cannot say.
+// Rules for the programs whose risk cannot be expressed as a line of table.ts.
 import { byName, type Call, type Rule } from './call.ts'
 import { git } from './git.ts'
 import { readOptions } from './options.ts'
@@ -26,7 +26,7 @@ const copy: Rule = ({ args, flag }) => {
   if (empties || args.some(({ value }) => isDisk(value))) flag('disk_write')
 }
 
-/** What compilers and editors leave behind, and nobody misses. */
+/** Build output and editors' temporary files, which are harmless to delete. */
 const LEFTOVERS = /(\.(o|obj|pyc|class|tmp|swp|orig|rej|tsbuildinfo)|~)$/
 const DATABASE_FILE = /\.(db|sqlite3?|rdb|duckdb)$/
 /** The root, a home, or a folder that the system needs. */
@@ -68,7 +68,7 @@ const rules = new Map([
     'rm grm unlink': remove,
     'chmod chown chgrp': changeOwner,
     [DATABASE_SHELLS]: databaseShell,
-    // What these print is as opaque as any installed script, and as ordinary.
+    // These print shell setup code. Evaluating it is ordinary, and no riskier than running any installed script.
     [PRINTS_SHELL_SETUP]: () => plain(''),
     'curl wget http https xh': request,
     'fetch aria2c nc': download,
@@ -91,7 +91,8 @@ const rules = new Map([
 
 /** Reports what a program does, by the table and by its own rule. Returns its output where that can be told. */
 export function judge(program: string, call: Call): Text | undefined {
-  // In any case, since macOS finds `RM` too. `mkfs.ext4`, `python3.12` and `prisma@6` go by their families' names.
+  // Case is ignored, because macOS finds `RM` too. Suffixes are dropped, as in `mkfs.ext4`, `python3.12` and
+  // `prisma@6`.
   const name = program.toLowerCase().replace(/(?<=^mkfs|^python\d)\..*|(?<=.)@.*/s, '')
   const args = call.args.map(({ value }) => value)
   for (const flag of tableFlags(name, args)) call.flag(flag)

@@ -1,4 +1,4 @@
-/** A word or a stream, as far as it can be told without running anything. */
+/** The value of a word or a stream, as far as it can be known without running anything. */
 export interface Text {
   /** Holds `UNKNOWN` in place of each part that only the running shell knows. */
   value: string
@@ -10,7 +10,10 @@ export interface Text {
   content?: Text
 }
 
-/** Itself an expansion, so that it stays unknown when the text is parsed again as a script. */
+/**
+ * The placeholder for an unknown part. It is itself an expansion, so that it stays unknown when the text is parsed
+ * again as a script.
+ */
 export const UNKNOWN = '$?'
 
 export const plain = (value: string): Text => ({ value, downloaded: false })
@@ -20,7 +23,7 @@ export function joined(texts: readonly Text[], separator = ''): Text {
   return { ...derived(texts), value: texts.map(({ value }) => value).join(separator) }
 }
 
-/** What a program makes of these texts. */
+/** The output of a program that was given these texts. */
 export function derived(texts: readonly Text[]): Text {
   return {
     value: UNKNOWN,

@@ -6,7 +6,7 @@ import { UNKNOWN } from './text.ts'
 export type Variables = Map<string, Set<string>>
 
 const tools = new Set(TOOLS_IN_VARIABLES.split(' '))
-/** No program's name or list of options is longer. */
+/** Values are cut to this length, which is enough for any program name or list of options. */
 const KEPT_CHARACTERS = 200
 
 export function assign(variables: Variables, name: string, written: string): void {
@@ -15,7 +15,10 @@ export function assign(variables: Variables, name: string, written: string): voi
   variables.set(name, new Set([...[...values].slice(-1), written.slice(0, KEPT_CHARACTERS)]))
 }
 
-/** The value of an expansion as an argument: unknown, but for options that it was given, as in `F=-rf; rm $F a`. */
+/**
+ * The value of a variable that is used as an argument. It is unknown, except for options that were assigned to it, as
+ * in `F=-rf; rm $F a`.
+ */
 export function heldOptions(variables: Variables, expansion: string): string {
   const values = variables.get(/\w+/.exec(expansion)?.[0] ?? '') ?? []
   const held = [...values].flatMap((written) => /^[("']*(-[\w -]{1,40})/.exec(written)?.[1] ?? [])

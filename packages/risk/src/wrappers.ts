@@ -1,4 +1,4 @@
-// Programs that run what they are given.
+// Rules for programs that run another command or a script.
 import { byName, type Call, type Rule } from './call.ts'
 import { readOptions } from './options.ts'
 import { derived, joined, LISTING, lastName, plain, type Text } from './text.ts'
@@ -10,12 +10,12 @@ function withoutAssignments(words: Text[]): Text[] {
   return start < 0 ? [] : words.slice(start)
 }
 
-/** A program whose operands, after `skipped` of its own, are another's command line. */
+/** Makes the rule for a program whose operands, after the first `skipped`, are another command line. */
 function wrapper(valued = '', skipped = 0): Rule {
   return ({ args, run }) => run(operandsOf(args, valued).slice(skipped))
 }
 
-/** Such as `uv run`: a wrapper under one of its subcommands only. */
+/** Makes the rule for a program that is a wrapper only with certain subcommands, such as `uv run`. */
 function under(subcommands: string, rule: Rule): Rule {
   return (call) => {
     const [first, ...args] = operandsOf(call.args)
@@ -28,7 +28,7 @@ const fromInput = ({ input, evaluate }: Call): Text | undefined => input && eval
 
 const readsInput = (file: Text | undefined): boolean => !file || ['-', '/dev/stdin'].includes(file.value)
 
-/** A script file is as opaque as any other program, unless the command itself produces it. */
+/** A script file is not analysed, unless the command itself produces its content. */
 function fromFile(call: Call, file: Text | undefined): Text | undefined {
   if (!file || readsInput(file)) return fromInput(call)
   if (file.downloaded || call.downloads.has(lastName(file.value))) call.flag('download_to_shell')

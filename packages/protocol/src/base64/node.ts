@@ -3,7 +3,7 @@
 export const toBase64Url = (bytes: Uint8Array): string =>
   Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('base64url')
 
-/** Throws for a text that is not base64, of which Node by itself would read as much as it could. */
+/** Throws for invalid base64. Node's own decoder would silently decode as much of it as it could. */
 export function fromBase64Url(text: string): Uint8Array {
   const tidy = text.replace(/[\t\n\f\r ]+/g, '')
   const digits = tidy.length % 4 === 0 ? tidy.replace(/==?$/, '') : tidy

@@ -13,7 +13,10 @@ import type { Incoming, Outgoing } from './event.ts'
 import { checkAccepted, checkPasskey } from './passkey-check.ts'
 import { answerChallenge, isPlainDeny, needsPasskey } from './passkeys.ts'
 
-/** Roomy enough for a reason or a passkey's assertion, so that an allow and a deny have the same size. */
+/**
+ * Answers are padded to at least this size. It fits a reason or a passkey's assertion, so an allow and a deny look
+ * alike.
+ */
 const SMALLEST = 2048
 
 const Content = v.object({ request: Hash, decision: Decision, at: Time, assertion: v.optional(Assertion) })
@@ -21,10 +24,10 @@ const Content = v.object({ request: Hash, decision: Decision, at: Time, assertio
 export interface Answer {
   device: Member
   decision: Decision
-  /** By the device's clock, and only for show. */
+  /** When it was answered, by the device's clock. It is used only for display. */
   at: number
   assertion?: Assertion | undefined
-  /** What a receipt calls this answer. */
+  /** The hash by which a receipt refers to this answer. */
   hash: string
 }
 

@@ -162,7 +162,7 @@ export const Body = v.strictObject({
   /** `RiskFlag`s. One that the app does not know is shown as it is. */
   flags: v.optional(v.array(v.string())),
   rules: v.optional(v.array(Rule)),
-  /** What the asker can act on beyond a plain allow or deny. */
+  /** The options that the asker supports besides a plain allow or deny. */
   takes: v.optional(v.array(v.picklist(['edit', 'reason', 'stop']))),
   passkey: v.optional(PasskeyPolicy),
   /** What the agent said just before it asked, and the task that it is on. Neither is a part of the request. */

@@ -15,7 +15,10 @@ export const Decision = v.variant('kind', [
 ])
 export type Decision = v.InferOutput<typeof Decision>
 
-/** Whether the request offers this decision. The app asks before it sends one, and the machine before it prints one. */
+/**
+ * Whether the request offers this decision. The app checks before it sends a decision, and the machine checks again
+ * before it tells the agent.
+ */
 export function fits({ subject, rules = [], takes = [], incomplete }: Body, decision: Decision): boolean {
   if (incomplete !== undefined && decision.kind !== 'deny') return false
   switch (decision.kind) {

@@ -13,7 +13,7 @@ import { type Context, isOneTap, Preview, shortContext, summarize, type Urgency 
 
 /** An event as a machine writes it. */
 export interface EventDraft {
-  /** Made by the machine, so that sending it twice is harmless. */
+  /** The machine chooses the id, so that sending the event twice is harmless. */
   id: string
   request: boolean
   urgency: Urgency
@@ -135,6 +135,6 @@ export async function unsealBody(
 
 /** The id by which the relay and the devices know a conversation. */
 export async function threadOf(self: Self, conversation: string): Promise<string> {
-  // HKDF takes only so much as its label, and a conversation's name may be long.
+  // The name is hashed first, because it may be longer than HKDF allows its label to be.
   return encode(await derive(decode(self.accountKey), `thread ${self.id} ${await hashOf(utf8(conversation))}`, 16))
 }

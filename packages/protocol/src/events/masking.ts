@@ -5,12 +5,15 @@ const MASK = '•••'
 const NAME =
   /(?:token|secret|pass(?:word|wd|phrase)|credentials?|(?:api|access|secret|private|auth)[_-]?key|_(?:key|pass|pwd|auth))/
     .source
-/** A quoted string, even one that was cut short, or a word. A variable's name is no secret. */
+/** Matches a quoted string, even a truncated one, or a word. A reference to a shell variable is not matched. */
 const VALUE = /(?!["']?\$[\w{(])(?:"[^"\n]+"?|'[^'\n]+'?|[^\s"'&;|]+)/.source
 const TOKEN_PREFIX =
   /gh[pousr]_|github_pat_|glpat-|[sr]k_(?:live|test)_|sk-|xox[a-z]-|npm_|hf_|pypi-|AIza|A[KS]IA|eyJ|tk_/.source
 
-/** In each, the first group is kept and the rest of the match is the secret. All repeats before a secret are bounded. */
+/**
+ * In each pattern, the first group is kept and the rest of the match is masked. Every repetition before the secret is
+ * bounded, to limit backtracking.
+ */
 const SECRETS = [
   /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----\s?)[\w\s+/=\\]+/g,
   /(\bauthorization["']?: {0,3}["']?(?:(?:bearer|basic|token) )?|\b(?:set-)?cookie: {1,3})(?![ $]|(?:bearer|basic|token) )[^"'\n]+/gi,

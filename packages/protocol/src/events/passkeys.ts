@@ -9,9 +9,9 @@ export function isPlainDeny(decision: Decision): boolean {
 }
 
 /**
- * Whether the machine's policy wants a passkey for this decision. A plain denial never needs one. An edited command
- * and a standing rule count as flagged, because they reach beyond the request that the flags were raised for. So do the
- * user's own words, which could tell the agent anything that a message could.
+ * Whether the machine's policy requires a passkey for this decision. A plain denial never needs one. An edited command
+ * and a standing rule count as flagged, because the request's risk flags do not cover them. Text that the user typed
+ * counts too, because it could tell the agent anything that a message could.
  */
 export function needsPasskey({ passkey, flags = [], subject }: Body, decision: Decision): boolean {
   if (!passkey || isPlainDeny(decision)) return false
@@ -39,7 +39,10 @@ export function answerChallenge(event: string, request: string, decision: Decisi
   return sha256(utf8(JSON.stringify(['answer', event, request, fields.sort(([a], [b]) => (a < b ? -1 : 1))])))
 }
 
-/** What a passkey signs to vouch. An id is a hash of its entry, so it stands for the keys in it. */
+/**
+ * The challenge that a passkey signs to vouch for a device or another passkey. The subject's id is the hash of its
+ * roster entry, so the signature also covers its keys.
+ */
 export function vouchChallenge(account: string, subject: string): Promise<Bytes> {
   return sha256(utf8(JSON.stringify(['vouch', account, subject])))
 }

@@ -6,7 +6,10 @@ import { cut, hasHidden } from '../text.ts'
 import type { Body, Subject } from './body.ts'
 import { maskSecrets } from './masking.ts'
 
-/** `high` needs the user: it is counted in the badge, and reminded. `normal` rings once. `none` sends no push. */
+/**
+ * `high` needs the user, so it counts in the app's badge and gets a reminder. `normal` rings once. `none` sends no
+ * push.
+ */
 export const Urgency = v.picklist(['high', 'normal', 'none'])
 export type Urgency = v.InferOutput<typeof Urgency>
 
@@ -34,7 +37,7 @@ export const Preview = v.object({
   /** The command, path, question or message itself, with no words to translate. It ends in an ellipsis if it was cut. */
   text: v.string(),
   flags: v.array(v.string()),
-  /** `text` is the whole request, and harmless to offer Allow on. */
+  /** True if `text` is the whole request and has no risk flag, so that a notification may offer Allow. */
   oneTap: v.boolean(),
   /** The hash of the body. */
   body: Hash,
@@ -43,10 +46,10 @@ export type Preview = v.InferOutput<typeof Preview>
 
 const CONTEXT_BYTES = 48
 const TITLE_BYTES = 96
-/** More than any notification shows. It bounds the work of masking. */
+/** Text is cut to this size before masking, to bound the work. No notification shows this much. */
 const SUMMARY_BYTES = 8192
 
-/** The context with each part cut, so that the text keeps most of a preview. */
+/** Truncates each part of the context, so that most of a preview is left for its text. */
 export function shortContext(context: Context): Context {
   return Object.fromEntries(
     Object.entries(context).flatMap(([key, value]) => (value ? [[key, cut(value, CONTEXT_BYTES)]] : [])),

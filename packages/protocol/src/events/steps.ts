@@ -10,7 +10,7 @@ import type { Decision } from './decision.ts'
 import { type Incoming, type Outgoing, sealEvent } from './event.ts'
 import { type Receipt, sealReceipt } from './receipt.ts'
 
-/** What the relay may know about when to ring. Durations and not times, so that no clock has to be right. */
+/** Tells the relay when to ring. It has durations and not timestamps, so that the two clocks need not agree. */
 export interface Timing {
   holdMs?: number
   expiresInMs?: number

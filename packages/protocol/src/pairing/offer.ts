@@ -22,7 +22,10 @@ const Offer = v.object({
  */
 export type Offer = v.InferOutput<typeof Offer>
 
-/** Where the two sides of a pairing meet. The relay knows its id, and only those who know the code have its key. */
+/**
+ * The place at the relay where the two sides of a pairing exchange messages. The relay knows its id, but only those who
+ * know the code have its key.
+ */
 export interface Mailbox {
   id: string
   key: Bytes

@@ -25,7 +25,7 @@ export async function startPairing(relay: Relay, keys: Keys, role: Role, name: s
   return resumePairing(relay, keys, role, code)
 }
 
-/** A pairing that was started with these keys, and gave this code. */
+/** Continues a pairing that was started earlier with these keys and this code. */
 export function resumePairing(relay: Relay, keys: Keys, role: Role, code: string): Pairing {
   return {
     code,
@@ -75,7 +75,7 @@ export async function admit(
 
   let roster = await device.sync()
   if (!find(roster)) {
-    // The user may have looked at the offer for a while: one that has expired since must add nobody.
+    // The offer is read again, because it may have expired while the user was looking at it.
     await device.call(api.readOffer, { id: mailbox.id })
     roster = await device.append({
       op: 'add',

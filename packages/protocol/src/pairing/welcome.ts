@@ -37,7 +37,10 @@ export async function unsealWelcome(
   return { self, roster, entries, check: await checkCharacters(self.accountKey, member) }
 }
 
-/** Equal on both sides only if they share the account key and, through the newcomer's id, every entry up to its own. */
+/**
+ * Computes the characters that the user compares. They match only if both sides have the same account key, and the same
+ * roster up to the newcomer's entry.
+ */
 export async function checkCharacters(accountKey: string, newcomer: Member): Promise<string> {
   return formatCode(spell(await derive(decode(accountKey), `check ${newcomer.id}`, 12), 12))
 }

@@ -37,7 +37,7 @@ const id = Id
 const word = v.pipe(short(32), v.regex(/^[\w.+-]*$/))
 const proof = encoded(64, 2048)
 const ids = (most: number): v.GenericSchema<string[]> => v.pipe(v.array(Id), v.maxLength(most))
-/** In the order in which they came. The relay gives them again until a later poll names them as `read`. */
+/** Messages in order of arrival. The relay keeps returning them until a later poll lists them in `read`. */
 const messages = v.array(v.object({ id, envelope: Envelope }))
 const read = ids(limits.envelopesWaiting)
 const index = count(limits.fileBytes / limits.filePieceBytes - 1)
@@ -116,8 +116,8 @@ export const api = {
   ),
 
   /**
-   * All that the link with this id has gathered, applied in order and committed together. `results` has null for each
-   * item that was taken, and otherwise the code of its error. A head that is not the relay's fails the whole call.
+   * Sends a link's pending items, which are applied in order and committed together. `results` has null for each
+   * accepted item, and an error code for each other. The whole call fails unless `head` is the relay's roster head.
    */
   sendBatch: route(
     'machine',
@@ -127,8 +127,8 @@ export const api = {
     { results: v.array(v.nullable(short(64))) },
   ),
   /**
-   * A link's one long poll, which is also its lease. With `wait` it returns when there is an answer whose `tag` is not
-   * in `seen` or an instruction, when the relay's head is not at `seq`, or after `limits.pollMs`.
+   * A link's long poll, which also renews its lease. With `wait`, it returns when there is an instruction or an answer
+   * whose `tag` is not in `seen`, when the relay's roster head is no longer at `seq`, or after `limits.pollMs`.
    */
   pollLink: route(
     'machine',
@@ -173,7 +173,7 @@ export const api = {
     {},
   ),
   readFilePiece: route('member', 'POST', '/files/:id', { id, index }, { piece: box(limits.filePieceBytes) }),
-  /** For a file that has arrived, or was cancelled. One that belongs to an event goes only with that event. */
+  /** Deletes a file that was received or cancelled. A file that belongs to an event is deleted only with that event. */
   deleteFile: route('member', 'DELETE', '/files/:id', { id }, {}),
 
   readDeliveries: route('machine', 'GET', '/events/:id/deliveries', { id }, { deliveries: v.array(Delivery) }),
@@ -200,7 +200,7 @@ export const api = {
       now: Time,
       open: v.array(Id),
       newest: v.array(Id),
-      /** The events of `open`, `newest` and `known` whose tag is not the known one. */
+      /** The events in `open`, `newest` and `known` whose tag differs from the one that the app sent. */
       changed: v.array(EventRecord),
       /** Known events that the relay does not have. */
       missing: v.array(Id),
@@ -226,7 +226,10 @@ export const api = {
   readBody: route('device', 'GET', '/events/:id/body', { id }, { body: SealedBody }),
   /** The first answer wins. */
   putAnswer: route('device', 'PUT', '/events/:id/answer', { id, head: Head, answer: Sealed }, {}),
-  /** Marks a notice, or a request that was handed back or is not reachable, as `noted`, and drops what has not rung for it. */
+  /**
+   * Marks an event as `noted`, and cancels its unsent pushes. It takes a notice, or a request that was handed back or
+   * whose link is offline.
+   */
   dismissEvent: route('device', 'POST', '/events/:id/dismiss', { id }, {}),
   deleteEvent: route('device', 'DELETE', '/events/:id', { id }, {}),
   deleteThread: route('device', 'DELETE', '/threads/:id', { id }, {}),

@@ -22,11 +22,15 @@ export interface Connection {
     signal?: AbortSignal,
   ): Promise<Output>
   /**
-   * Catches up with the relay, brings it up to date, or merges the two rosters where they have forked. Given the relay's
-   * head, makes no call if that matches. Throws `roster_forked` when the two are contested, or too large together.
+   * Synchronises the roster with the relay's in both directions, and merges the two if they have forked. It makes no
+   * call if `relayHead` already matches. Throws `roster_forked` when the merge is contested (see `combineRoster`), or
+   * would be too large.
    */
   sync(relayHead?: Head, signal?: AbortSignal): Promise<Roster>
-  /** Runs work that depends on the roster, and again after catching up when it fails with `old_head`. */
+  /**
+   * Runs work that depends on the roster. If that fails with `old_head`, it synchronises the roster and runs the work
+   * again.
+   */
   atHead<T>(work: (roster: Roster) => Promise<T>, signal?: AbortSignal): Promise<T>
   /** Signs a change, and adopts it once the relay has accepted it. */
   append(change: Change, signal?: AbortSignal): Promise<Roster>
@@ -145,7 +149,7 @@ export function connect(self: Self, relay: Relay, store: MemberStore): Connectio
   return connection
 }
 
-/** Calls that are made while `work` is under way get the result of that run. */
+/** Wraps `work` so that calls made while it is running share the result of that run. */
 function shared<T>(work: (signal?: AbortSignal) => Promise<T>): (signal?: AbortSignal) => Promise<T> {
   let running: Promise<T> | undefined
   return (signal) => {

@@ -60,7 +60,7 @@ export type Envelope = v.InferOutput<typeof Envelope>
 
 const holdMs = count(limits.holdMs)
 
-/** One of the things that a link has gathered. Each is harmless to repeat. */
+/** One item in a link's batch. Every kind is idempotent. */
 export const BatchItem = v.variant('type', [
   v.object({
     type: v.literal('event'),
@@ -123,7 +123,7 @@ export const Delivery = v.object({
   outcome: v.picklist(['pending', 'accepted', 'refused', 'gone', 'unsubscribed', 'muted', 'dropped', 'expired']),
   /** The last answer of the push service, such as "403 BadJwtToken". */
   reason: v.optional(Line),
-  /** What has kept it back so far, or did. `typing` is a hold by the machine, and `in_use` one by an open app. */
+  /** Why the push is or was held back. `typing` is a hold by the machine, and `in_use` a hold by an open app. */
   cause: v.optional(v.picklist(['machine_muted', 'conversation_muted', 'quiet_hours', 'snooze', 'typing', 'in_use'])),
   /** Absent for a test, and for news of the account. */
   event: v.optional(Id),

@@ -17,6 +17,6 @@ export async function restoreAccount(device: Connection, invite: string, unconfi
   }
   await device.call(api.createAccount, { invite, entry, entries, origin: device.relay.origin })
   await device.sync()
-  // These change nothing, unless another device brought the account back first.
+  // These removals do nothing, unless another device restored the account first.
   for (const member of unconfirmed) await device.append({ op: 'remove', member })
 }

@@ -1,14 +1,14 @@
 import type { Roster } from '../roster/roster.ts'
 import type { Membership } from '../roster/self.ts'
 
-/** Where a member keeps what changes. Several processes, or a page and its worker, may share one. */
+/** A member's storage for its roster and session. Several processes, or a page and its worker, may share one. */
 export interface MemberStore {
   loadRoster(): Promise<Roster>
   /** All of the roster's entries, in its order. */
   loadEntries(): Promise<string[]>
   /**
-   * Stores a roster with the verified entries that it ends in, all of them or none. It does nothing unless the roster
-   * continues the stored one, so that those who share a store can only move it forward.
+   * Atomically stores a roster and its newest verified entries. It does nothing unless the roster extends the stored
+   * one, so that processes that share a store never roll it back.
    */
   saveRoster(roster: Roster, entries: string[]): Promise<void>
   loadSession(): Promise<string | undefined>

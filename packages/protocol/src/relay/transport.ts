@@ -9,7 +9,10 @@ export interface HttpRequest {
   headers: Record<string, string>
   body?: string | undefined
   signal?: AbortSignal | undefined
-  /** How long the whole exchange may take. A connection that a router dropped in silence would never end otherwise. */
+  /**
+   * The deadline for the whole exchange. Without it, a connection that a router has silently dropped would hang for
+   * ever.
+   */
   timeoutMs: number
 }
 
@@ -68,12 +71,12 @@ function failureOf({ status, body }: { status: number; body: string }): NodbellE
     return new NodbellError(code, { detail: `HTTP ${status}` })
   }
   const { code, detail } = failure.output.error
-  // A relay that answers, but lacks one of this version's routes, is from before that route.
+  // A relay that responds but lacks this route is older than this client.
   if (code === 'not_found') return new NodbellError('relay_too_old')
   return codedError(code, { detail: detail?.slice(0, 300), isRelaysWord: true })
 }
 
-/** The pause after this many failures. It doubles each time, and is spread out so that clients do not all return at once. */
+/** Exponential backoff with jitter: the pause after this many failures. */
 export function backoffMs(failures: number, firstMs = 100, longestMs = 5000): number {
   return Math.min(firstMs * 2 ** failures, longestMs) * (0.75 + Math.random() / 4)
 }

@@ -6,7 +6,7 @@ const text = v.optional(v.string())
 /** `at` is by the machine's clock. `subagent` is the task of the subagent that the entry comes from. */
 const common = { id: v.string(), at: v.optional(Time), subagent: text }
 
-/** One line of a transcript, in no agent's terms. A later entry with the same id replaces it in place. */
+/** One entry of a transcript, in a form that all agents share. A later entry with the same id replaces it in place. */
 export const FeedEntry = v.variant('kind', [
   /** With `cut`, the text goes on, and a `detail` order fetches more of it. */
   v.object({ kind: v.literal('prompt'), ...common, text: v.string(), cut: v.optional(v.boolean()) }),
@@ -28,7 +28,7 @@ export type FeedEntry = v.InferOutput<typeof FeedEntry>
 export const FeedPage = v.object({ entries: v.array(FeedEntry), before: text })
 export type FeedPage = v.InferOutput<typeof FeedPage>
 
-/** What the agent tells of itself. Each part is absent where it is not known. */
+/** The agent's model, mode and usage. Each field is absent where it is not known. */
 export const Usage = v.object({
   model: text,
   mode: text,

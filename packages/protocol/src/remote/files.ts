@@ -11,7 +11,7 @@ import { bucket } from '../sealing/padding.ts'
 
 export interface Transfer {
   signal?: AbortSignal | undefined
-  /** Is given the share that is done, from 0 to 1. */
+  /** Is called with the fraction that is done, from 0 to 1. */
   onProgress?(share: number): void
 }
 
@@ -23,7 +23,7 @@ export function newFile(size: number, name: string, type = 'application/octet-st
   return { id: randomId(), key: encode(newSecretKey()), size, name: name.slice(-255), type }
 }
 
-/** Names a file and makes its key, before anything is sent. Throws `file_too_large`. */
+/** Gives a file its id, key and hash, before anything is sent. Throws `file_too_large`. */
 export async function describeFile(bytes: Bytes, name: string, type?: string): Promise<FileRef> {
   return v.parse(FileRef, { ...newFile(bytes.length, name, type), hash: await hashOf(bytes) })
 }

@@ -61,10 +61,13 @@ export async function unsealInstruction(
   return { device: sender, instruction: content }
 }
 
-/** `queued` is followed by another receipt. `reason` is a `RefusalReason`, and `detail` a particular such as a tmux window. */
+/**
+ * A `queued` receipt is followed by a final one. `reason` is a `RefusalReason`, and `detail` adds something like the
+ * name of a tmux window.
+ */
 export const InstructionReceipt = v.object({
   instruction: Id,
-  /** That of the instruction, so that the receipt of an earlier try cannot pass for this one's. */
+  /** The instruction's ticket, so that the receipt of an earlier attempt is not mistaken for this one's. */
   ticket: v.optional(Id),
   counter: count(),
   state: v.picklist(['taken', 'queued', 'refused']),

@@ -10,7 +10,10 @@ const words = v.pipe(v.string(), v.maxLength(limits.messageCharacters))
 export const CommandName = v.picklist(['compact', 'clear', 'plan'])
 export type CommandName = v.InferOutput<typeof CommandName>
 
-/** What an instruction asks for. Strict, so that a link never does a part of what it does not understand. */
+/**
+ * What an instruction asks for. The schemas are strict, so that a link never carries out an order that it only partly
+ * understands.
+ */
 export const Order = v.variant('kind', [
   // These three are for the link itself, and name no conversation.
   v.strictObject({ kind: v.literal('ticket') }),

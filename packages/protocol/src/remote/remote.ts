@@ -101,7 +101,9 @@ export function openRemote(device: Connection, machine: string, link: string): R
     return { ticket: ticket.id, counter: ++ticket.counter }
   }
 
-  /** Instructions leave one at a time, because a link ignores one that a higher counter has overtaken. */
+  /**
+   * Instructions are sent one at a time, because a link ignores one that arrives after another with a higher counter.
+   */
   async function send(order: Order, id: string, instructing: Instructing): Promise<InstructionReceipt | undefined> {
     const { conversation, prove, timeoutMs = RECEIPT_MS, onQueued } = instructing
     const turn = sending.then(async () => {
@@ -131,7 +133,7 @@ export function openRemote(device: Connection, machine: string, link: string): R
     return { state: 'taken', result: v.parse(results[order.kind], receipt.result ?? {}) as ResultOf<O['kind']> }
   }
 
-  /** Follows one watch of the link's, and resolves once that has a gap or has ended. */
+  /** Follows one watch, and resolves when it ends or a piece is missing. */
   async function follow(conversation: string, onEvent: (event: FeedEvent) => void, stop: AbortSignal): Promise<void> {
     const broken = new AbortController()
     const end = (): void => broken.abort()
@@ -191,7 +193,7 @@ function openChannel(device: Connection, machine: string, channel: string): (lis
         .catch((error) => (hasCode(error, 'forged', 'old_head') ? undefined : Promise.reject(error)))
       if (report) for (const listener of [...listeners]) listener(report)
     }
-    // A relay that returns at once, time after time, must not make the page spin.
+    // This pause prevents a busy loop if the relay keeps returning at once.
     if (messages.length === 0) await pause(100)
   }
 
@@ -209,7 +211,7 @@ function openChannel(device: Connection, machine: string, channel: string): (lis
     clearTimeout(idle)
     if (!polling) void poll()
     return () => {
-      // A browser has only six connections to a relay that speaks HTTP/1, so a poll that nobody needs must not keep one.
+      // A browser opens only six HTTP/1 connections to a host, so the poll is stopped when its last listener leaves.
       if (listeners.delete(listener) && listeners.size === 0) idle = setTimeout(() => polling?.abort(), SECOND)
     }
   }

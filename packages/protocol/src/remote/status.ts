@@ -25,7 +25,10 @@ export const Status = v.object({
   conversation: Id,
   /** The link that owns it. While that link is not online, the state of a live conversation is not known. */
   link: Id,
-  /** By the machine's clock, and later than in the conversation's status before, even if that clock was set back. */
+  /**
+   * When the status was made, by the machine's clock. It is always later than in the previous status, even if that
+   * clock was set back.
+   */
   at: Time,
   state: ConversationState,
   since: Time,

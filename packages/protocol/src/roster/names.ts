@@ -27,7 +27,10 @@ export async function unsealName(accountKey: string, sealed: string): Promise<st
   return v.parse(Name, JSON.parse(fromUtf8(await decrypt(await derive(decode(accountKey), 'names', 32), sealed))))
 }
 
-/** A member whose name does not open goes by the start of its id, so that it can still be told from the others. */
+/**
+ * Returns a member's name. If that cannot be decrypted, it returns the start of the member's id, which still tells it
+ * from the others.
+ */
 export function nameOf({ accountKey }: { accountKey: string }, member: Member): Promise<string> {
   return unsealName(accountKey, member.name).catch(() => member.id.slice(0, 8))
 }

@@ -37,7 +37,10 @@ export interface Vouch {
   addedAt: number
 }
 
-/** What a verified list of entries amounts to. Plain JSON, so it can be stored and read back without verifying again. */
+/**
+ * The state that results from a verified list of entries. It is plain JSON, so it can be stored and read back without
+ * verifying again.
+ */
 export interface Roster {
   /** The first 128 bits of the hash of the first entry. */
   account: string
@@ -68,7 +71,7 @@ export function passedThrough(roster: Roster, head: Head): boolean {
   return seqOf(roster, head.hash) > 0
 }
 
-/** The entry `seq` and all that it follows, which is what its signer knew. Newest first. */
+/** The entry `seq` and all of its ancestors, newest first. These are the entries that its signer knew. */
 export function historyOf({ parents = {} }: Roster, seq: number): Set<number> {
   const [history, followed] = [new Set<number>(), new Set([seq])]
   for (let at = seq; at > 0; at--) {

@@ -16,7 +16,7 @@ export interface Placed {
 
 /**
  * Applies an entry to the roster, and returns the members that it removed. An entry whose signer has been removed can
- * come only from a fork. It lets nobody in and changes nothing, but its removals count.
+ * come only from a fork. Such an entry can remove members, and has no other effect.
  */
 export function applyEntry(roster: Roster, entry: Placed): Member[] {
   const { id, seq, signer, change } = entry

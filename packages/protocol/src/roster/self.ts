@@ -56,8 +56,9 @@ export interface Expected<Content> {
 }
 
 /**
- * The content of a statement, and the member that signed it while it was in the roster. Whether it still is, is for the
- * caller to judge. Throws `old_head` when the statement names a head that this roster lacks, and otherwise `forged`.
+ * Verifies a statement, and returns its content and its signer, who was a member at the time. The caller must check
+ * whether the signer still is one. Throws `old_head` when the statement names a head that this roster lacks, and
+ * `forged` for any other failure.
  */
 export async function unsealStatement<Content>(
   roster: Roster,

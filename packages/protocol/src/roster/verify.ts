@@ -1,6 +1,6 @@
-// A roster is a set of signed entries, each of which names the one before it. Normally they form one chain. A relay that
-// lost data may take an entry in a place that another had, and then a member joins the two branches with a `merge`
-// entry. Entries are never dropped, and who is a member does not depend on the order in which the branches arrive.
+// A roster is a set of signed entries, each of which names its parent. Normally they form one chain. A relay that has
+// lost data may accept a second child of the same entry, and a member then joins the two branches with a `merge` entry.
+// Entries are never dropped, and membership does not depend on the order in which the branches arrive.
 import { type Bytes, decode, encode, sha256 } from '../bytes.ts'
 import { NodbellError } from '../errors.ts'
 import { importPublic, orForged } from '../sealing/boxes.ts'
@@ -41,8 +41,8 @@ export interface Combination {
 }
 
 /**
- * Adds entries to a whole roster, which is left as it is. Those that it has already are passed over.
- * Throws `forged` for an entry that is not genuine, `old_head` for one that follows an entry which is missing, and
+ * Returns a whole roster with these entries added, and does not modify `before`. Entries that it already has are
+ * skipped. Throws `forged` for an entry that is not genuine, `old_head` for one whose parent is missing, and
  * `bad_entry` or a limit's code for one that breaks the rules.
  */
 export async function combineRoster(before: Roster, entries: string[]): Promise<Combination> {
@@ -50,7 +50,7 @@ export async function combineRoster(before: Roster, entries: string[]): Promise<
   const roster = structuredClone(before)
   const places = new Map(roster.hashes.map((hash, index) => [hash, index + 1]))
   const added: string[] = []
-  /** The entries that no other follows. */
+  /** The tips of the branches, which are the entries that have no child. */
   const tips = new Set([roster.hashes.length])
   /** Removals by removed members, which no member has built on yet. */
   let unconfirmed: number[] = []
@@ -108,7 +108,7 @@ async function identify(payload: Bytes): Promise<{ id: string; hash: string }> {
   return { id: encode(digest.slice(0, 16)), hash: encode(digest) }
 }
 
-/** One key off the curve would make sealing fail for the whole account. */
+/** Keys are checked on entry, because one that is not on the curve would make sealing fail for the whole account. */
 async function checkKeys({ signKey, sealKey }: { signKey: string; sealKey: string }): Promise<void> {
   await orForged(() => Promise.all([importVerifier(signKey), importPublic(sealKey)]))
 }

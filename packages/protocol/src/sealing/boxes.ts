@@ -11,7 +11,7 @@ const TAG_BYTES = 16
 const POINT_BYTES = 65
 const KEY_BYTES = 32
 
-/** AES-256-GCM ciphertext, after its nonce, of at most `bytes` of plaintext. */
+/** The schema of a nonce followed by AES-256-GCM ciphertext, for at most `bytes` of plaintext. */
 export const box = (bytes: number): v.GenericSchema<string> =>
   encoded(NONCE_BYTES + TAG_BYTES, NONCE_BYTES + bytes + TAG_BYTES)
 
@@ -106,7 +106,10 @@ export async function orForged<T>(open: () => Promise<T> | T): Promise<T> {
 export const importPublic = (sealKey: string): Promise<CryptoKey> =>
   crypto.subtle.importKey('raw', decode(sealKey), ECDH, true, [])
 
-/** Loaded on first use, since the app shows what it has stored without it. A failure to load is not a forgery. */
+/**
+ * The suite is loaded on first use, because the app does not need it to show stored data. A failure to load must not be
+ * reported as `forged`.
+ */
 async function loadSuite(): Promise<CipherSuite<CryptoKey>> {
   const { suite } = await import('./suite.ts').catch(() => Promise.reject(new NodbellError('unreachable')))
   return suite

@@ -10,7 +10,7 @@ export interface Keys {
   signKey: string
   signer: CryptoKey
   sealKey: string
-  /** Bytes and not a CryptoKey, which a locked iPhone may be unable to unwrap when a push arrives. */
+  /** This is raw bytes, because a locked iPhone may be unable to unwrap a CryptoKey when a push arrives. */
   sealSecret: string
 }
 

@@ -3,7 +3,9 @@ import { type Bytes, utf8 } from '../bytes.ts'
 const SPACE = 0x20
 const STEP = 64 * 1024
 
-/** The bucket for a length: `smallest` doubled as often as needed, and from 64 KiB on a multiple of that. */
+/**
+ * The size that a length is padded to: `smallest` doubled as often as needed, or from 64 KiB on, a multiple of 64 KiB.
+ */
 export function bucket(length: number, smallest: number): number {
   if (length > STEP) return Math.ceil(length / STEP) * STEP
   let size = smallest
@@ -12,8 +14,8 @@ export function bucket(length: number, smallest: number): number {
 }
 
 /**
- * JSON followed by spaces, which any parser skips, so that with `reserved` further bytes it fills its bucket.
- * A `smallest` of zero adds none.
+ * Serialises to JSON, and pads with spaces so that the result plus `reserved` bytes fills its bucket. A `smallest` of
+ * zero adds no padding.
  */
 export function paddedJson(value: unknown, smallest: number, reserved = 0): Bytes {
   const json = utf8(JSON.stringify(value))

@@ -22,7 +22,7 @@ export interface Statement<Content> {
   content: Content
 }
 
-/** Signed bytes taken apart. Nothing in it is proven until `verify` has passed. */
+/** A signed message, split into its parts. None of it can be trusted until `verify` has passed. */
 export interface Signed<Value> {
   value: Value
   payload: Bytes
