@@ -5,7 +5,7 @@ import { deletions, deliveries, invites, links, mailboxes, spentNonces } from '.
 import { pruneHistory } from './events/history.ts'
 import { jobTopics } from './waiting/hints.ts'
 
-/** Clears away what has run out. Resolves to when it should run again. */
+/** Deletes expired data. Resolves to when it should run again. */
 export async function cleanUpOldData(services: Services): Promise<number> {
   const { write, hints } = services.store
   const now = services.clock.now()
@@ -15,14 +15,15 @@ export async function cleanUpOldData(services: Services): Promise<number> {
   await write(async ({ tx }) => {
     await tx.delete(deletions).where(lt(deletions.createdAt, longAgo))
     await tx.delete(deliveries).where(and(isNull(deliveries.event), lt(deliveries.createdAt, longAgo)))
-    // Invites and mailboxes outlast their time, so that a late user is told "expired" and not "unknown".
+    // Invites and mailboxes are kept for a while after they expire, so that a late user is told "expired" and not
+    // "unknown".
     await tx.delete(invites).where(lt(invites.expiresAt, longAgo))
     await tx.delete(mailboxes).where(lt(mailboxes.expiresAt, now - HOUR))
     // An hour also covers replicas whose clocks differ.
     await tx.delete(spentNonces).where(lt(spentNonces.expiresAt, now - HOUR))
     await tx.delete(links).where(lt(links.until, now - HOUR))
   })
-  // In case a hint was lost on a connection that never noticed.
+  // Every job is woken, in case a notification from another replica was lost unnoticed.
   for (const topic of jobTopics) hints.tell(topic, now)
   return now + HOUR
 }

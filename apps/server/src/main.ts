@@ -25,7 +25,7 @@ ${Object.entries(settingsTable)
   .join('')}`
 }
 
-/** Words are matched as they stand, with no parsing of options, because an account's id may begin with a dash. */
+/** Arguments are matched literally and not parsed as options, because an account's id may begin with a dash. */
 async function run(given: string[]): Promise<string> {
   if (given.some((word) => ['--help', '-h'].includes(word)) || given[0] === 'help') return help()
   if (given[0] === '--version') return `${version}\n`
@@ -50,8 +50,8 @@ function explain(error: unknown): string {
   return `The command failed: ${JSON.stringify(describeFailure(error))}`
 }
 
-// Polls, and the rows of a backup, live long enough to reach the old generation. Left alone, V8 lets that garbage
-// outgrow all that is in use.
+// Polls and backup rows live long enough to reach V8's old generation. By default, V8 would let that garbage grow
+// larger than the live heap.
 setFlagsFromString('--heap-growing-percent=10')
 // The database holds the relay's keys.
 if (process.argv[2] !== 'export-web') process.umask(0o077)

@@ -12,7 +12,9 @@ export async function createInvite(db: Queries, now: number): Promise<string> {
 
 const withCode = (typed: string): SQL => eq(invites.hash, tokenHash(parseCode(typed)))
 
-/** Throws unless the invite is still good, or this very account has spent it. Resolves to whether it has. */
+/**
+ * Throws unless the invite is valid, or was used by this same account. Resolves to whether this account has used it.
+ */
 export async function checkInvite(db: Reader, typed: string, account: string, now: number): Promise<boolean> {
   const [invite] = await db.select().from(invites).where(withCode(typed)).for('update')
   if (!invite) throw new NodbellError('invite_unknown')
@@ -22,7 +24,7 @@ export async function checkInvite(db: Reader, typed: string, account: string, no
   return false
 }
 
-/** Marks the invite as used by this account. If the transaction fails later, it is still good. */
+/** Marks the invite as used by this account. It stays valid if the transaction is rolled back. */
 export async function spendInvite(tx: Queries, typed: string, account: string, now: number): Promise<void> {
   // An account that was removed must not come back by its old invite.
   if (await checkInvite(tx, typed, account, now)) throw new NodbellError('invite_used')

@@ -34,7 +34,7 @@ export async function listAccounts(db: Reader): Promise<AccountSummary[]> {
 /** Deletes all that the relay holds of an account. Resolves to whether there was one. */
 export async function removeAccount({ tx, hint }: Write, id: string): Promise<boolean> {
   await tx.select({ id: accounts.id }).from(accounts).where(eq(accounts.id, id)).for('update')
-  // In steps, because each statement has a deadline and an account may have a hundred thousand events.
+  // Events are deleted in chunks, because each statement has a time-out and an account may have a hundred thousand.
   const ofAccount = eq(events.account, id)
   const some = tx.select({ id: events.id }).from(events).where(ofAccount).limit(EVENTS_PER_STEP)
   for (let more = true; more; ) {

@@ -24,7 +24,7 @@ export function accountRoutes(
       const founded = await verifyRoster([entry])
       const { account } = founded
       const createdAt = clock.now()
-      // Before the further entries, which may take seconds to verify.
+      // The invite is checked first, because the remaining entries may take seconds to verify.
       await checkInvite(store.db, invite, account, createdAt)
       const { roster, added, state } = await combineRoster(founded, entries)
       if (state !== 'whole') throw new NodbellError('bad_entry')

@@ -9,7 +9,10 @@ import { isLoopback, type Settings } from '../system/settings.ts'
 export function sessionRoutes(services: Services): Handlers<'nonce' | 'signIn' | 'compareRosters'> {
   const { settings, store, clock, rosters, sessions, activity, secrets } = services
 
-  /** The member that made this proof, be it removed or not. `entries` may hold some that the relay's roster lacks. */
+  /**
+   * Finds the member that made this proof, even if it was removed. `entries` may include some that the relay's roster
+   * lacks.
+   */
   async function identify(proof: string, entries: string[]): Promise<{ member: Member; stored: Roster }> {
     const signed = await readProof(proof)
     const { account, sender, head, content } = signed.value
@@ -52,7 +55,7 @@ export function checkOrigin(claimed: string, { NODBELL_PUBLIC_URL, PORT }: Setti
   const url = URL.parse(claimed)
   const isLocal = url !== null && isLoopback(url)
   if (!NODBELL_PUBLIC_URL) {
-    // Any port, since a container or a tunnel may give it another.
+    // Any port is accepted, because a container or a tunnel may map it to another.
     if (!isLocal) throw new NodbellError('no_public_url')
   } else if (claimed !== NODBELL_PUBLIC_URL && !(isLocal && Number(url.port || 80) === PORT)) {
     throw new NodbellError('wrong_origin', { detail: NODBELL_PUBLIC_URL })

@@ -6,7 +6,7 @@ const causes: [RegExp, ErrorCode][] = [
   // Postgres's classes for connections, sign-in, resources and shutdowns, a read-only standby and a stalled transaction.
   [/^(08|28|3D|53|57|25006|25P03)/, 'unavailable'],
   [/^(CONNECT|CANCEL_|QUE(RY|UE)_TIMEOUT|E(CONN|PIPE|TIMEDOUT|HOST|NET|NOTFOUND|NOENT|AI_))/, 'unavailable'],
-  // Every foreign key names an account, so this one was deleted while the call ran.
+  // Every foreign key leads to an account, so a violation means that the account was deleted during the call.
   [/^23503$/, 'unknown_account'],
 ]
 

@@ -3,14 +3,14 @@ import * as v from 'valibot'
 import { KiB, limits, NodbellError, type Route } from '#protocol'
 import type { RouteName } from './handlers.ts'
 
-/** What is sealed travels as base64, beside a few keys and fields. */
+/** The size of a request that carries this many sealed bytes. They are sent as base64, with a few keys and fields. */
 const onTheWire = (bytes: number): number => Math.ceil((bytes * 4) / 3) + 16 * KiB
 
 /** A full roster. An entry that adds a member takes about 800 bytes, and one that removes it 400. */
 const ROSTER_LIMIT = limits.rosterEntries * 1600
 
 const bodyLimits: Partial<Record<RouteName, number>> = {
-  // The items are counted as they travel, so this adds only room for what is around them.
+  // The limit on items already counts their encoded size, so this adds only room for the JSON around them.
   sendBatch: limits.batchBytes + 256 * KiB,
   putInstruction: onTheWire(limits.envelopeBytes),
   putFilePiece: onTheWire(limits.filePieceBytes),
@@ -20,7 +20,7 @@ const bodyLimits: Partial<Record<RouteName, number>> = {
 }
 const USUAL_LIMIT = onTheWire(limits.answerBytes)
 
-/** Is told of bytes before they are kept, and may throw to refuse them. */
+/** Is called with the size of each chunk before it is buffered, and may throw to refuse it. */
 type Meter = (bytes: number) => void
 
 /** Throws `too_large` or `bad_request`, which names the field but never repeats its value. */
@@ -44,7 +44,7 @@ async function readJson(request: HonoRequest, take: Meter): Promise<object> {
   const declared = Number(request.header('content-length'))
   if (declared) take(declared)
   try {
-    // Not through Hono, which would keep the text for as long as the call lasts.
+    // Hono's own parser is not used, because it would keep the text in memory until the call ends.
     const json: unknown = JSON.parse(await (declared ? request.raw.text() : readChunks(request.raw, take)))
     if (typeof json === 'object' && json !== null && !Array.isArray(json)) return json
   } catch (error) {

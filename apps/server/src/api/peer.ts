@@ -26,11 +26,12 @@ export function peerOf(c: Context, proxies: number): Peer {
       const asked = new URL(c.req.url)
       const named = `${forwarded('proto') === 'https' ? 'https:' : asked.protocol}//${forwarded('host') ?? asked.host}`
       const { host, origin } = URL.parse(named) ?? asked
-      // Behind a proxy that ends TLS, only the browser knows the scheme.
+      // Behind a proxy that terminates TLS, only the browser knows the scheme.
       return c.req.header('origin') === `https://${host}` ? `https://${host}` : origin
     },
     onHangUp(listener) {
-      // The request's own signal is made on demand, and is a large part of what a held poll would weigh.
+      // The request's abort signal is avoided. It is created on demand, and would be a large part of a long poll's
+      // memory.
       if (node ? node.outgoing.destroyed : c.req.raw.signal.aborted) listener()
       else if (node) node.outgoing.on('close', listener)
       else c.req.raw.signal.addEventListener('abort', listener)
@@ -45,8 +46,9 @@ export function peerOf(c: Context, proxies: number): Peer {
 }
 
 /**
- * What rates are counted by: an IPv4 address, or the /64 of an IPv6 address, since one subscriber has all of that.
- * Each trusted proxy appends its peer to X-Forwarded-For; whatever comes before those is the caller's own word.
+ * Returns the address that rate limits apply to: an IPv4 address, or the /64 of an IPv6 address, which one subscriber
+ * owns. Each trusted proxy appends its peer to X-Forwarded-For. Earlier entries come from the caller, and are not
+ * trusted.
  */
 export function addressOf(peer: string | undefined, forwardedFor: string | undefined, proxies: number): string {
   const hops = proxies > 0 && forwardedFor ? forwardedFor.split(',') : []

@@ -9,7 +9,7 @@ export type Spend = (key: string, cost?: number) => void
 
 /** A token bucket for each key, on this replica. */
 export function rateLimit(clock: Clock, what: string, burst: number, perSecond: number): Spend {
-  // Not `max`, which allocates room for every key in advance.
+  // The option `max` is not used, because it allocates room for every key in advance.
   const buckets = new LRUCache<string, { tokens: number; at: number }>({ maxSize: KEYS, sizeCalculation: () => 1 })
   return (key, cost = 1) => {
     const at = clock.now()

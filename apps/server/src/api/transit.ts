@@ -10,7 +10,7 @@ const FREE_BYTES = 16 * KiB
 
 /** One body in transit. */
 export interface Load {
-  /** Throws `rate_limited` when the owner's other bodies leave no room. One alone may be of any size. */
+  /** Throws `rate_limited` when the owner's other bodies leave no room. An owner's only body may be of any size. */
   add(bytes: number): void
   /** Harmless when repeated. */
   release(): void

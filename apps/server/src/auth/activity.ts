@@ -16,9 +16,9 @@ type Client = Partial<Pick<Row, 'version' | 'outdated'>>
 /** When each member last called, to within a minute, and with which version. */
 export interface Activity {
   note(member: Caller, client?: Client): void
-  /** Resolves once every replica can know of it, since an app removes a newcomer that has never signed in. */
+  /** Resolves only once the sign-in is committed, because an app removes a new member that has never signed in. */
   noteSignIn(member: Caller): Promise<void>
-  /** By the id of each of these members that has ever called. */
+  /** Returns the activity by member id, for those of these members that have ever called. */
   read(account: string, members: string[]): Promise<Map<string, Row>>
   stop(): Promise<void>
 }
@@ -73,7 +73,7 @@ export function createActivity(store: Store, system: { clock: Clock; log: Log })
   }
 }
 
-/** What the newer row does not know stays as it was. */
+/** Fields that the newer row lacks keep their older values. */
 function merge(older: Row | undefined, newer: Row): Row {
   return {
     ...newer,

@@ -1,4 +1,4 @@
-// A nonce carries its own expiry and proof, so giving one out stores nothing. It is recorded when a member spends it.
+// A nonce carries its own expiry and HMAC, so issuing one stores nothing. It is recorded only when a member uses it.
 import { createHmac, timingSafeEqual } from 'node:crypto'
 import { limits, NodbellError, randomId } from '#protocol'
 import type { Queries } from '../database/database.ts'

@@ -17,13 +17,18 @@ export interface Account extends Row {
   devices: string[]
 }
 
-/** Each call reads the account's row. Only the roster behind its head comes from memory, so nothing here is ever stale. */
+/**
+ * Each call reads the account's row. Only the roster is cached, by the head in that row, so no result is ever stale.
+ */
 export interface Rosters {
   /** Throws `unknown_account`. */
   read(id: string): Promise<Account>
   /** As `read`, and throws unless the caller is still a member. */
   readAs(caller: Caller): Promise<Account>
-  /** A transaction that holds the account's lock. One account takes one connection, however much it asks for at once. */
+  /**
+   * Runs a transaction that holds the account's lock. One account's changes are queued, so they use only one
+   * connection.
+   */
   change<T>(id: string, work: (write: Write, account: Account) => Promise<T>): Promise<T>
   changeAs<T>(caller: Caller, work: (write: Write, account: Account) => Promise<T>): Promise<T>
   /** Locks those of the accounts that nobody else has locked. */
@@ -93,7 +98,7 @@ export function createRosters(store: Store): Rosters {
 
 export function checkMember(account: Account, caller: Caller): Account {
   if (account.roster.members.some(({ id }) => id === caller.id)) return account
-  // A session that is older than the roster, as after a restore: signing in again sorts that out.
+  // The session may be for a member that the roster lacks, as after a restore. Signing in again resolves that.
   throw new NodbellError(caller.id in account.roster.removed ? 'member_removed' : 'signed_out')
 }
 

@@ -25,7 +25,7 @@ export interface Sessions {
 }
 
 const CACHED_SESSIONS = 20_000
-/** After this, Lucia gets to renew the session, and a replica learns that another has ended it. */
+/** How long a session is cached. After that Lucia may renew it, and a replica notices if another has ended it. */
 const CACHED_MS = HOUR
 
 export function createSessions(store: Store): Sessions {
@@ -74,7 +74,7 @@ function adapter({ db, write }: Store): Adapter {
       const session = { id: token, userId: id, expiresAt: new Date(row.expiresAt), attributes: { account, id, role } }
       return [session, { id, attributes: {} }]
     },
-    // No token can be had back from its hash.
+    // Sessions cannot be listed, because a token cannot be recovered from its hash.
     getUserSessions: async () => [],
     async setSession({ id, expiresAt, attributes }) {
       const { account, id: member, role } = attributes as Caller

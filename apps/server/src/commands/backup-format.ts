@@ -41,7 +41,7 @@ export async function* readBackup(input: Readable): AsyncGenerator<BackupRow> {
   if (fields.end !== count) throw damaged()
 }
 
-/** The fields of each line by their names, and its rows by their places. */
+/** Parses the backup as a stream. It yields each line's fields by name, and its rows by index. */
 async function* readValues(input: Readable): AsyncGenerator<{ key: string | number | undefined; value: unknown }> {
   const paths = ['$.format', '$.version', '$.table', '$.rows.*', '$.end']
   const parser = new JSONParser({ paths, separator: '', keepStack: false, stringBufferSize: 64 * KiB })

@@ -26,7 +26,7 @@ export function writeBackup(store: Store, output: Writable): Promise<void> {
     }
     yield `${JSON.stringify({ end: count })}\n`
   }
-  // Nearly all of it is ciphertext in base64, where a search for repeats finds nothing.
+  // Nearly all of a backup is base64 ciphertext, so searching it for repeated strings would only waste time.
   const gzip = createGzip({ strategy: constants.Z_HUFFMAN_ONLY })
   return store.snapshot((tx) => pipeline(Readable.from(lines(tx), { objectMode: false }), gzip, output))
 }
@@ -38,7 +38,7 @@ async function* pagesOf(tx: Queries, table: PgTable): AsyncGenerator<Record<stri
   if (key.length === 0) return
   const order = key.map(([, column]) => column)
 
-  /** As many rows as make a page, where each says how large it is. */
+  /** Returns how many rows fit into the next page, going by the size of each row. */
   async function pageSize(after: SQL | undefined): Promise<number> {
     if (!columns.bytes) return PAGE_ROWS
     const sizes = await tx

@@ -34,7 +34,7 @@ export async function withDatabase<T>(
   }
 }
 
-/** Never opens a folder that a running relay holds: it asks that relay. */
+/** Runs an operator's task. If a running relay holds the data folder, the task is sent to that relay. */
 export async function runTask(
   settings: Settings,
   dist: string,

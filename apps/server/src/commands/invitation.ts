@@ -19,7 +19,10 @@ ${drawQr(link)}
 `
 }
 
-/** The light modules are the ink, so on a light terminal the code would be a negative unless it sets its own colours. */
+/**
+ * Block characters draw the QR code's light squares. The colours are set explicitly, or a light terminal would invert
+ * the code.
+ */
 function drawQr(link: string): string {
   const rows = encodeQR(link, 'ascii', { ecc: 'low' }).trimEnd()
   return process.stdout.isTTY ? rows.replace(/^.+$/gm, '\x1b[97;40m$&\x1b[0m') : rows

@@ -11,11 +11,11 @@ import { causeOf, OperatorError } from '../system/errors.ts'
 import { jobTopics } from '../waiting/hints.ts'
 import { type BackupRow, damaged, readBackup } from './backup-format.ts'
 
-/** Earlier backups have these too. Their rows were of use for a minute at most. */
+/** Tables that only older backups have. They are skipped, because their rows expired within a minute. */
 const FORMER_TABLES = ['leases']
 const INSERT_BYTES = MiB
 
-/** All of the backup or none of it, into a database that has no account. Resolves to the number of accounts. */
+/** Restores a backup in one transaction, into a database that has no account. Resolves to the number of accounts. */
 export function restoreBackup(store: Store, input: Readable): Promise<number> {
   return store.write(async ({ tx, hint }) => {
     // The backup may come through a slow pipe.

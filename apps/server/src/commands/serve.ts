@@ -15,7 +15,10 @@ import { appOrigin, type Settings } from '../system/settings.ts'
 import { describeHttps, describeInvitation } from './invitation.ts'
 import { type CommandContext, invite, localOrigin } from './tasks.ts'
 
-/** Within the ten seconds that Docker allows. A push that takes longer is sent again by the next start. */
+/**
+ * The time allowed for shutdown, which is within Docker's ten seconds. A push that takes longer is sent again after the
+ * next start.
+ */
 const GRACE_MS = 5 * SECOND
 
 /** Runs the relay until a signal stops it. People read its standard output, and machines its standard error. */
@@ -35,7 +38,7 @@ export async function serve(context: CommandContext, dist: string): Promise<void
 
   const app = appOrigin(settings) ?? localOrigin(settings)
   const database = settings.DATABASE_URL ? 'Postgres' : settings.NODBELL_DATA_DIR
-  // A clone's relay is not on the PATH.
+  // A relay that is run from a git clone is not on the PATH.
   const program = process.env.npm_lifecycle_event === 'start' ? 'node dist/nodbell-relay.js' : 'nodbell-relay'
   const welcome = (await hasAccounts(store.db))
     ? `Run "${program} invite" to make a further account.\n`
@@ -48,7 +51,7 @@ export async function serve(context: CommandContext, dist: string): Promise<void
   await signalled
   log('info', 'stopping')
   const closed = once(server.close(), 'close')
-  // Each connection goes as soon as its last response has.
+  // Each connection is closed as soon as its last response has been sent.
   const sweeper = setInterval(() => server.closeIdleConnections(), 20)
   await Promise.race([Promise.all([relay.stop(), closed]), new Promise<void>((done) => clock.after(GRACE_MS, done))])
   clearInterval(sweeper)
@@ -66,7 +69,7 @@ async function serveMetrics(settings: Settings, metrics: Metrics): Promise<numbe
 }
 
 async function listen(server: Server, host: string, port: number, names: string): Promise<number> {
-  // A restart brings every waiting machine back within seconds.
+  // The backlog is large, because every waiting machine reconnects within seconds of a restart.
   await once(server.listen({ host, port, backlog: 4096 }), 'listening').catch((error: unknown) => {
     const cause = causeOf(error) === 'EADDRINUSE' ? 'another program is using it' : causeOf(error)
     throw new OperatorError(`Cannot listen on ${host}:${port} (${cause}). Check ${names}.`)

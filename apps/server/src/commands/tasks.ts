@@ -1,4 +1,4 @@
-// What an operator can ask of the database, in this process or of the relay that holds the data folder.
+// The operator's commands on the database. They run in this process, or in the relay that holds the data folder.
 
 import { once } from 'node:events'
 import { type IncomingMessage, type RequestListener, request } from 'node:http'
@@ -52,7 +52,7 @@ export const tasks = {
 } satisfies Record<string, Task>
 export type TaskName = keyof typeof tasks
 
-/** A backup keeps the embedded database to itself, so a reader that stalls is cut off. */
+/** A backup has exclusive use of the embedded database, so a reader that stalls for this long is disconnected. */
 const STALL_MS = 30 * SECOND
 
 /** Takes tasks on the lock's socket, which only the folder's owner can reach. A failure cuts the response short. */

@@ -21,8 +21,8 @@ export interface Database {
 }
 
 /**
- * Every query is written to look its rows up in an index. Statements are planned once, and a plan that was made while
- * a table was small must not go on reading all of it once it is large.
+ * Discourages sequential scans, since every query is written to use an index. Statements are planned once, and a plan
+ * that was made while a table was small must not keep scanning it once it is large.
  */
 export const plannerSettings = {
   enable_seqscan: 'off',

@@ -1,4 +1,4 @@
-// PGlite as shipped neither syncs nor vacuums, and cannot outlive a full disk. This module makes up for that.
+// PGlite by itself does not fsync or vacuum, and does not survive a full disk. This module adds all three.
 
 import fs from 'node:fs'
 import { dirname, join } from 'node:path'
@@ -11,9 +11,12 @@ import { needsMigrating, type Purpose } from './migrations.ts'
 
 /** The Postgres inside the pinned PGlite. No other major version can read its files. */
 const MAJOR_VERSION = '19'
-/** Room for a segment of the write-ahead log, without which PGlite hangs for good. Below it nothing is written. */
+/**
+ * Nothing is written with less free space than this. PGlite hangs for ever if it has no room for a write-ahead log
+ * segment.
+ */
 const FLOOR_BYTES = 24 * MiB
-/** New events stop this much sooner, so that those which wait can still ring and be answered. */
+/** New events are refused while this much space remains, so that waiting ones can still ring and be answered. */
 const RESERVE_BYTES = 2 * FLOOR_BYTES
 const VACUUM_MS = MINUTE
 const VACUUM_AFTER_WAL_BYTES = 8 * MiB
@@ -65,7 +68,7 @@ export async function openEmbedded(
       needSpace(FLOOR_BYTES)
       return db.transaction(work)
     },
-    // One process holds the folder, so there is nobody to tell.
+    // Only one process uses the embedded database, so there is no replica to notify.
     async notify() {},
     async listen() {},
     checkSpace: () => needSpace(RESERVE_BYTES),
@@ -124,7 +127,10 @@ function addFsync(files: EmscriptenFiles): void {
   }
 }
 
-/** The folder gets its name only once it is whole and on the disk, so a first start that is cut short leaves nothing. */
+/**
+ * The folder is renamed into place only once it is complete and synced, so an interrupted first start leaves no partial
+ * database.
+ */
 async function createDatabase(folder: string): Promise<void> {
   if (fs.existsSync(folder) && fs.readdirSync(folder).length > 0) {
     throw new OperatorError(

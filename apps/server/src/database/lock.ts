@@ -1,4 +1,5 @@
-// The lock on a data folder is a listening Unix socket in it: it answers while its owner lives, and no longer.
+// The lock on a data folder is a listening Unix socket inside it. It accepts connections exactly as long as its owner
+// is alive.
 
 import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
@@ -60,7 +61,7 @@ export async function connectToOwner(dataDir: string, except?: string): Promise<
   return undefined
 }
 
-/** The socket gets its name only once it listens, so nobody can take it for a dead one. */
+/** The socket is renamed into place only once it is listening, so that no other process mistakes it for a stale one. */
 async function show(dataDir: string, name: string): Promise<Lock> {
   const folder = join(dataDir, 'lock')
   const file = join(folder, `${name}.sock`)

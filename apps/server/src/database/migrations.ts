@@ -33,7 +33,7 @@ export async function needsMigrating(db: Reader, folder: string, purpose: Purpos
   return purpose !== 'other'
 }
 
-/** The time at which each was written, oldest first. */
+/** Returns the timestamp of each applied migration, oldest first. */
 export async function appliedMigrations(db: Reader): Promise<number[]> {
   const hasTable = await db.$count(sql`pg_tables`, sql`schemaname = 'drizzle' and tablename = '__drizzle_migrations'`)
   if (!hasTable) return []

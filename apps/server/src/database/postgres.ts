@@ -77,9 +77,9 @@ function keepEndingAbandoned(pool: Sql): () => void {
 }
 
 /**
- * After a failover, connections may stay open and say nothing, which one that only listens would never notice. So the
- * relay keeps notifying itself through the pool, and replaces all of its connections when it does not hear that.
- * Resolves to the function that stops it.
+ * After a failover, a connection may stay open but dead, which a LISTEN connection would never notice. So the relay
+ * regularly notifies itself through the pool, and replaces all of its connections if the notification does not arrive.
+ * Resolves to a function that stops this.
  */
 async function listenWithHeartbeat(
   url: string,
@@ -113,7 +113,7 @@ async function listenWithHeartbeat(
   }
 
   await listen()
-  // Whatever fails here shows as a heartbeat that is not heard.
+  // Errors are ignored here, because any failure shows up as a missed heartbeat.
   const timer = setInterval(() => beat().catch(() => {}), HEARTBEAT_MS).unref()
   return () => {
     clearInterval(timer)

@@ -42,7 +42,7 @@ export function amongKeys(columns: SQLWrapper[], keys: string[][]): SQL {
   return sql`${columns} in (select ${parts} from json_array_elements(${asJson(keys)}))`
 }
 
-/** The bytes of the rows that come before this one, for a page that is limited by its size. */
+/** An SQL expression for the total size of the preceding rows, with which a page can be limited by size. */
 export function bytesBefore(bytes: SQLWrapper, order: SQLWrapper): SQL.Aliased<number> {
   return sql<number>`sum(${bytes}) over (order by ${order}) - ${bytes}`.as('bytes_before')
 }

@@ -52,7 +52,10 @@ const accountId = () =>
     .notNull()
     .references(() => accounts.id, cascade)
 
-/** Apart from `accounts`, whose rows are rewritten with every event. Text, because `jsonb` refuses some valid JSON. */
+/**
+ * This is separate from `accounts`, whose rows are rewritten with every event. It is text, because `jsonb` refuses some
+ * valid JSON.
+ */
 export const rosters = pgTable('rosters', {
   account: text('account')
     .primaryKey()
@@ -121,7 +124,7 @@ export const devices = pgTable(
   (table) => [primaryKey({ columns: [table.account, table.id] })],
 )
 
-/** What the relay has noticed of a member. The roster says who is one. */
+/** When each member was last seen, and with which version. Membership itself is decided only by the roster. */
 export const activity = pgTable(
   'activity',
   {
@@ -160,7 +163,7 @@ export const events = pgTable(
     request: boolean('request').notNull(),
     urgency: text('urgency').$type<Urgency>().notNull(),
     state: text('state').$type<EventState>().notNull(),
-    /** Random, and new with every change, so that not even a restored backup repeats one. */
+    /** A random value that is replaced at every change, so that none repeats even after a backup is restored. */
     revision: text('revision').notNull(),
     createdAt: bigint('created_at', large).notNull(),
     expiresAt: bigint('expires_at', large).notNull(),
@@ -277,7 +280,10 @@ export const deliveries = pgTable(
     /** Quiet hours or a snooze put it off, so no reminder follows it. */
     deferred: boolean('deferred').notNull(),
     createdAt: bigint('created_at', large).notNull(),
-    /** When to look at it next: the end of a hold, of a claim, of a pause or of quiet. Null once it is settled. */
+    /**
+     * When the outbox should next process it: the end of a hold, a claim, a backoff or quiet hours. Null once it has
+     * its final outcome.
+     */
     dueAt: bigint('due_at', large),
     expiresAt: bigint('expires_at', large).notNull(),
     triedAt: bigint('tried_at', large),

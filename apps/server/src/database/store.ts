@@ -3,10 +3,13 @@ import { causeOf } from '../system/errors.ts'
 import { createHints, type Hints, type Topic } from '../waiting/hints.ts'
 import type { Database, Queries, Reader } from './database.ts'
 
-/** One transaction, and the means to say what it changed. */
+/** One transaction, with a way to wake those who wait for what it changes. */
 export interface Write {
   tx: Queries
-  /** Reaches every replica once the transaction has committed. Of several times for one topic, the earliest counts. */
+  /**
+   * Notifies every replica once the transaction has committed. If a topic is given several times, the earliest `at` is
+   * used.
+   */
   hint(topic: Topic, at?: number): void
 }
 
@@ -58,7 +61,7 @@ export async function openStore(database: Database): Promise<Store> {
       throw error
     } finally {
       running.delete(transaction)
-      // Also after a failure: a commit may have gone through although its acknowledgement was lost.
+      // Hints are also sent after a failure, because a commit may have succeeded although its acknowledgement was lost.
       for (const [topic, at] of said) hints.tell(topic, at)
     }
   }

@@ -10,10 +10,10 @@ import type { Write } from '../database/store.ts'
 import { dropPushes, ofEvents } from '../push/deliveries.ts'
 import { addBytes, newRevision, totalBytes } from './queries.ts'
 
-/** As many as one statement may erase without holding anybody up. */
+/** How many events one statement erases. More would block other calls for too long. */
 export const EVENTS_PER_STEP = 1000
 
-/** Puts events in a final state, and drops what has not rung for them. */
+/** Puts events in a final state, and cancels their unsent pushes. */
 export async function closeEvents(
   write: Write,
   account: string,
@@ -56,7 +56,10 @@ export async function eraseEvents(
   return { ids, freed }
 }
 
-/** Erases at a device's wish, and leaves a note for each: other devices then forget it, and its machine cannot send it again. */
+/**
+ * Erases events at a device's request, and leaves a tombstone for each. Other devices then delete it too, and its
+ * machine cannot send it again.
+ */
 export async function deleteEvents(write: Write, account: Account, which: SQL | undefined, now: number): Promise<void> {
   const { ids } = await eraseEvents(write, account.id, which)
   const notes = ids.map((event, index) => ({

@@ -1,4 +1,4 @@
-// What time does to events: open ones expire, and old ones are erased.
+// Background jobs that expire open events and erase old ones.
 
 import { and, eq, exists, inArray, lt, lte, min, type SQLWrapper } from 'drizzle-orm'
 import { hasCode, limits } from '#protocol'
@@ -20,7 +20,7 @@ export async function expireEvents({ store, rosters, clock }: Services): Promise
   return next?.at ?? undefined
 }
 
-/** Erases what is past the history limit, in steps short enough to hold nobody up. */
+/** Erases the events that are past the history limit, in chunks so that other calls are not blocked. */
 export async function pruneHistory({ store, rosters, clock }: Services): Promise<void> {
   const { db } = store
   const isOld = lt(events.createdAt, clock.now() - limits.historyMs)

@@ -7,13 +7,15 @@ import { events, isOpenEvent } from '../database/schema.ts'
 import type { Write } from '../database/store.ts'
 import { EVENTS_PER_STEP, eraseEvents } from './closing.ts'
 
-/** Making a little more room than is needed spares the next events the search for it. */
+/** A little more space is freed than is needed, so that the next events need not free any. */
 const SLACK_BYTES = limits.accountBytes / 64
 
 const bytesWithFiles = sql`events.bytes + (
   select coalesce(sum(bytes), 0) from file_pieces where account = events.account and event = events.id)`.mapWith(Number)
 
-/** Counts more bytes to a locked account, for the caller to save. Throws `storage_full`, and then counts nothing. */
+/**
+ * Adds to a locked account's byte count, which the caller must save. If it throws `storage_full`, nothing was added.
+ */
 export function charge(account: Account, bytes: number): void {
   if (bytes > 0 && account.bytes + bytes > limits.accountBytes) throw new NodbellError('storage_full')
   account.bytes += bytes

@@ -27,7 +27,7 @@ export function eventRoutes({ store, clock, rosters }: Services): Handlers<Names
         if (!takesAnswer(event, answer, now)) return {}
         checkHead(roster, head)
         checkRecipients(answer.keys, [event.machine, ...devices])
-        // An answer at the last moment leaves the machine time to fetch it and to say so.
+        // A last-moment answer extends the expiry, so that the machine has time to fetch it and send a receipt.
         const expiresAt = Math.max(event.expiresAt, now + limits.leaseMs)
         const growth = growthOf(event, { answer })
         await prepared(
@@ -63,7 +63,7 @@ export function eventRoutes({ store, clock, rosters }: Services): Handlers<Names
         return {}
       }),
 
-    // All of the conversation goes, also what came before this device joined.
+    // Deletes the whole conversation, including events from before this device joined.
     deleteThread: ({ id }, device) =>
       rosters.changeAs(device, async (write, account) => {
         await deleteEvents(write, account, eq(events.thread, id), clock.now())

@@ -24,7 +24,10 @@ export function takesAnswer(event: EventStatus, answer: Sealed, now: number): bo
   return true
 }
 
-/** Whether a receipt puts the event in its state. One that does not is harmless, since a machine repeats itself when unsure. */
+/**
+ * Whether a receipt should change the event's state. One that should not is ignored without an error, because machines
+ * resend receipts.
+ */
 export function takesReceipt(event: EventStatus, state: ReceiptState, receipt: Sealed): boolean {
   if (!event.request && state !== 'withdrawn' && state !== 'expired') {
     throw new NodbellError('bad_request', { detail: 'state' })
@@ -36,7 +39,7 @@ export function takesReceipt(event: EventStatus, state: ReceiptState, receipt: S
   if (event.state === 'withdrawn' && !event.receipt) return !isOpen(state)
   // The relay may already have set this state. The machine's receipt then adds the reason.
   if (state === event.state) return state === 'expired' && !event.receipt
-  // The relay's clock ran out, but the agent was told all the same.
+  // The event expired at the relay, but the machine had already given the agent the answer.
   if (state === 'delivered' && event.state === 'expired') return Boolean(event.answer) || !event.receipt
   // A notice that was never open has not been closed either, and its push may still be held.
   return isOpen(event.state) || (state === 'withdrawn' && event.state === firstState(event))

@@ -11,7 +11,7 @@ import { addBytes, totalBytes } from './queries.ts'
 const PAGE_ROWS = 500
 const PAGE_BYTES = MiB
 
-/** Moves a locked account's cursor on, for the caller to save. */
+/** Advances a locked account's status cursor, which the caller must save. */
 export function nextCursor(account: Account, now: number): number {
   account.statusCursor = Math.max(account.statusCursor + 1, now)
   return account.statusCursor

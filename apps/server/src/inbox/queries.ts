@@ -7,7 +7,7 @@ import { among, prepared } from '../database/queries.ts'
 import { deletions, entries, events, isOpenEvent } from '../database/schema.ts'
 import { type StoredEvent, visibleTo } from '../events/queries.ts'
 
-/** Enough of an event to tell whether an app has it as it is. */
+/** Just enough of an event to tell whether an app's copy is up to date. */
 export interface Listed {
   id: string
   tag: string
@@ -35,7 +35,7 @@ const listing = {
   link: events.link,
 }
 
-/** `online` holds the ids of the account's links that are. */
+/** `online` holds the ids of the account's online links. */
 export function viewOf(db: Reader, device: Caller, account: Account, online: string[], now: number): View {
   type Row = Pick<StoredEvent, keyof typeof listing>
   const isReachable = ({ request, state, link }: Row): boolean =>

@@ -18,10 +18,13 @@ const idsOf = (listed: { id: string }[]): string[] => listed.map(({ id }) => id)
 export function inboxRoutes(services: Services): Handlers<'readInbox' | 'readHistory' | 'readBody'> {
   const { store, clock, rosters, polls } = services
   const { db } = store
-  // These reads can be large, so one account takes one connection for them, however many it asks for at once.
+  // These reads can be large, so each account's are queued, and use only one database connection.
   const enqueue = createKeyedQueue()
 
-  /** Compares what is there with what the app has. There is no cursor, since commits do not arrive in the order of any number. */
+  /**
+   * Compares the stored events with those that the app has. A cursor would miss some, because transactions do not
+   * commit in the order of any sequence.
+   */
   async function look(device: Caller, input: InputOf<typeof api.readInbox>): Promise<Look<Inbox>> {
     const { known, seq, deletions, statusCursor, linksTag } = input
     const now = clock.now()
@@ -51,7 +54,7 @@ export function inboxRoutes(services: Services): Handlers<'readInbox' | 'readHis
       result.deletions !== deletions ||
       result.statusCursor !== (statusCursor ?? result.statusCursor) ||
       result.linksTag !== (linksTag ?? result.linksTag)
-    // A lease runs out with nothing written, and so with no hint.
+    // A lease expires without a write, and so without a hint. The poll has to check again at that time.
     return { result, news, againAt: Math.min(...links.map(({ until }) => until)) }
   }
 

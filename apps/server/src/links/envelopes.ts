@@ -14,7 +14,7 @@ import { ROW_BYTES } from './batch.ts'
 
 type Row = typeof envelopes.$inferSelect
 
-/** Where envelopes wait, and the topic that tells of a new one there. */
+/** A queue of envelopes, and the hint topic that announces a new one in it. */
 export type Address = Pick<Row, 'account' | 'address' | 'kind'> & { topic: Topic }
 
 export function linkAddress(account: string, link: string): Address {
@@ -30,17 +30,17 @@ const LIFE_MS = { instruction: limits.ticketMs, report: limits.reportMs }
 const RESPONSE_BYTES = 2 * MiB
 /** Envelopes that expire within this time are deleted together. */
 const SWEEP_MS = 2 * SECOND
-/** So are those that are read within this time. */
+/** Envelopes that are read within this time are deleted together. */
 const GATHER_MS = 25
 
 /** Adds envelopes in memory, and writes them together. */
 export interface EnvelopeWriter {
-  /** Passes over a repeat. Throws `rate_limited` when too much waits already. */
+  /** Ignores a duplicate. Throws `rate_limited` when too much is already waiting. */
   add(to: Address, id: string, envelope: Envelope): void
   save(): Promise<void>
 }
 
-/** The accounts must be locked, which is what keeps the order of arrival. */
+/** The accounts must be locked, because that is what preserves the order of arrival. */
 export async function loadEnvelopes(write: Write, accounts: string[], now: number): Promise<EnvelopeWriter> {
   const ids = new Set<string>()
   const [countAt, bytesOf] = [createCounter(), createCounter()]

@@ -55,7 +55,7 @@ export async function loadEventItems(write: Write, batches: LockedBatch[], now: 
 
   function change({ account }: LockedBatch, event: StoredEvent, changes: Partial<StoredEvent>): void {
     const growth = growthOf(event, changes)
-    // A full account can always close an event, which is how it gets room again.
+    // Closing an event is exempt from the quota, because that is how a full account frees space.
     if (isOpen(changes.state ?? event.state)) charge(account, growth)
     else account.bytes += growth
     changed.add(Object.assign(event, changes, { revision, bytes: event.bytes + growth }))

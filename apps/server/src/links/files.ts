@@ -1,4 +1,5 @@
-// Files travel in sealed pieces. One that names an event is kept as long as that is, and any other for some minutes.
+// Files are uploaded in sealed pieces. A file that belongs to an event is kept as long as the event, and any other for
+// some minutes.
 import { and, eq, exists, isNotNull, isNull, lte, min, not, or, type SQL, sql } from 'drizzle-orm'
 import { limits, NodbellError } from '#protocol'
 import type { Handlers } from '../api/handlers.ts'

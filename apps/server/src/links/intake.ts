@@ -33,7 +33,7 @@ export function createIntake({ store, rosters, clock }: Services): (batch: Batch
   const joinCommit = inBatches<Batch, Outcome | undefined>(
     (batches) =>
       store.write(async (write) => {
-        // A commit waits for no account, so that one with a long transaction holds up only its own links.
+        // Accounts that are already locked are skipped, so that one with a long transaction delays only its own links.
         const free = await rosters.lockFree(
           write.tx,
           batches.map(({ machine }) => machine.account),

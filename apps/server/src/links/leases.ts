@@ -13,7 +13,10 @@ import type { LockedBatch } from './batch.ts'
 const PRECISION_MS = 10 * SECOND
 
 export interface LeaseWriter {
-  /** Brings the batch's link online, or keeps it so. Throws if its id is another machine's, or its machine has too many. */
+  /**
+   * Brings the batch's link online, or renews its lease. Throws if its id belongs to another machine, or its machine
+   * has too many links.
+   */
   renew(batch: LockedBatch): Promise<void>
   save(): Promise<void>
 }

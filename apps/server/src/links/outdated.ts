@@ -1,4 +1,4 @@
-// What becomes of a machine whose client is from before there were links.
+// Handles machines whose client is 0.1.0, which has no link and does not speak this protocol.
 import { and, eq, gt, isNull, ne, type SQL } from 'drizzle-orm'
 import { DAY, NodbellError } from '#protocol'
 import type { FormerRoutes } from '../api/handlers.ts'
@@ -32,7 +32,7 @@ export function formerMachineRoutes({ store, clock, rosters, activity }: Service
       // The agent's own prompt can still be answered.
       const isAsking = and(eq(events.request, true), eq(events.urgency, 'high'), ne(events.state, 'handed_back'))
       await closeEvents(write, account, 'handed_back', and(leftOpenBy(caller), isAsking))
-      // The devices are told once, and again only when that push has left their history.
+      // The devices get one push about this. They get another only after its record has been pruned.
       const isAboutIt = and(
         eq(deliveries.account, account),
         isNull(deliveries.event),
@@ -60,7 +60,7 @@ export function formerMachineRoutes({ store, clock, rosters, activity }: Service
     async refuse(caller) {
       // A hook that was already waiting goes on calling after its machine has been upgraded.
       if (!(await hasLink(caller))) await report(caller)
-      // This is a code on which that client keeps its queue, and it prints the detail.
+      // With this error code, the old client keeps its queue and prints the detail.
       throw new NodbellError('unavailable', {
         detail: 'the relay is running, but nodbell on this machine is too old for it: install the new version',
       })

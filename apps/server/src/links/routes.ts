@@ -34,7 +34,10 @@ export function linkRoutes(services: Services): { handlers: LinkRoutes; stop(): 
     }
   }
 
-  /** A link with time left on its lease is renewed later, with others. Any other comes online before this resolves. */
+  /**
+   * If the link's lease has time left, it is renewed later in a batch. Otherwise the link is brought online before this
+   * resolves.
+   */
   async function renew(machine: Caller, id: string): Promise<void> {
     const [link, now] = [await findLink(db, machine.account, machine.id, id), clock.now()]
     if (link && link.until - now > 4 * WRITE_BEHIND_MS) {
@@ -48,7 +51,7 @@ export function linkRoutes(services: Services): { handlers: LinkRoutes; stop(): 
       const allowed = items.filter((item) => !isOverRate(machine, item))
       const stored = await intake({ machine, link: id, head, items: allowed })
       const results = new Map(allowed.map((item, place) => [item, stored[place] ?? null]))
-      // What follows an event that was refused gets the same code, so that the link sends the two again together.
+      // Later items about a refused event get the same error code, so that the link resends them together.
       const refused = new Map<string, ItemResult>()
       return {
         results: items.map((item) => {
@@ -79,7 +82,8 @@ export function linkRoutes(services: Services): { handlers: LinkRoutes; stop(): 
           ])
           // Read last, so that it is never older than the head that an answer or an instruction was sealed at.
           const head = headOf((await rosters.readAs(machine)).roster)
-          // A further look follows a hint, which may tell of a request that was made and closed during this poll.
+          // Any check after the first was caused by a hint, which may be about a request that was opened and closed
+          // during this poll.
           const wasWoken = ++looks > 1
           const news = !wait || wasWoken || answers.length > 0 || messages.length > 0 || head.seq !== seq
           return { result: { head, open, answers, messages }, news }

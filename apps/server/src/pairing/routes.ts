@@ -13,7 +13,7 @@ export function pairingRoutes({ store, clock, polls, rosters }: Services): Handl
   const spendOffer = rateLimit(clock, 'pairings from this address', limits.offerBurst, limits.offersPerMinute / 60)
   const isFull = async (): Promise<boolean> => (await db.$count(mailboxes)) >= limits.mailboxes
 
-  /** One that has its welcome stays readable past its time, for a newcomer that was slow to fetch it. */
+  /** A mailbox that holds a welcome stays readable after it expires, for a new member that is slow to fetch it. */
   async function find(id: string): Promise<typeof mailboxes.$inferSelect> {
     const [mailbox] = await db.select().from(mailboxes).where(eq(mailboxes.id, id))
     if (!mailbox) throw new NodbellError('code_unknown')
@@ -23,7 +23,7 @@ export function pairingRoutes({ store, clock, polls, rosters }: Services): Handl
 
   return {
     async putOffer({ id, offer }, peer) {
-      // By the /48 for IPv6: one subscriber may have all of that, and could fill the relay from its 65,536 networks.
+      // IPv6 addresses are limited by their /48, because one subscriber may own all of its 65,536 /64 networks.
       spendOffer(peer.address().split(':', 3).join(':'))
       if (await isFull()) {
         await store.write(({ tx }) => tx.delete(mailboxes).where(lte(mailboxes.expiresAt, clock.now())))

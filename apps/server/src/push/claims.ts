@@ -10,12 +10,18 @@ import { isUnsettled, type NewPush, queuePushes } from './deliveries.ts'
 import { type Claim, type Result, reminderAt } from './rules.ts'
 import { PUSH_DEADLINE_MS } from './sender.ts'
 
-/** Two tries and the time to record them. If its replica dies, a claimed push is due again after this. */
+/**
+ * A claim lasts long enough for two attempts and for recording them. If its replica dies, the push is due again after
+ * this time.
+ */
 const CLAIM_MS = 3 * PUSH_DEADLINE_MS
 
 const itsDevice = and(eq(devices.account, deliveries.account), eq(devices.id, deliveries.device))
 
-/** A lane is a whole push service, named by its origin, or one account's sends to it, named by this. */
+/**
+ * Sends are limited by lane. A lane is either a whole push service, named by its origin, or one account's sends to that
+ * service. This names the second kind.
+ */
 export const laneOf = (account: string, service: string): string => `${account} ${service}`
 
 function notFor(lanes: string[]): SQL {
@@ -139,7 +145,7 @@ export async function record(write: Write, handled: Handled[]): Promise<void> {
   await queuePushes(write, reminders)
 }
 
-/** Unless the device has subscribed anew meanwhile. */
+/** Deletes a subscription that is gone, unless the device has subscribed again in the meantime. */
 async function forgetSubscription(tx: Queries, { delivery, subscription }: Claim): Promise<void> {
   const isSame = sql`subscription ->> 'endpoint' = ${subscription?.endpoint}`
   await tx

@@ -1,4 +1,4 @@
-// What the other features do to the outbox.
+// The functions with which other features queue, hold and cancel pushes.
 
 import { randomBytes } from 'node:crypto'
 import { and, eq, inArray, isNotNull, ne, or, type SQL, sql } from 'drizzle-orm'
@@ -38,7 +38,10 @@ export async function queuePushes({ tx, hint }: Write, pushes: NewPush[]): Promi
   return rows.map(({ id }) => id)
 }
 
-/** Settles the pushes that have not gone out. One that was muted keeps that outcome, and no longer waits for quiet to end. */
+/**
+ * Cancels the pushes that have not been sent. A muted one keeps that outcome, and no longer waits for quiet hours to
+ * end.
+ */
 export async function dropPushes(tx: Queries, which: SQL | undefined, expired = false): Promise<void> {
   const outcome = sql`case when outcome = 'muted' then outcome when ${expired} and attempts > 0 then 'expired' else 'dropped' end`
   await prepared(tx.update(deliveries).set({ outcome, dueAt: null }).where(and(which, isUnsettled)))

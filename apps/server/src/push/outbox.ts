@@ -14,7 +14,9 @@ import { type Claim, interpret, type Result, reasonToHold } from './rules.ts'
 import type { PushResponse, PushSender } from './sender.ts'
 import { vapidSubject, vapidTokens } from './vapid.ts'
 
-/** An account with this many sends under way at a push service is given no more there, so it holds up only its own. */
+/**
+ * The limit on one account's concurrent sends to one push service, so that a busy account delays only its own pushes.
+ */
 export const SENDS_PER_ACCOUNT = 64
 /** The bound on the connections that one service can keep hanging. */
 const SENDS_PER_SERVICE = 8 * SENDS_PER_ACCOUNT
@@ -29,7 +31,10 @@ export function startOutbox(services: Services, send: PushSender): { stop(): Pro
   const [atService, ofAccount] = [createCounter(), createCounter()]
   const unfinished = new Set<Promise<void>>()
   const busy = (): string[] => [...atService.reaching(SENDS_PER_SERVICE), ...ofAccount.reaching(SENDS_PER_ACCOUNT)]
-  /** Outcomes that the database did not take. They go in before the next claim, which would send those pushes again. */
+  /**
+   * Outcomes that could not be written to the database. They are written before the next claim, which would otherwise
+   * send those pushes again.
+   */
   const unrecorded: Handled[] = []
 
   const recordSoon = inBatches<Handled, void>(

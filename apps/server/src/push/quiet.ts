@@ -14,7 +14,10 @@ export function minuteOfDay(time: number, timeZone: string): number {
 
 const minutesFrom = (start: number, end: number): number => (end - start + DAY_MINUTES) % DAY_MINUTES
 
-/** Undefined when the device may ring now. Otherwise the time to ask again, which is never after quiet has ended. */
+/**
+ * Returns undefined if the device may ring now. Otherwise it returns when to check again, which is no later than the
+ * end of the snooze or quiet hours.
+ */
 export function quietUntil({ snoozeUntil, quietHours, timeZone }: Preferences, now: number): number | undefined {
   if (snoozeUntil && snoozeUntil > now) return snoozeUntil
   if (!quietHours) return undefined

@@ -89,7 +89,7 @@ export function pushRoutes({ settings, store, clock, rosters }: Services): Handl
       rosters.changeAs(device, async ({ tx, hint }) => {
         const now = clock.now()
         await saveDevice(tx, device, { inUseUntil: now + holdMs })
-        // The outbox judges these again, and goes on holding them if another device is in use.
+        // The outbox checks these pushes again, and keeps holding them if another device is in use.
         const heldLonger = and(eq(deliveries.cause, 'in_use'), gt(deliveries.dueAt, now + holdMs))
         const freed = await tx
           .update(deliveries)
@@ -110,7 +110,7 @@ export function pushRoutes({ settings, store, clock, rosters }: Services): Handl
         return { push }
       }),
 
-    // Silent about a push that is not there: it goes with its event, which may have been deleted since.
+    // An unknown push is not an error, because it may have been deleted with its event.
     async reportShown({ id }, device) {
       const isOwn = and(eq(deliveries.account, device.account), eq(deliveries.device, device.id))
       await store.write(({ tx }) =>
@@ -162,7 +162,7 @@ function checkTimeZone(timeZone: string): void {
   try {
     if (/^[\w/+:-]+$/.test(timeZone)) return void minuteOfDay(0, timeZone)
   } catch {
-    // Not one that this Node knows.
+    // This version of Node does not know the time zone.
   }
   throw new NodbellError('bad_request', { detail: 'timeZone' })
 }

@@ -1,4 +1,4 @@
-// Whether a due push goes out, and what the push service's answer means. Functions of their arguments.
+// Pure functions that decide whether a due push is sent, and what the push service's response means.
 
 import type { Delivery, EventState, Preferences, Urgency } from '#protocol'
 import { backoffMs, limits, MINUTE, SECOND } from '#protocol'
@@ -37,7 +37,10 @@ export interface Result {
 
 const LONGEST_PAUSE_MS = 5 * MINUTE
 
-/** Why a push is not to be sent now, if there is a reason. Tests and news of the account ring through any preference. */
+/**
+ * Returns why a push must not be sent now, if there is a reason. Test pushes and those about the account ignore the
+ * device's preferences.
+ */
 export function reasonToHold(claim: Claim, now: number): Result | undefined {
   const { delivery, subscription } = claim
   // Less than a second would make a TTL of zero, which Apple refuses.
@@ -55,7 +58,7 @@ function reasonToHoldEvent({ delivery, preferences, event, inUseUntil }: Claim, 
 
   const silence = silenceFor(preferences, event, now)
   if (silence) {
-    // What still needs the user rings once the silence is over, or when a change of preferences ends it.
+    // An event that still needs the user rings when the silence ends, by time or by a change of preferences.
     const dueAt = waits && event.urgency === 'high' ? Math.min(silence.until, delivery.expiresAt) : undefined
     return { outcome: 'muted', cause: silence.cause, dueAt }
   }

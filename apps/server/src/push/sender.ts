@@ -14,7 +14,7 @@ export interface PushRequest {
 }
 
 export interface PushResponse {
-  /** Zero when none came. */
+  /** The HTTP status, or zero if no response came. */
   status: number
   /** What the service said went wrong, such as Apple's `BadJwtToken`, or else a system error. */
   reason?: string | undefined
@@ -44,7 +44,7 @@ export function httpSender(clock: Clock): PushSender {
         : http.request(endpoint, { method: 'POST', headers, agent: agents.http })
       const cancel = clock.after(PUSH_DEADLINE_MS, () => abandon('timeout'))
 
-      /** A status that has arrived counts, whatever becomes of the body after it. */
+      /** Once the status has arrived it counts, even if reading the body fails. */
       function finish(failure?: string): void {
         cancel()
         resolve(

@@ -8,7 +8,7 @@ const LIFE_MS = 12 * HOUR
 /** Apple wants a token kept for an hour at least, and signing one costs more than encrypting a push. */
 const RENEW_MS = 6 * HOUR
 
-/** The relay's own address, unless Apple would refuse it as no real contact: it takes only a name that could be public. */
+/** The VAPID subject is the relay's own address, if that could be a public name. Apple refuses any other. */
 export function vapidSubject(publicUrl: string | undefined): string {
   const { protocol = '', hostname = '' } = URL.parse(publicUrl ?? '') ?? {}
   const isPrivate =

@@ -11,7 +11,7 @@ import { dropPushes, queuePushes } from '../push/deliveries.ts'
 /** A phone that is off for days should still learn that its account has a new device. */
 const ROSTER_PUSH_MS = 7 * 24 * HOUR
 
-/** What new entries set off, in the transaction that stores them. */
+/** Applies the side effects of new roster entries, in the transaction that stores them. */
 export async function applyRosterChanges(write: Write, locked: Account, after: Roster, now: number): Promise<void> {
   const { id: account, roster: before } = locked
   const removed = before.members.filter(({ id }) => id in after.removed)

@@ -7,7 +7,10 @@ export function causeOf(error: unknown): string | undefined {
   return causeOf(error.cause) ?? ('code' in error ? String(error.code) : undefined)
 }
 
-/** What Postgres or a pooler said of a failure. Its words on bad data and broken constraints are left out, since they quote values. */
+/**
+ * The error message from Postgres or a pooler. Messages about bad data and violated constraints are left out, because
+ * they quote values.
+ */
 export function databaseMessageOf(error: unknown): string | undefined {
   if (!(error instanceof Error)) return undefined
   const isSafe = 'severity' in error && 'code' in error && !/^2[23]/.test(String(error.code))

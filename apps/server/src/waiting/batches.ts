@@ -6,11 +6,11 @@ interface Queued<Item, Result> {
   reject(error: unknown): void
 }
 
-/** The embedded database never yields to the network by itself. */
+/** Queries on the embedded database never yield to the event loop, so network I/O would otherwise be starved. */
 const yieldToEventLoop = (): Promise<unknown> => new Promise(setImmediate)
 
 export interface BatchOptions<Item> {
-  /** Makes a test for what may join one batch. The rest keeps its place in the queue. */
+  /** Makes the filter that chooses the items of one batch. The other items keep their place in the queue. */
   newFilter?(): (item: Item) => boolean
   /** A pause after each batch, which makes them fewer and larger when items trickle in. */
   pauseMs?: number

@@ -3,7 +3,7 @@ import type { Clock } from '../system/clock.ts'
 import { describeFailure, type Log } from '../system/log.ts'
 
 export interface Job {
-  /** Has the job run at this time, unless it is to run sooner. */
+  /** Schedules the job for this time, unless it is already scheduled for an earlier one. */
   set(at: number): void
   /** Resolves once a run in progress is over. */
   stop(): Promise<void>

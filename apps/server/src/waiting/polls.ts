@@ -3,7 +3,7 @@ import type { Clock } from '../system/clock.ts'
 import { createCounter } from './counter.ts'
 import type { Hints, Topic } from './hints.ts'
 
-/** One look at what a poll waits for. `againAt` is when the result changes with nothing written. */
+/** The result of one check of what a poll waits for. `againAt` is when that result will change without any write. */
 export interface Look<Result> {
   result: Result
   news: boolean
@@ -25,7 +25,7 @@ export interface Polls {
   /** Checks once, and again after each hint, until there is news or the poll's time is up. Resolves to the last result. */
   hold<Result>(poll: Poll<Result>): Promise<Result>
   count(): number
-  /** Ends every turn now, and refuses to hold another. */
+  /** Ends every long poll now, and refuses new ones. */
   stop(): void
 }
 
@@ -53,7 +53,7 @@ export function createPolls(hints: Hints, clock: Clock): Polls {
       resume?.()
     }
 
-    // Listening starts before the first look, so that no change falls between the two.
+    // It subscribes before the first check, so that no change is missed in between.
     for (const topic of topics) hints.on(topic, wake)
     peer.onHangUp(end)
     const cancelEnd = clock.after(limits.pollMs, end)

@@ -13,7 +13,7 @@ export async function exportWeb(source: string, target: string, relay: string): 
   if (!(await isFreeOrExport(target)))
     throw new OperatorError(`${target} holds other files. Name a new or empty folder.`)
 
-  // A compressed page would still name no relay, and static hosts compress for themselves.
+  // Precompressed files are left out. They would lack the relay's address, and static hosts compress files themselves.
   await cp(source, target, { recursive: true, filter: (path) => !/\.(br|gz)$/.test(path) })
   const tags = [
     `<meta http-equiv="Content-Security-Policy" content="${contentPolicy(relay)}">`,
