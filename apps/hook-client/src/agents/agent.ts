@@ -5,9 +5,12 @@ import type { Report } from '../link/core/conversation.ts'
 import type { Environment } from '../link/environment.ts'
 import type { Link } from '../link/link.ts'
 
-/** All that is particular to one agent while it runs. */
+/** The interface that each agent's adapter implements. It has everything that is specific to that agent at run time. */
 export interface Adapter {
-  /** What a hook's JSON means, or nothing if it calls for nothing. `parent` is the process that started the hook. */
+  /**
+   * Translates a hook's JSON, or resolves to undefined if there is nothing to do. `parent` is the process that started
+   * the hook.
+   */
   read(json: unknown, env: Environment, parent: number): Promise<Occasion | Deferred | undefined>
   /**
    * The output that denies the request in this JSON, if it is a request. It builds no card, so no input can make it
@@ -27,12 +30,12 @@ export interface Output {
 
 /** A question that is answered through the output of the hook that asked it. */
 export interface HookQuestion extends Question {
-  /** What it asks about, where a device may have allowed that already. */
+  /** The tool call that it asks about. A device may already have permitted that with "Allow once". */
   action?: Action | undefined
   output(decision: Decision): Output
 }
 
-/** Why the hook was called, in no agent's terms. */
+/** Why the hook was called, in a form that all agents share. */
 export type Occasion = { origin: Origin } & (
   | ({ type: 'request' } & HookQuestion)
   | ({ type: 'prompt' } & TerminalPrompt)

@@ -29,7 +29,7 @@ export async function askUser<Q extends Question>(
   return { question, decision: told.type === 'timed_out' ? { kind: 'deny', reason: words.timedOut } : undefined }
 }
 
-/** The agent shows a denial's reason in its terminal. */
+/** Control characters in a denial's reason are escaped, because the agent shows it in its terminal. */
 function forTerminal(decision: Decision): Decision {
   return decision.kind === 'deny' && decision.reason
     ? { ...decision, reason: revealControls(decision.reason) }

@@ -24,7 +24,10 @@ export async function commandBody(
 
 export type FileChange = { content: string } | { replace: string; by: string; everywhere: boolean }
 
-/** The change as a diff against the file as it is now, or against the replaced text alone where the file cannot tell. */
+/**
+ * Builds the card for a file change. The diff is against the file as it is now, or only against the replaced text if
+ * the file cannot be used.
+ */
 export async function fileBody(path: string, root: string, change: FileChange, extra: Extra = {}): Promise<Body> {
   const { exists, text } = currentFile(path)
   const action = 'content' in change ? (exists ? 'overwrite' : 'create') : 'edit'
@@ -125,7 +128,7 @@ export async function unifiedDiff(before: string, after: string): Promise<string
           .map((line) => mark + line)
       : []
   const [removed, added] = [marked('-', before), marked('+', after)]
-  // With one side empty, or too much changed to align in time, the diff is all of both.
+  // If one side is empty or diffing takes too long, the diff removes every old line and adds every new one.
   const whole = {
     oldStart: 1,
     oldLines: removed.length,

@@ -1,4 +1,4 @@
-// How any hook of ours, a recipe included, hears from the agent and speaks to it.
+// Reads the agent's input and writes the output, for every hook and recipe.
 import * as v from 'valibot'
 import { limits } from '#protocol'
 import { readInput } from '../system/input.ts'
@@ -6,7 +6,7 @@ import { Problem } from '../system/problem.ts'
 import type { Output } from './agent.ts'
 import { words } from './words.ts'
 
-/** Throws a `Problem` that quotes none of it. */
+/** For invalid input it throws a `Problem` that does not quote the input. */
 export function parseHookInput(input: string): unknown {
   const json = v.safeParse(v.pipe(v.string(), v.trim(), v.parseJson()), input)
   if (!json.success) throw new Problem(input.trim() ? words.notJson : words.noInput)

@@ -3,7 +3,7 @@ import type { FoundHook } from './hook-settings.ts'
 
 /** The result of one check. Unless all is well, its message names the fix. */
 export interface Finding {
-  /** A lasting name for scripts, such as `settings` or `relay`. */
+  /** A stable name for scripts to match, such as `settings` or `relay`. */
   check: string
   /** A fault keeps something from working. A warning may be just what the user wants. */
   status: 'ok' | 'warning' | 'fault'
@@ -53,7 +53,7 @@ export interface Installation {
   managed: SettingsFile | undefined
 }
 
-/** The checks that take knowledge of one agent. */
+/** The checks that are specific to one agent. */
 export interface Checkup {
   managedFile: string
   check(installation: Installation): Finding[]

@@ -8,7 +8,9 @@ export interface HookCall {
   /** The hook's own process, and the one that started it. */
   pid: number
   parent: number
-  /** What the link said when this hook first called, if it has. It keeps the request's deadline and its card. */
+  /**
+   * The time of this hook's first call, if it is calling again. With it, the request keeps its deadline and its card.
+   */
   since: number | undefined
   env: Environment
   input: string

@@ -17,7 +17,10 @@ import { words } from './words.ts'
 /** How long a run with no terminal waits for its last notice. A thin hook waits two seconds before it calls again. */
 const LAST_NOTICE_MS = 2.5 * SECOND
 
-/** The last line of the reply is the exit code's digit, and then what the hook prints: for 1, on standard error. */
+/**
+ * The reply's last line is one digit for the hook's exit code, followed by its output. With code 1, the output is for
+ * standard error.
+ */
 export function hookRoutes(link: Link): Routes {
   return {
     async '/hook'(call) {
@@ -78,11 +81,11 @@ export async function handleHook(link: Link, call: HookCall & { since: number },
     conversation.reportBlock(explain(occasion.body), occasion.action, key)
   } else if (occasion.type !== 'prompt') conversation.report(occasion, key)
   else if (link.isShared) conversation.show(explained(link, conversation, occasion), key)
-  // Nobody would stay to close a card, so it only rings.
+  // Without a running link, nothing could close the card later, so it is sent as a notice.
   else if (!occasion.isRepeat)
     conversation.report({ type: 'notice', body: explain(occasion.body), urgency: 'normal' }, key)
 
-  // Nobody would stay to see whether the turn goes on, either.
+  // Without a running link, nothing could see whether the turn continues, so it counts as over.
   if (!link.isShared && occasion.type === 'stopped') conversation.report({ type: 'settled' })
   const isLast = isUnattended && occasion.type === 'closed'
   return isLast || !link.isShared ? waitUntilSent(link, call.since, isLast) : {}

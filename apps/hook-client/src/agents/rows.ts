@@ -10,7 +10,7 @@ export const text: Maybe<string> = maybe(v.string())
 export const flag: Maybe<boolean> = maybe(v.boolean())
 export const tokens: Maybe<number> = maybe(v.pipe(v.number(), v.safeInteger(), v.minValue(0)))
 
-/** The argument that says most about a call, in the order in which they are looked for. */
+/** The arguments that best describe a call, in order of preference. */
 const TELLING = [
   'command',
   'cmd',

@@ -21,7 +21,7 @@ export interface HookEntry {
 
 /** Code of ours that the agent loads into itself. It comes with the hooks of the user's scope. `launcher` is its path. */
 export interface ModSetup {
-  /** Both return what there is to tell the user. */
+  /** Both return a message for the user, if there is one. */
   install(agent: FoundAgent | undefined, launcher: string): string | undefined
   remove(): string | undefined
   check(installation: Installation, launcher: string, isWanted: boolean): Finding

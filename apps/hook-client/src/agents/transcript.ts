@@ -1,5 +1,5 @@
-// A transcript is a file of JSON lines whose format no agent promises. What is read here is a hint, and whatever does
-// not fit is skipped.
+// Reads an agent's transcript, which is a file of JSON lines. The formats are undocumented and may change, so rows that
+// do not match are skipped.
 import { readSync, statSync } from 'node:fs'
 import * as v from 'valibot'
 import { limits } from '#protocol'

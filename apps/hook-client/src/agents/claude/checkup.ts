@@ -17,7 +17,7 @@ import { EVENTS, spelling, unknownSource, whyNoMatch } from './matchers.ts'
 import { BLOCKS_ON_FAILURE_SINCE } from './recipes.ts'
 
 const MANAGED = `${process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code'}/managed-settings.json`
-/** The first version that has every event that is needed to ring. */
+/** The first version that has all of the hook events that nodbell needs. */
 const OLDEST = '2.1.78'
 
 export const checkup: Checkup = {

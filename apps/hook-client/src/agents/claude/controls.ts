@@ -1,4 +1,4 @@
-// What can be seen of a conversation, and done to it, with the hooks alone.
+// The controls that a Claude Code conversation has without the mod.
 import type { Origin } from '../../link/agent.ts'
 import type { Conversation } from '../../link/conversation.ts'
 import type { Activity } from '../../link/core/conversation.ts'

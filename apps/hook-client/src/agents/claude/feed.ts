@@ -1,4 +1,5 @@
-// What the rows of Claude Code's transcript mean for the feed. No format is promised, so what does not fit is skipped.
+// Turns the rows of Claude Code's transcript into feed entries. The format is undocumented, so unknown rows are
+// skipped.
 import { readdir, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import * as v from 'valibot'
@@ -68,7 +69,7 @@ export function claudeTranscript(path: string): Transcript {
       const meta = v.safeParse(SubagentMeta, await readFile(join(folder, file), 'utf8').catch(() => ''))
       if (!meta.success) continue
       const { description, agentType, toolUseId: call } = meta.output
-      // Its prompt is the input of the call that started it, and its usage is not the conversation's.
+      // A subagent's prompt is skipped, because the call that started it already shows that. Its usage is skipped too.
       const read = (row: unknown, id: string): Fact[] =>
         readRow(row, id, description || agentType || name).filter(
           (fact) => 'result' in fact || ('entry' in fact && fact.entry.kind !== 'prompt'),
@@ -115,7 +116,7 @@ function readSystem({ subtype, content = '', compactMetadata }: Row, common: Com
 
 function readReply({ message, isApiErrorMessage }: Row, common: Common): Fact[] {
   if (isApiErrorMessage) return [{ entry: { kind: 'note', ...common, note: 'error', text: textOf(message?.content) } }]
-  // The CLI itself wrote it, to keep the turns in step.
+  // A synthetic reply was written by the CLI and not by the model, so it is not shown.
   if (!message || message.model === '<synthetic>') return []
   const contextTokens = Object.values(message.usage ?? {}).reduce<number>((sum, part) => sum + (part ?? 0), 0)
   const facts = blocksOf(message.content).flatMap(({ type, text, id, name = '', input = {} }, index): Fact[] => {
@@ -143,7 +144,9 @@ function readInput({ message, isMeta, isCompactSummary, toolUseResult, promptId 
   return isStopped ? [...facts, { entry: { kind: 'note', ...common, id, note: 'interrupted' } }] : facts
 }
 
-/** The CLI writes much that the user never said as the user's words. Most of that has `isMeta`, or starts with a tag. */
+/**
+ * Reads a row of the user's. The CLI also stores its own messages in such rows, mostly with `isMeta` or a leading tag.
+ */
 function readWords(words: string, isMeta: boolean | undefined, common: Common): Fact[] {
   const prompt = (text: string | undefined): Fact[] =>
     text?.trim() ? [{ entry: { kind: 'prompt', ...common, text } }] : []
@@ -154,7 +157,7 @@ function readWords(words: string, isMeta: boolean | undefined, common: Common): 
   switch (/^<([a-z-]+)>/.exec(words)?.[1]) {
     case 'task-notification': {
       const [id, output = ''] = [tag('tool-use-id'), tag('result') ?? tag('summary')]
-      // A shell in the background had its result when it started.
+      // Only a subagent's notification is a call's result. A background shell's call got its result when it started.
       const isOfSubagent = id && tag('summary')?.startsWith('Agent')
       return isOfSubagent ? [{ result: { id, output, failed: tag('status') !== 'completed' } }] : []
     }
@@ -181,7 +184,7 @@ function blocksOf(content: unknown): Block[] {
   })
 }
 
-/** A picture or a document shows as its kind. */
+/** A picture or a document is shown as a placeholder that names its type. */
 function textOf(content: unknown): string {
   return blocksOf(content)
     .map(({ type, text }) => text ?? `[${type}]`)

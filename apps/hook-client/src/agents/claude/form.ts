@@ -19,7 +19,10 @@ export function formDenial(json: unknown): Output | undefined {
   return v.is(Elicitation, json) ? outputOf({ action: 'decline' }) : undefined
 }
 
-/** Undefined for what is no form, such as a link to open. The terminal shows that, and its Notification rings. */
+/**
+ * Returns undefined for a request that is not a form, such as a link to open. The terminal shows that one, and the
+ * Notification hook rings for it.
+ */
 export function readElicitation(json: unknown, origin: Origin): Occasion | undefined {
   const parsed = v.safeParse(Elicitation, json)
   if (!parsed.success) return undefined

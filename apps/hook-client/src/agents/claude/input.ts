@@ -34,6 +34,7 @@ export function originOf(input: HookInput, env: NodeJS.ProcessEnv, parent: numbe
 function isAttended(pid: number, env: NodeJS.ProcessEnv): boolean | undefined {
   const said = env.CLAUDE_CODE_SESSION_ATTENDED
   if (said === '1') return true
-  // A session in the background calls itself unattended, but unlike `claude -p` it stops at a prompt until someone answers.
+  // A background session reports itself as unattended, but unlike `claude -p` it waits at a prompt until someone
+  // answers.
   return said === '0' ? sessionOf(pid, env).kind === 'bg' : undefined
 }

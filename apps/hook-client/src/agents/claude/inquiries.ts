@@ -1,4 +1,5 @@
-// What `install` and `doctor` ask Claude Code itself, which knows its own settings and plugins better than any list here could.
+// `install` and `doctor` ask Claude Code about its settings and plugins, because any list kept here would go out of
+// date.
 import { spawnSync } from 'node:child_process'
 import { resolve } from 'node:path'
 import * as v from 'valibot'
@@ -54,7 +55,7 @@ export function isValidPlugin(program: string, folder: string): boolean {
   return v.safeParse(Verdict, ask(program, folder, 'plugin', 'validate', '--json', folder)).success
 }
 
-/** They are in hooks/hooks.json, and in the files that its manifest names, or in the manifest itself. */
+/** A plugin's hooks are in hooks/hooks.json, in the files that its manifest names, or in the manifest itself. */
 function hooksOfPlugin(root: string): Plugin['hooks'] {
   const read = (path: string): Record<string, unknown> =>
     ifThere(() => v.parse(JsonObject, JSON.parse(readText(resolve(root, path)) ?? ''))) ?? {}

@@ -5,7 +5,10 @@ import { readText } from '../../system/files.ts'
 import { ifThere } from '../../system/processes.ts'
 import { claudeHome } from './sessions.ts'
 
-/** The user's usual mode stays, unless it is the one that skips permissions. No other settings can lift this. */
+/**
+ * Disables the mode that skips permissions. The user's other settings cannot override this, and any other mode still
+ * applies.
+ */
 const NO_BYPASS = JSON.stringify({ permissions: { disableBypassPermissionsMode: 'disable' } })
 
 export const launcher: Launcher = {

@@ -34,8 +34,8 @@ export const spelling = (name: string, known: string[]): string | undefined =>
   known.find((other) => other !== name && other.toLowerCase() === name.toLowerCase())
 
 /**
- * Why a matcher, or a part of it, can never match. One of plain names is a list of exact ones, and any other is a
- * regular expression. A tool that is merely unknown here may be a newer one, and passes.
+ * Returns why a matcher, or a part of it, can never match. A matcher of plain names is a list of exact names, and any
+ * other is a regular expression. An unknown tool name is accepted, because the tool may be new.
  */
 export function whyNoMatch(event: string, matcher: unknown): string | undefined {
   if (matcher === undefined || matcher === '' || matcher === '*') return undefined

@@ -21,7 +21,8 @@ export function readNotification(json: unknown, origin: Origin): Occasion | unde
     case 'elicitation_url_dialog':
       return dialog(origin, message)
     case 'agent_needs_input': {
-      // The session that lists the background ones sends this, so a prompt is put down to the one that shows it.
+      // This comes from the session that lists the background sessions, so the prompt is attributed to the one that is
+      // waiting.
       const { pid, sessionId } =
         backgroundSessions(origin.env).find(
           ({ name, status }) => status === 'waiting' && message.startsWith(`${name} needs `),
@@ -48,7 +49,10 @@ export function readNotification(json: unknown, origin: Origin): Occasion | unde
   }
 }
 
-/** The inbox, the mode and the transcript in the hook's input are those of the session that lists it. */
+/**
+ * The origin of a background session. The hook's inbox, mode and transcript belong to the session that lists it, so
+ * they are dropped.
+ */
 function originOfListed(origin: Origin, pid: number, conversation: string): Origin {
   const { CLAUDE_CODE_MESSAGING_SOCKET, CLAUDE_CODE_MESSAGING_TOKEN, ...env } = origin.env
   return { ...origin, pid, conversation, env, modes: [], transcript: undefined }

@@ -22,7 +22,7 @@ type PermissionRequest = v.InferOutput<typeof PermissionRequest>
 
 const PermissionDenied = v.object({ ...PermissionRequest.entries, tool_use_id: v.string(), reason: v.string() })
 
-/** The question with which the mod offers a hidden prompt. It is for the terminal alone. */
+/** Matches the mod's own dialog for a hidden prompt, which must not get a card. */
 const OwnDialog = v.object({
   tool_name: v.literal('AskUserQuestion'),
   tool_input: v.object({ metadata: v.object({ source: v.literal('nodbell') }) }),
@@ -31,8 +31,8 @@ const OwnDialog = v.object({
 const REASON_BYTES = 2000
 
 /**
- * What a plan can be approved into. Claude Code takes a hook's word for auto mode even where a policy has turned that
- * mode off, so it is offered only to a session that has been in it.
+ * The modes that a plan's approval can switch to. Claude Code lets a hook turn on auto mode even where a policy forbids
+ * it, so that mode is offered only to a session that has already used it.
  */
 function planModes({ origin, controls }: Conversation): object[] {
   const hasAuto = [origin.modes, controls.modes].some((modes) => modes?.includes('auto'))
@@ -84,7 +84,7 @@ export async function readPermissionRequest(
         const seen = call.look()
         if (seen === 'ended' || seen === 'answered') return seen
         if (prompt === 'showing' && dialog() === 'ended') return 'ended'
-        // The agent goes by the file, and not by the text that it showed us.
+        // The agent will follow the plan file, which may have changed since it gave the hook the plan's text.
         return planNow() === input.plan ? seen : 'changed'
       },
       again: () => requestFor({ ...asked, tool_input: { ...input, plan: planNow() } }),
@@ -136,7 +136,8 @@ function verdict(decision: Decision, tool: string, input: Record<string, unknown
   switch (decision.kind) {
     case 'allow': {
       const adopted = offers.filter((_, index) => decision.rules?.includes(index)).map(({ suggestion }) => suggestion)
-      // A plan counts as approved only with its input sent back. For any other tool, that could leave the dialog up.
+      // Claude Code approves a plan only if its input is sent back. For any other tool, sending it back could leave the
+      // dialog open.
       const updatedInput =
         decision.command === undefined
           ? tool === 'ExitPlanMode'

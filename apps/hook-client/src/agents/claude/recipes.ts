@@ -1,4 +1,4 @@
-// The recipes in Claude Code's terms: when each is called, what it is given, and how it allows.
+// How recipes work with Claude Code: the hook events that trigger each, the input that it gets, and its output.
 import * as v from 'valibot'
 import { type Body, JsonObject } from '#protocol'
 import type { Origin } from '../../link/agent.ts'

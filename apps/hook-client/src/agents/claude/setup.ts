@@ -8,8 +8,8 @@ import { claudeHome } from './sessions.ts'
 const NOTICE = 15
 
 /**
- * `since` is the first version known to have the event: an older one greets it with a dialog at every start.
- * `ifSure` leaves it out when the version is unknown.
+ * `since` is the first version known to have the event. An older version would show a dialog about it at every start.
+ * `ifSure` leaves the event out when the version is unknown.
  */
 const events = [
   { event: 'PermissionRequest', options: { timeout: LONGEST_WAIT } },

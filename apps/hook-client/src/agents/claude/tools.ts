@@ -25,7 +25,7 @@ export async function toolBody(tool: string, input: Record<string, unknown>, cwd
 }
 
 async function bodyFor(tool: string, input: Record<string, unknown>, cwd: string, root: string): Promise<Body> {
-  /** What the schema leaves over. */
+  /** Returns the arguments that the schema does not cover. */
   const rest = ({ entries }: { entries: object }): Record<string, unknown> =>
     Object.fromEntries(Object.entries(input).filter(([key]) => !Object.hasOwn(entries, key)))
 

@@ -33,7 +33,7 @@ export const follow = (path: string | undefined, back: number): (() => Row[]) =>
 
 export const subagentsFolder = (transcript: string): string => join(transcript.replace(/\.jsonl$/, ''), 'subagents')
 
-/** A subagent's files have this name, less their ending. */
+/** The path of a subagent's files, without their extension. */
 function subagentFiles({ transcript_path = '', agent_id }: HookInput): string {
   return join(subagentsFolder(transcript_path), `agent-${agent_id}`)
 }
@@ -67,7 +67,7 @@ export function finalError(path: string | undefined): ApiError | undefined {
   }
 }
 
-/** When the limit resets that the turn has just failed on, with this message. */
+/** Returns when the usage limit resets, for a turn that has just failed with this message. */
 export async function resetTimeOf(path: string | undefined, message: string): Promise<number | undefined> {
   for (let waitedMs = 0; path && waitedMs < LAG_MS; waitedMs += LOOK_MS) {
     const error = finalError(path)

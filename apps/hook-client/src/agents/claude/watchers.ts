@@ -1,4 +1,5 @@
-// Claude Code tells a waiting hook nothing when the user says yes in the terminal, so the link has to look.
+// Claude Code does not tell a waiting hook when the user approves in the terminal, so the link watches its files for
+// that.
 import { existsSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
@@ -11,7 +12,7 @@ import type { HookInput } from './input.ts'
 import { sessionOf } from './sessions.ts'
 import { follow, transcriptOf } from './transcript.ts'
 
-/** Tools whose calls ask one after the other. Others may ask side by side. */
+/** Calls of these tools ask for permission one at a time. Calls of other tools may ask concurrently. */
 const SERIAL = ['Bash', 'Edit', 'Write', 'NotebookEdit', 'AskUserQuestion', 'ExitPlanMode']
 
 /**
@@ -80,7 +81,7 @@ export function callWatcher(hook: HookInput, tool: string, input: Record<string,
     }
     if (candidates.length > 0) return
     const open = [...fitting.values()].filter(({ state }) => state === 'open')
-    // Of identical calls, the one before this may have run, and the transcript may not say so yet.
+    // With several identical calls, the previous one may have finished without the transcript showing that yet.
     if (open.length > 1 && SERIAL.includes(tool) && steadyNow() - startedAt < USUAL_LAG_MS) return
     candidates = SERIAL.includes(tool) ? open.slice(0, 1) : open
   }

@@ -1,4 +1,5 @@
-// Hooks tell of a conversation's turns wherever it runs. Its prompts come from the shared server, where that has them.
+// Codex's hooks report a conversation's turns. Its prompts come from the shared server if it runs there, and otherwise
+// from the hooks.
 import * as v from 'valibot'
 import { JsonObject } from '#protocol'
 import type { Origin } from '../../link/agent.ts'
@@ -29,7 +30,10 @@ async function read(json: unknown, env: Environment, pid: number): Promise<Occas
   const origin = originOf(input, env, pid)
   const deferred = (resolve: Deferred['resolve']): Deferred => ({ type: 'deferred', origin, resolve })
 
-  /** A hook that waits keeps the prompt from the terminal and from the server's clients, so it asks only if it must. */
+  /**
+   * A waiting hook hides the prompt from the terminal and the server's clients, so the hook asks only if the server
+   * will not.
+   */
   function unlessServerAsks(readAsking: () => Promise<Asking | undefined>): Deferred | Promise<Asking | undefined> {
     if (!origin.terminals) return readAsking()
     return deferred(async (conversation) => {
@@ -59,7 +63,7 @@ async function read(json: unknown, env: Environment, pid: number): Promise<Occas
       })
     }
     case 'Interrupt':
-      // Any client of the server may have done it.
+      // Any client of the server may have interrupted the turn, so it is not attributed to the terminal.
       return { origin, type: 'interrupted', atTerminal: !origin.terminals }
     case 'SessionEnd':
       return {
@@ -75,7 +79,7 @@ async function read(json: unknown, env: Environment, pid: number): Promise<Occas
 
 function prompted(conversation: Conversation, prompt: string): Occasion {
   const { turns, channel } = attached.get(conversation) ?? {}
-  // What the transcript still has to tell is about the turn before.
+  // Unread rows of the transcript belong to the previous turn, so they are read before the new one is reported.
   turns?.look()
   void channel?.join()
   return {

@@ -1,4 +1,4 @@
-// Finds a tool call in Codex's transcript, which has more of it than a hook or a client of the server is told.
+// Finds a tool call in Codex's transcript, which has arguments that hooks and the server's clients are not given.
 import * as v from 'valibot'
 import { JsonObject, MiB, pause } from '#protocol'
 import type { PromptState } from '../../link/core/request.ts'
@@ -32,7 +32,7 @@ export type ModelCall = Pick<Row['payload'], 'call_id' | 'name' | 'namespace' | 
 export interface CallInTranscript {
   /** Each is absent where the transcript does not tell. */
   settings: Settings
-  /** The open calls that fit. Which of several is meant cannot be known. */
+  /** The unfinished calls that match. If there are several, it cannot be known which one is meant. */
   calls: ModelCall[]
   /** What the agent last said in this turn. */
   said: string | undefined

@@ -1,10 +1,10 @@
-// What can be seen of a conversation of Codex's and done to it: through its transcript, and through the shared server.
+// The controls of a Codex conversation, which work through its transcript and the shared server.
 import type { Conversation } from '../../link/conversation.ts'
 import type { Link } from '../../link/link.ts'
 import { type Channel, openChannel } from './server/channel.ts'
 import { followTurns, type Turns } from './turns.ts'
 
-/** What the hooks of an attached conversation consult. A link inside its caller attaches none. */
+/** The state that a conversation's hooks use. It is absent where the link's code runs inside a hook. */
 export const attached: WeakMap<Conversation, { turns: Turns; channel: Channel }> = new WeakMap()
 
 export function attach(conversation: Conversation, link: Link): void {

@@ -1,4 +1,4 @@
-// What the rows of Codex's transcript mean for the feed. No format is promised, so what does not fit is skipped.
+// Turns the rows of Codex's transcript into feed entries. The format is undocumented, so unknown rows are skipped.
 import * as v from 'valibot'
 import { type FeedEntry, JsonObject } from '#protocol'
 import { type Fact, fileTranscript } from '../../link/feed/file-transcript.ts'
@@ -6,7 +6,7 @@ import type { Transcript } from '../../link/feed/transcript.ts'
 import { flag, maybe, summaryOf, text, tokens } from '../rows.ts'
 
 const Parts = v.array(v.object({ type: text, text }))
-/** Words come as they are, or in parts among pictures and the like. */
+/** Text is either a string, or a list of parts that may include pictures. */
 const Words = v.union([v.string(), Parts])
 
 /** A step of a turn, once it has ended. */
@@ -125,7 +125,10 @@ function readCall(
   return [{ entry, input: input ?? (name === 'exec_command' ? summary : JSON.stringify(given, undefined, 2)) }]
 }
 
-/** What the model was told. For a command, a patch or an MCP call that ran, its item says better how it ended. */
+/**
+ * Reads the output that the model was given. For a command, a patch or an MCP call that ran, its item has a more exact
+ * result.
+ */
 function readOutput({ call_id: id = '', output }: Payload): Fact[] {
   const told = textOf(output)
   const failed =

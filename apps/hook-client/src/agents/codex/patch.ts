@@ -13,7 +13,8 @@ export interface Change {
 
 const LINES: Record<string, RegExp> = {
   Add: /^\+/,
-  // Codex may take a line for a header whatever its indent, so context that looks like one cannot be told from one.
+  // Codex may read a line as a header whatever its indentation, so a context line that looks like a header is
+  // ambiguous, and is rejected.
   Update: /^(?:@@|[+-]|$| (?!\s*\*\*\*))/,
 }
 
@@ -82,7 +83,10 @@ async function partsFor({ action, path, movedTo, lines }: Change, root: string):
   return [{ ...whole, heading: `${whole.action === 'overwrite' ? 'Overwrite' : 'Create'} ${path}` }]
 }
 
-/** Adding, moving and deleting all lose what the file holds now, and the patch does not say what that is. */
+/**
+ * Adding, moving or deleting a file discards its current content, which the patch does not include. So that is read
+ * from disk.
+ */
 async function overFile(path: string, added: string[], root: string): Promise<Written> {
   const content = added.map((line) => `${line.slice(1)}\n`).join('')
   if (!isAbsolute(path)) return { action: 'create', diff: await unifiedDiff('', content), incomplete: 'old_content' }

@@ -16,7 +16,9 @@ type PermissionRequest = v.InferOutput<typeof PermissionRequest>
 
 const Command = v.object({ command: v.string(), description: v.nullish(v.string()) })
 
-/** Undefined where Codex's automatic reviewer decides. Codex calls the hook first all the same, and waits for it. */
+/**
+ * Resolves to undefined if Codex's automatic reviewer will decide. Codex still calls the hook first, and waits for it.
+ */
 export async function readPermissionRequest(
   json: unknown,
   hook: HookInput,
@@ -86,7 +88,7 @@ function sharedArguments(calls: ModelCall[], names: string[]): Record<string, un
 
 function verdict(decision: Decision): object {
   if (decision.kind === 'deny') return denial(decision.reason)
-  // To allow the call as it was asked would run what the user has just changed.
+  // Codex cannot take an edited command, and allowing the call would run the original one.
   if (decision.kind === 'allow' && decision.command === undefined) return { behavior: 'allow' }
   throw new Error('Codex takes nothing but a plain allow or a denial')
 }

@@ -25,7 +25,8 @@ const events = [
   { event: 'PreToolUse', matcher: '^request_user_input$', options: { timeout: 10 } },
   { event: 'UserPromptSubmit', options: { timeout: 10 } },
   { event: 'Stop', options: { timeout: 10 } },
-  // Codex allows these two no more, and warns at every start of an entry that asks for it.
+  // Three seconds is the longest time-out that Codex allows for these two events. It warns at every start about a
+  // longer one.
   { event: 'Interrupt', options: { timeout: 3 } },
   { event: 'SessionEnd', options: { timeout: 3 } },
 ]

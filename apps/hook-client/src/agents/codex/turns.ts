@@ -1,4 +1,4 @@
-// What the transcript says of the main agent's turns. No hook tells of one that fails, or that another hook continues.
+// Follows the main agent's turns in the transcript. No hook reports a turn that fails, or that another hook continues.
 import * as v from 'valibot'
 import { KiB, SECOND } from '#protocol'
 import type { Origin } from '../../link/agent.ts'
@@ -19,7 +19,7 @@ const Row = v.object({
 })
 type Row = v.InferOutput<typeof Row>
 
-/** The app's names for failures, and what Codex's account of one holds, as a name or as an HTTP status. */
+/** Maps the error names and HTTP statuses in Codex's failures to the app's failure reasons. */
 const REASONS = Object.entries({
   rate_limit: /usage_?limit|rate_?limit|\b429\b/i,
   overloaded: /overloaded|\b5(03|29)\b/i,
@@ -51,7 +51,7 @@ export function followTurns(conversation: Conversation): Turns {
   let followed: { path: string | undefined; rows(): Row[] } | undefined
   let reading: Reading = { activity: 'unknown' }
 
-  /** The transcript and the server both tell of a failure. The first ends the turn, so the second finds none. */
+  /** Both the transcript and the server report a failure. The first report ends the turn, so the second is ignored. */
   function report(failure: Failure | undefined): void {
     if (failure && conversation.state.phase === 'working') conversation.report({ type: 'failed', ...failure })
   }

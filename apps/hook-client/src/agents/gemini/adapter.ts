@@ -51,7 +51,7 @@ async function read(json: unknown, env: Environment, pid: number): Promise<Occas
         type: 'deferred',
         origin,
         async resolve(conversation) {
-          // What the transcript still has to tell is about the turn before.
+          // Unread rows of the transcript belong to the previous turn, so they are read before the new one is reported.
           conversation.controls.activity?.()
           return { origin, type: 'prompted', prompt }
         },
@@ -65,7 +65,8 @@ async function read(json: unknown, env: Environment, pid: number): Promise<Occas
       return { origin, type: 'stopped', message: response === NO_MESSAGE ? '' : response, running: [] }
     }
     case 'SessionEnd': {
-      // A closed terminal gives the same reason as /quit. Whoever leaves a running turn on purpose cancels it first.
+      // Closing the terminal gives the same reason as /quit. A user who quits on purpose cancels the running turn
+      // first, which tells the two apart.
       const last = lastStep(transcript)
       const isExit = parseInput(v.object({ reason: text }), json).reason === 'exit'
       return { origin, type: 'closed', abruptly: isExit && !(last && isCancellation(last)) }
@@ -77,7 +78,7 @@ async function read(json: unknown, env: Environment, pid: number): Promise<Occas
 
 function isAttended(pid: number): boolean | undefined {
   const words = commandLineOf(pid) ?? []
-  // An editor drives it.
+  // With these options, an editor controls the CLI.
   if (words.some((word) => /^--(experimental-)?acp$/.test(word))) return undefined
   return terminalOf(pid) !== undefined && !words.some((word) => /^(-p|--prompt)(=|$)/.test(word))
 }

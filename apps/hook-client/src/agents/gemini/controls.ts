@@ -1,4 +1,4 @@
-// What can be seen of a conversation of Gemini CLI's. Nothing can be done to it, since only its terminal takes input.
+// The controls of a Gemini CLI conversation. They only read, because it takes input only from its terminal.
 import type { Conversation } from '../../link/conversation.ts'
 import { followSteps, isCancellation } from './transcript.ts'
 

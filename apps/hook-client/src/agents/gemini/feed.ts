@@ -1,4 +1,4 @@
-// What the rows of Gemini CLI's transcript mean for the feed. No format is promised, so what does not fit is skipped.
+// Turns the rows of Gemini CLI's transcript into feed entries. The format is undocumented, so unknown rows are skipped.
 import * as v from 'valibot'
 import type { FeedEntry } from '#protocol'
 import { type Fact, fileTranscript } from '../../link/feed/file-transcript.ts'
@@ -15,7 +15,7 @@ function readRow(json: unknown): Fact[] {
   const [common, text] = [{ id: row.id, at: Date.parse(row.timestamp ?? '') || undefined }, textOf(row)]
   switch (row.type) {
     case 'user':
-      // The CLI also writes what it tells the model of the project, and the results of calls, as the user's.
+      // The CLI also stores the project's context and the results of calls as user messages. Those are skipped.
       return text && !text.startsWith('<session_context>') ? [{ entry: { kind: 'prompt', ...common, text } }] : []
     case 'gemini':
       return [

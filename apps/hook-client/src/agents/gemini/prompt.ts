@@ -1,4 +1,5 @@
-// Gemini CLI tells a hook that it is about to ask, takes no answer from it, and does not say when it has one.
+// Gemini CLI tells a hook that it is about to show a prompt. The hook cannot answer it, and is not told when the user
+// has.
 import { resolve } from 'node:path'
 import * as v from 'valibot'
 import { type Body, JsonObject } from '#protocol'
@@ -39,7 +40,7 @@ export async function readPrompt(asked: Notification, transcript: string, origin
   }
 }
 
-/** A command that is allowed may run for minutes before the transcript says so, but its shell shows at once. */
+/** Detects an allowed command by its shell process, because the transcript may show it only minutes later. */
 function commandWatcher(pid: number, command: string): () => boolean {
   const before = childrenOf(pid)
   return () =>

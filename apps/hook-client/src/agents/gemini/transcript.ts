@@ -41,7 +41,10 @@ export const isOpen = ({ status }: ToolCall): boolean => !['success', 'error', '
 /** Esc calls no hook. It leaves this row, whether it ends a reply, a prompt or a running command. */
 export const isCancellation = (row: Row): boolean => row.type === 'info' && textOf(row) === 'Request cancelled.'
 
-/** Words of the user's or the model's, an error or a cancellation. The rows of cancelled calls may follow one. */
+/**
+ * Whether a row is a message from the user or the model, an error or a cancellation. Rows of cancelled calls may come
+ * after it.
+ */
 const isStep = (row: Row): boolean =>
   row.type === 'info'
     ? isCancellation(row)

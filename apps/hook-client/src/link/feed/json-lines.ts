@@ -15,7 +15,10 @@ export interface Row {
 const WINDOW_BYTES = 256 * KiB
 const NEWLINE = 10
 
-/** The rows from `start` on, less a last one that has no newline before `limit`, since that is still being written. */
+/**
+ * Yields the rows from `start` on. A last line with no newline before `limit` is left out, because it is still being
+ * written.
+ */
 export async function* rowsFrom(file: FileHandle, start: number, limit: number): AsyncGenerator<Row> {
   const buffer = Buffer.allocUnsafe(Math.min(WINDOW_BYTES, Math.max(0, limit - start)))
   for (let position = start; position < limit; ) {
@@ -58,7 +61,7 @@ export async function* rowsBefore(file: FileHandle, limit: number, needle?: stri
   }
 }
 
-/** Where the line begins that reaches this far. */
+/** Returns the offset at which the line that contains this position begins. */
 export async function lineStart(
   file: FileHandle,
   limit: number,

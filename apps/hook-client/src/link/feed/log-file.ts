@@ -13,12 +13,15 @@ export interface Result {
   failed: boolean
 }
 
-/** What a row tells. A tool call is given as `running`, with its `input`, and a later `result` settles it. */
+/**
+ * What a row means for the feed. A tool call is first given as `running`, with its `input`, and a later `result`
+ * completes it.
+ */
 export type Fact = { entry: FeedEntry; input?: string | undefined } | { result: Result } | { usage: Usage }
 
 /**
- * Is given each row's JSON, in any order and any number of times. Each entry's id must either be written in its row,
- * or begin with `rowId` and go on, if at all, with a dot.
+ * Is called with each row's JSON, in any order and possibly more than once. Each entry's id must be one that is written
+ * in the row, or `rowId`, or `rowId` followed by a dot and a suffix.
  */
 export type RowReader = (row: unknown, rowId: string) => Fact[]
 
@@ -132,7 +135,7 @@ export function tail(
   return () =>
     withRegularFile(log.path, async (file, size) => {
       if (size === seenSize) return
-      // An agent may take back the last rows that it wrote.
+      // The file may shrink, because an agent can remove the last rows that it wrote.
       if (size < position) position = await lineStart(file, size)
       for await (const row of rowsFrom(file, position, size)) {
         if (signal.aborted) return

@@ -1,4 +1,4 @@
-// A line of the feed is narrow, and would show only the part of a path that every file of the project has in common.
+// Shortens paths in the feed. Its lines are narrow, and would otherwise show only the project's directory.
 import type { FeedEntry } from '#protocol'
 import type { Transcript } from './transcript.ts'
 

@@ -24,7 +24,7 @@ export interface Watching {
 const GATHER_MS = 60
 const STREAMING_CHARACTERS_PER_MS = 40
 const PIECE_ENTRIES = 100
-/** A device that is further behind than this is better off with the newest page. */
+/** A device that is more entries behind than this starts again from the newest page. */
 const MOST_BEHIND = 1000
 
 /** Resolves once the newest page is on its way, to a function that sends a piece even if nothing has changed. */
@@ -49,7 +49,7 @@ export async function startWatch({ transcript, live, send, end, signal }: Watchi
     wake()
   }
 
-  /** The streaming text and the usage, each only if the device has not got it as it is now. */
+  /** Returns the streaming text and the usage, each only if it has changed since it was last sent. */
   function news(): Pick<Piece, 'streaming' | 'usage'> {
     const [before, current] = [sent, mergeUsage(usage, live.usage)]
     sent = { streaming: writing.text(), usage: JSON.stringify(current) }

@@ -14,7 +14,7 @@ export interface Writing {
 /** How long one of the two may be behind the other. */
 const LAG_MS = SECOND
 
-/** `onLapse` is called when a text is given up because no entry came for it. */
+/** `onLapse` is called when streamed text is dropped because it never appeared in the transcript. */
 export function followWriting(onLapse: () => void): Writing {
   let [shown, streamed] = ['', '']
   let stored = { text: '', at: -Infinity }

@@ -32,7 +32,7 @@ async function changesAt({ git, base, top }: Repository, bounds: Bounds, path: s
   let isUncounted = false
   const [tracked, untracked] = await Promise.all([
     compare('--raw', '--numstat').catch((error) => {
-      // One file that git cannot read, such as a FIFO, makes it count none.
+      // If git cannot read one file, such as a FIFO, it counts the lines of none.
       isUncounted = true
       return error instanceof Refusal ? Promise.reject<string[]>(error) : compare('--raw')
     }),
@@ -136,7 +136,7 @@ export function readDiff(conversation: Project, path: string, signal: AbortSigna
     const whole = join(top, path)
     const found = change === 'deleted' ? undefined : await lstat(whole).catch(() => undefined)
     if (found && !found.isFile() && !found.isSymbolicLink() && !found.isDirectory()) throw new Refusal('not_found')
-    // The whole file is judged, and not only the lines that have changed.
+    // The whole file is checked for secrets, and not only the changed lines.
     const content = found?.isFile()
       ? await withFileWithin(bounds, whole, limits.comparedFileBytes, (read, size) => read(0, size))
       : undefined
@@ -162,7 +162,7 @@ function diffOfNew(content: Buffer | undefined): ResultOf<'diff'> {
   return fitted(`@@ -0,0 +1,${lines.length} @@\n+${lines.join('\n+')}\n`, content.length > limits.diffBytes)
 }
 
-/** Cuts it to what a report carries, at the end of a line unless one line is most of it. */
+/** Truncates a diff to fit a report. It cuts at the end of a line, unless that would drop most of the text. */
 function fitted(diff: string, isCut: boolean): ResultOf<'diff'> {
   const excess = Buffer.byteLength(JSON.stringify(diff)) / limits.diffBytes
   if (excess > 1) return fitted(diff.slice(0, Math.floor((0.95 * diff.length) / excess)), true)

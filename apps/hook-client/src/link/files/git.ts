@@ -39,7 +39,7 @@ const OUTPUT_BYTES = 4 * MiB
  */
 const HARMLESS = '^core\\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile)$'
 
-/** `okay` is an exit code besides 0 that is no failure. Throws `too_large` when the signal ends it. */
+/** `okay` is a further exit code that counts as success. Throws `too_large` if the signal aborts it. */
 function run(
   args: string[],
   env: Environment,
@@ -59,7 +59,7 @@ function run(
   })
 }
 
-/** Throws `no_git` unless git is installed, and takes the project for a part of a repository. */
+/** Throws `no_git` unless git is installed and the project is inside a repository. */
 export async function withRepository<T>(
   project: string,
   signal: AbortSignal,

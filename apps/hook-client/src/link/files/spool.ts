@@ -17,7 +17,10 @@ export interface Attachment {
 
 const spoolDir = (machine: string): string => join(machineStateDir(machine), 'files')
 
-/** Resolves to what a notice's body has to say of them. Throws a `Problem` when too much is waiting already. */
+/**
+ * Saves the files, and resolves to their references for the notice's body. Throws a `Problem` when too much is already
+ * waiting.
+ */
 export async function spool(machine: string, attachments: Attachment[]): Promise<FileRef[]> {
   const files = await Promise.all(attachments.map(({ bytes, name }) => describeFile(bytes, name)))
   if (files.reduce((sum, { size }) => sum + size, sweepSpool(machine)) > limits.queuedFileBytes)

@@ -36,7 +36,7 @@ export interface Instructions {
 
 type Verdict = Pick<InstructionReceipt, 'state' | 'reason' | 'detail' | 'result'>
 
-/** How many instructions that steer are remembered, so that each is carried out once even if the link starts again. */
+/** How many steering instructions are remembered, so that each is carried out only once, even across a restart. */
 const REMEMBERED = 500
 
 /** `launching` has the handlers that need the whole link. */
@@ -122,7 +122,10 @@ export function createInstructions(
     void verdict.then(reply)
   }
 
-  /** What became of one that was still queued when an earlier link ended is not known, so it gets no receipt. */
+  /**
+   * Repeats the receipt of a resent instruction. One that was still queued when an earlier link ended gets none,
+   * because its outcome is unknown.
+   */
   function replyAgain(id: string, reply: (verdict: Verdict) => void): void {
     const [known, coming] = [done.get(id), running.get(id)]
     if (known && (coming || known.state !== 'queued')) reply(known)

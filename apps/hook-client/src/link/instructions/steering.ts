@@ -7,7 +7,7 @@ import { withAttachments } from '../files/attachments.ts'
 import type { Services } from '../services.ts'
 import { type Errand, type Handlers, Refusal, requireAbility } from './handlers.ts'
 
-/** What the agent has not taken by then is waiting behind a dialog or a running command. */
+/** A message that the agent has not accepted by then is reported as queued, behind a dialog or a running command. */
 const QUEUED_MS = 400
 
 export function steeringHandlers(services: Services): Handlers<'say' | 'stop' | 'command' | 'allow_once'> {
@@ -83,8 +83,8 @@ export async function speak(
 const lastGiven = new WeakMap<Conversation, Promise<void>>()
 
 /**
- * Keeps messages and commands in order, however long the relay takes over one's files. `prepare` runs once all before
- * it have been given to the agent, and ends by calling `give`. The next does not wait until the agent has taken it.
+ * Keeps messages and commands in order, however long one's files take to download. `prepare` runs once all earlier ones
+ * have been handed to the agent, and must end by calling `give`. The next one does not wait for the agent to accept it.
  */
 async function inOrder(
   conversation: Conversation,

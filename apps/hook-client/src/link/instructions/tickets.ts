@@ -5,7 +5,10 @@ import { steadyNow } from '../clock.ts'
 export interface Tickets {
   /** `holder` is one open page of one device. */
   issue(holder: string): string
-  /** `replayed` means that it came before or was overtaken, and `stale` that the ticket is not, or no longer, this holder's. */
+  /**
+   * `replayed` means that this counter or a higher one was already used. `stale` means that the ticket has expired, or
+   * is not this holder's.
+   */
   use(holder: string, ticket: string | undefined, counter: number): 'good' | 'stale' | 'replayed'
 }
 
@@ -40,7 +43,8 @@ export function createTickets(): Tickets {
       if (ticket?.holder !== holder || isOld(ticket)) return 'stale'
       if (counter <= ticket.counter) return 'replayed'
       ticket.counter = counter
-      // Whatever has yet to come under the holder's earlier tickets was sent before this.
+      // Any instruction that still arrives under the holder's earlier tickets is older than this one, and so is out of
+      // order.
       for (const earlier of tickets.values()) {
         if (earlier === ticket) break
         if (earlier.holder === holder) earlier.counter = Infinity

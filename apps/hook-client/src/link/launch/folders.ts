@@ -11,7 +11,7 @@ const MOST_PROJECTS = 200
 const resolved = (path: string): string | undefined =>
   ifThere(() => (isAbsolute(path) && statSync(path).isDirectory() ? realpathSync.native(path) : undefined))
 
-/** Where the folder leads, if that is one of the allowed folders or inside one. */
+/** Returns the folder's real path, if that is one of the allowed folders or inside one. */
 export function allowedFolder(allowed: string[], path: string): string | undefined {
   const folder = allowed.length > 0 ? resolved(path) : undefined
   return folder && allowed.flatMap((each) => resolved(each) ?? []).some((top) => within(top, folder) !== undefined)
@@ -19,7 +19,7 @@ export function allowedFolder(allowed: string[], path: string): string | undefin
     : undefined
 }
 
-/** Each allowed folder that exists, and the projects in it, with the one that changed last first. */
+/** Lists each allowed folder that exists, and the projects in it, most recently changed first. */
 export function listFolders(allowed: string[]): Promise<ResultOf<'folders'>['folders']> {
   const tops = [...new Set(allowed.flatMap((each) => resolved(each) ?? []))]
   return Promise.all(tops.map(async (path) => ({ path, projects: await projectsIn(path, allowed) })))

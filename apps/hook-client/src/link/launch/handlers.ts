@@ -25,7 +25,8 @@ export function launchHandlers(
 ): Handlers<'folders' | 'start' | 'resume'> {
   const { settings, notes, conversations } = link
   const resuming = new Set<Conversation>()
-  // A shared server does not say which terminal shows which conversation, so two at once could take the same one.
+  // Agents are started one at a time. A shared server does not say which terminal shows which conversation, so two
+  // concurrent starts could be confused.
   const opening = takeTurns(limits.startsPerHour, () => new Refusal('too_many'))
 
   conversations.onAdd((conversation) => {
@@ -37,7 +38,7 @@ export function launchHandlers(
     })
   })
 
-  /** The starts are noted down, so that the limit holds for a link that starts again too. */
+  /** Starts are saved, so that the limit also holds across a restart of the link. */
   function countStart(): void {
     const recent = (notes.read<number[]>('link', 'starts') ?? []).filter((at) => Math.abs(Date.now() - at) < HOUR)
     if (recent.length >= limits.startsPerHour) throw new Refusal('too_many')

@@ -1,4 +1,4 @@
-// From a fixed command in tmux to a conversation that the link knows.
+// Starts an agent in tmux, and waits until the link knows its conversation.
 import { isLive, pause, SECOND } from '#protocol'
 import { realPath } from '../../system/files.ts'
 import { log } from '../../system/log.ts'
@@ -24,7 +24,7 @@ export async function openInTmux(
   ended?: Conversation,
 ): Promise<Conversation> {
   const resumed = ended?.origin.conversation
-  // The id came from a hook's input, and becomes an argument.
+  // The id is validated, because it came from a hook's input and becomes a command-line argument.
   if (resumed !== undefined && !/^\w[\w-]{0,99}$/.test(resumed)) throw new Refusal('unsupported')
   const command = launcher.command(resumed)
   const { name, pid, screen } = await openSession(folder, command, ended?.origin.env ?? {})

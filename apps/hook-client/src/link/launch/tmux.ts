@@ -16,7 +16,10 @@ export interface Session {
   screen(): Promise<string>
 }
 
-/** A server that runs already has an environment of its own. With these, the agent's hooks still find this link. */
+/**
+ * A running tmux server has its own environment. These variables are passed on, so that the agent's hooks find this
+ * link.
+ */
 const PASSED_ON = /^(NODBELL_(HOME|HOST)|XDG_(CONFIG|DATA|STATE)_HOME|CLAUDE_CONFIG_DIR|CODEX_HOME)$/
 
 const tmux = (...args: string[]): Promise<string> =>

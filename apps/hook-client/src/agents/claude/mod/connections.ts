@@ -15,7 +15,7 @@ const SILENCE_MS = 5 * SECOND
 /** An order expires this long before the link reports it as refused, so that it is never both refused and carried out. */
 const MARGIN_MS = 1.5 * SECOND
 
-/** A mod that answers. */
+/** A mod that is connected and responding. */
 export interface Mod {
   readonly facts: Facts
   /** Resolves to what came of the order. Rejects with a `Refusal` if the mod never took it, or was unloaded since. */
@@ -42,7 +42,7 @@ interface Pending {
 }
 
 interface Connection {
-  /** Undefined until a mod that an earlier link noted down has come back. */
+  /** Undefined for a mod that an earlier link saved, until that mod reconnects. */
   instance?: string
   facts?: Facts | undefined
   /** It has missed a poll, or hung up. */
@@ -69,7 +69,10 @@ export function createConnections(notes: Notes, listener: Listener): Connections
     }
   }
 
-  /** A suspended agent goes on later with the orders that it had taken. One that has hung up does not. */
+  /**
+   * Marks the mod as away unless it polls again in time. A suspended agent keeps the orders that it had taken, because
+   * it may resume. One that has disconnected loses them.
+   */
   function expectPoll(pid: number, connection: Connection, hasHungUp: boolean): void {
     clearTimeout(connection.silence)
     connection.isAway = hasHungUp
@@ -126,7 +129,7 @@ export function createConnections(notes: Notes, listener: Listener): Connections
     const before = connection.facts
     if (before?.isHalted !== facts.isHalted || before.modes.length !== facts.modes.length)
       notes.write('mods', String(pid), { pid, facts: { ...facts, live: undefined } })
-    // A mod that is away counts again only once it polls, since it could take no order.
+    // The report of a mod that is away is ignored, because it can take no order until it polls again.
     if (!connection.isAway) connection.facts = facts
     for (const result of results) {
       connection.orders.get(result.id)?.resolve(result)

@@ -9,7 +9,10 @@ import type { Mod } from './connections.ts'
 import type { Facts, Order } from './messages.ts'
 import { words } from './words.ts'
 
-/** How long auto mode shows the prompt that follows several blocks, before it blocks that call too. No event tells this. */
+/**
+ * After several blocks, auto mode shows a prompt for this long and then blocks that call too. No event reports the
+ * deadline.
+ */
 const COUNTDOWN_MS = 2 * MINUTE
 /** How long a card waits for the mod to tell auto mode's verdict. */
 const VERDICT_MS = SECOND
@@ -27,7 +30,7 @@ export function modControls(conversation: Conversation, modNow: () => Mod | unde
   let lastKey: number | undefined
   let ownDialogs = 0
 
-  /** The mod, while Claude Code takes prompts and commands from it. */
+  /** Returns the mod, unless Claude Code is refusing its prompts and commands. */
   function speaker(): Mod | undefined {
     const mod = modNow()
     return mod?.facts.isHalted ? undefined : mod
@@ -102,8 +105,9 @@ async function order(
 }
 
 /**
- * Whether a key moved the terminal's access time, and not a report of focus or of the mouse. The mod hears no key in a
- * dialog, so there all input counts. Its own dialog is the exception, since a key that matters ends that one.
+ * Whether the terminal's access time was set by a key, and not by a focus or mouse report. The mod gets no key events
+ * while a dialog is open, so all input counts then. Its own dialog is the exception, because any key that matters
+ * closes that one.
  */
 function isKey(accessTime: number, facts: Facts, isOwnDialog: boolean): boolean {
   const { typedAt, dialogFrom = Infinity, dialogTo = Infinity } = facts

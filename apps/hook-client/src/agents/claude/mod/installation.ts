@@ -1,4 +1,4 @@
-// Putting the mod where Claude Code finds it, taking it away, and checking it for `doctor`.
+// Installs and removes the mod, and checks it for `doctor`.
 import { existsSync, mkdtempSync, rmdirSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
@@ -16,7 +16,10 @@ import { claudeHome } from '../sessions.ts'
 import code from './module/main.ts?raw'
 import { words } from './words.ts'
 
-/** The first version that the mod is known to work in. One from before mods would call any plugin valid. */
+/**
+ * The first version that the mod is known to work in. Validation alone is not enough, because versions without mods
+ * accept any plugin.
+ */
 const SINCE = '2.1.358'
 const MANIFEST = '.claude-plugin/plugin.json'
 const DESCRIPTION = 'Lets nodbell show and steer this session from your phone. "nodbell install" writes this folder.'
@@ -48,7 +51,10 @@ function filesFor(launcher: string): [path: string, content: string][] {
 const outdated = (folder: string, launcher: string): [string, string][] =>
   filesFor(launcher).filter(([path, content]) => readText(join(folder, path)) !== content)
 
-/** A running session loads the mod anew when a file is written, so only those that differ are. Returns whether any did. */
+/**
+ * Writes only the files that differ, because a running session reloads the mod at each write. Returns whether it wrote
+ * any.
+ */
 function write(folder: string, launcher: string): boolean {
   const files = outdated(folder, launcher)
   for (const [path, content] of files) replaceFile(join(folder, path), content)
@@ -75,7 +81,7 @@ function remove(): string | undefined {
   const folder = modFolder()
   if (!isOurs(folder)) return undefined
   rmSync(folder, { recursive: true })
-  // This fails, as it should, where the user has skills of their own.
+  // The parent folder is removed only if it is empty. The user may have skills of their own in it.
   ifThere(() => rmdirSync(dirname(folder)))
   return words.removed(folder)
 }
@@ -84,7 +90,7 @@ export const mod: ModSetup = {
   remove,
   install(agent, launcher) {
     const folder = modFolder()
-    // Without Claude Code there is nobody to ask, and a mod that it once accepted can stay.
+    // The mod cannot be validated without Claude Code, so an installed one is left as it is.
     if (!agent) return undefined
     if (existsSync(folder) && !isOurs(folder)) return words.taken(folder)
     try {

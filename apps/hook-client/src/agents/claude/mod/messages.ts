@@ -1,4 +1,5 @@
-// What the mod and the link say to each other. The mod polls for orders, and reports what it sees and what came of them.
+// The messages between the mod and the link. The mod polls for orders, and reports their results and the session's
+// state.
 import * as v from 'valibot'
 import type { CommandName } from '#protocol'
 
@@ -43,7 +44,7 @@ export type Sender = v.InferOutput<typeof Sender>
 export const Report = v.object({ ...Sender.entries, facts: Facts, results: v.array(Result) })
 export type Report = v.InferOutput<typeof Report>
 
-/** In an order, it stands for any call of that tool that has these arguments, whatever others it has. */
+/** A tool call. In an order, it matches any call of that tool that has at least these arguments. */
 export type Call = { tool: string; input: unknown }
 
 export type Order =

@@ -56,11 +56,11 @@ const Questions = v.object({
   autoResolutionMs: v.nullish(v.number()),
 })
 
-/** These say where a request belongs or what may be answered, and not what would be done. */
+/** These parameters identify a request or list its possible answers. They do not affect what would be done. */
 const BOOKKEEPING = /^(threadId|turnId|itemId|approvalId|startedAtMs|commandActions|availableDecisions|proposed\w+)$/
 const USUAL: Params = { kind: 'command', environmentId: 'local' }
 
-/** All that a request says beyond the parts that its card has a place for, also what a later Codex may add. */
+/** Returns the parameters that the card does not otherwise show, including any that a later Codex adds. */
 function restOf(params: Params, ...shown: string[]): Params {
   const isRest = ([name, value]: [string, unknown]): boolean =>
     value !== null && value !== undefined && value !== USUAL[name] && !BOOKKEEPING.test(name) && !shown.includes(name)
@@ -73,7 +73,7 @@ function approval(decision: Decision, withRule: unknown): object {
   return { decision: decision.kind === 'deny' && decision.stop ? 'cancel' : 'decline' }
 }
 
-/** A subagent's denial could stop only that subagent, which is not what the button says. */
+/** "Deny and stop" is not offered for a subagent, because it would stop only that subagent. */
 const takesOf = ({ subagent }: Thread): Body['takes'] => (subagent ? ['reason'] : ['reason', 'stop'])
 
 async function readCommand(params: Params, thread: Thread, origin: Origin): Promise<Card> {
@@ -138,7 +138,7 @@ async function readPermissions(params: Params): Promise<Card> {
   }
 }
 
-/** Codex asks whether an MCP tool may run in the shape of a form with no fields. */
+/** Codex also uses a form with no fields to ask whether an MCP tool may run. */
 async function readElicitation(params: Params, thread: Thread, { root }: Origin): Promise<Card> {
   const { serverName: server, mode, message, title } = v.parse(Elicitation, params)
   const declined = { action: 'decline', content: null, _meta: null }
@@ -162,7 +162,8 @@ async function readElicitation(params: Params, thread: Thread, { root }: Origin)
   return {
     body: {
       ...(await otherToolBody(tool, tool_params ?? {}, root, root)),
-      // An MCP server can put the same marks on a form of its own, but it cannot start a call.
+      // An MCP server could make its own form look like this approval, so it counts as one only if a matching call is
+      // running.
       incomplete: calls.length > 0 ? undefined : 'arguments',
       entry: calls.length === 1 ? calls[0]?.id : undefined,
       rules: [persist].flat().includes('session') ? [{ effect: 'allow', text: tool }] : undefined,

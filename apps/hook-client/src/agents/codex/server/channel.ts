@@ -15,7 +15,10 @@ import type { Visit } from './visit.ts'
 import { words } from './words.ts'
 
 export interface Channel {
-  /** Is given what the transcript says of the main agent. Connects if there is work, and adds what the server knows. */
+  /**
+   * Takes the main agent's activity from the transcript, and corrects it with what the server knows. Connects if there
+   * is work.
+   */
   follow(activity: Activity): Activity
   /** Whether the server will send this thread's prompts here, so that no hook has to ask. */
   covers(thread: string): Promise<boolean>
@@ -42,7 +45,7 @@ export function openChannel(conversation: Conversation, link: Link, turns: Turns
   /** Where it ran when the controls were last set, and whether that is the shared server. */
   let known: { place: string; isServer: boolean } | undefined
   let isAwaitingEnd = false
-  /** A turn that a killed server was in never ends in the transcript, though the server knows that it is over. */
+  /** If the server was killed during a turn, the transcript shows that turn as running for ever. */
   let isTranscriptStuck = false
 
   const current = (): Visit | undefined => (visit?.closed.aborted ? undefined : visit)

@@ -30,10 +30,12 @@ export interface Incoming {
   params: Record<string, unknown>
 }
 
-/** The server has answered a call, and the answer is no. */
+/** An error response from the server. */
 export class ServerError extends Error {}
 
-/** It cannot answer a request with an error, on purpose: Codex would take an error for the user's refusal. */
+/**
+ * It deliberately has no way to answer a request with an error, because Codex would treat that as the user's denial.
+ */
 export interface Client {
   /** Aborts when the connection has closed. That ends all of its subscriptions, and decides no request. */
   closed: AbortSignal
@@ -60,7 +62,7 @@ export async function connect(path: string, receive: (message: Incoming) => void
     createConnection: () => createConnection(path),
     perMessageDeflate: false,
     handshakeTimeout: CALL_MS,
-    // A call's caller then acts on its result before the messages that came behind it are seen.
+    // This lets the caller of a call handle its result before any later message is dispatched.
     allowSynchronousEvents: false,
   })
   const closing = new AbortController()

@@ -1,8 +1,8 @@
 import { parse } from 'unbash'
 
 /**
- * The server gives a command as its shell is started, as in `/bin/bash -lc 'npm test'`. This takes that apart again.
- * Any other command line is the command itself.
+ * Extracts the command from the shell invocation that the server reports, such as `/bin/bash -lc 'npm test'`. Any other
+ * command line is returned unchanged.
  */
 export function unwrapCommand(line: string): { command: string; shell?: string } {
   const { commands, errors } = parse(line)

@@ -1,4 +1,5 @@
-// Finds conversations that no hook has told of. Codex calls none when it starts or resumes one, only at the next prompt.
+// Finds conversations that no hook has reported. Codex calls no hook when it starts or resumes one, only at the next
+// prompt.
 import { join } from 'node:path'
 import * as v from 'valibot'
 import { isLive, pause, SECOND } from '#protocol'
@@ -52,7 +53,7 @@ export async function adopt(link: Link, id: string, env: Environment, folder?: s
   return true
 }
 
-/** A restart of the server ends its conversations, and then the terminals take them up again. */
+/** A restart of the server ends its conversations. This reopens one if its terminal reconnects soon afterwards. */
 export async function followReturn(conversation: Conversation, link: Link): Promise<void> {
   for (let looks = 0; looks < RETURN_LOOKS; looks++) {
     await pause(RETURN_MS)

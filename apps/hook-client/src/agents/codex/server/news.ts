@@ -1,4 +1,4 @@
-// What the server tells that no hook does: text as it is written, a turn that fails, and what the reviewer blocks.
+// Passes on what only the server reports: streaming text, failed turns, and actions that the reviewer blocks.
 import * as v from 'valibot'
 import type { Body } from '#protocol'
 import type { Conversation } from '../../../link/conversation.ts'
@@ -12,7 +12,10 @@ import type { Session, Thread } from './session.ts'
 
 export function passOnNews({ client, events }: Session, conversation: Conversation, link: Link, turns: Turns): void {
   const { live } = conversation
-  /** The item that is being written. One whose start was missed is not streamed, since its first words would be too. */
+  /**
+   * The id of the item that is being streamed. An item whose start was missed is not streamed, because its text would
+   * be incomplete.
+   */
   let writing: string | undefined
 
   function setWriting(item: string | undefined): void {

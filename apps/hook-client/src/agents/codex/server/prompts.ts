@@ -17,7 +17,7 @@ import type { Session, Thread } from './session.ts'
 import { giveReason, implementPlan, leaveWords, say } from './steering.ts'
 import { words } from './words.ts'
 
-/** What is noted down of an open prompt, so that after a restart of the link it has the same card and the same deadline. */
+/** What is saved of an open prompt, so that it keeps its card and its deadline when the link restarts. */
 interface Noted {
   since: number
   /** How often it has been asked. */
@@ -52,7 +52,7 @@ export function servePrompts(
   leftToHooks: Set<string>,
 ): Prompts {
   const { client, events } = session
-  /** By their keys. A prompt leaves this when the server says that it is over. */
+  /** The keys of the open prompts. A key is removed when the server reports that its prompt is resolved. */
   const open = new Set<string>()
   const reasons = new Set<string>()
   const waitingTimers = new Map<Thread, NodeJS.Timeout>()
@@ -91,7 +91,8 @@ export function servePrompts(
     if (times < MOST_RESTARTS) restartOnFailure(done.signal)
     const { pid, env } = conversation.origin
     try {
-      // Any caller on the link's socket can set a conversation's variables, and must not choose whose buttons answer.
+      // Any caller on the link's socket can set a conversation's variables. So desktop buttons are offered only on the
+      // user's own session bus.
       const caller = { key, since, pid, env: hasOwnBus(env) ? env : undefined, signal: client.closed }
       // Nobody is kept waiting, so it does not matter whether a terminal can be seen.
       return (await askUser(link, conversation, { ...prompt, hidesPrompt: false }, caller, true)).decision
@@ -119,7 +120,7 @@ export function servePrompts(
     if (reason && !stop) await giveReason(session, thread, reason).then(() => reasons.add(reason), logFailure)
     client.answer(request.id, card.result(decision))
     if (!reason || !stop) return
-    // The stop would have discarded a message that was waiting.
+    // The reason is sent only after the turn has stopped, because stopping discards queued messages.
     while (thread.turn) await once(events, 'turnEnded', { signal: client.closed })
     await leaveWords(session, thread, reason)
   }
@@ -138,7 +139,10 @@ export function servePrompts(
     }
   }
 
-  /** A thread may wait on a request that is not known here, or is kept from this client. It rings unless a card has. */
+  /**
+   * Rings for a thread that is waiting without a card, as for a request that is unknown here or was not sent to this
+   * client.
+   */
   function ringIfStuck(thread: Thread): void {
     clearTimeout(waitingTimers.get(thread))
     const isWaiting = (): boolean => thread.status.activeFlags.length > 0

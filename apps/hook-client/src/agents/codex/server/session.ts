@@ -58,7 +58,7 @@ export async function openSession(socket: string, conversation: string): Promise
   async function subscribe(id: string, ifActive: boolean): Promise<Thread | undefined> {
     const { thread: info } = v.parse(ThreadInfo, await client.call('thread/read', { threadId: id }))
     if (id !== conversation && (info.sessionId !== conversation || !info.parentThreadId)) return void strangers.add(id)
-    // To resume a thread that is not loaded would load it, and take it from wherever it runs.
+    // Resuming a thread that is not loaded would load it into this server, away from the process that runs it.
     if (info.status.type === 'notLoaded' || (ifActive && !isActive(info))) return undefined
     // A setting passed here would override the thread's own. The page has the items that open requests are about.
     const params = { threadId: id, excludeTurns: true, initialTurnsPage: { limit: 1, itemsView: 'full' } }
@@ -86,7 +86,7 @@ export async function openSession(socket: string, conversation: string): Promise
     const thread = threads.get(threadId)
     if (thread && id !== undefined) events.emit('request', thread, { id, method, params })
     else if (thread) follow(thread, { method, params })
-    // Every client hears when any thread becomes active, and is subscribed to every new subagent, whoever's it is.
+    // The server tells every client about every active thread and new subagent, even those of other conversations.
     else if (id !== undefined || (v.is(ThreadStatus, params.status) && params.status.type === 'active')) {
       join(threadId).catch(client.close)
     }

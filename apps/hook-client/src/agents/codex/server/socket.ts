@@ -7,15 +7,16 @@ import { ifThere } from '../../../system/processes.ts'
 
 export const codexHome = ({ env }: Pick<Origin, 'env'>): string => env.CODEX_HOME || join(homedir(), '.codex')
 
-/** The process of the shared server, as Codex has noted it down. */
+/** The process id of the shared server, from Codex's pid file. */
 export function serverPid(origin: Pick<Origin, 'env'>): number | undefined {
   const file = join(codexHome(origin), 'app-server-daemon', 'daemon.pid')
   return ifThere(() => Number(JSON.parse(readFileSync(file, 'utf8')).pid))
 }
 
 /**
- * The socket of the server that runs this conversation. An editor's own server has none. Codex keeps it under /tmp,
- * and whoever listens there chooses what the cards show, so it counts only where no other user can have put it.
+ * Returns the socket of the server that runs this conversation. An editor's own server has none. Codex keeps the socket
+ * under /tmp, and whoever listens on it controls what the cards show, so it is used only if no other user could have
+ * created it.
  */
 export function socketOf(origin: Pick<Origin, 'env' | 'pid'>): string | undefined {
   if (serverPid(origin) !== origin.pid) return undefined

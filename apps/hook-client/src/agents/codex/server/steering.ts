@@ -1,4 +1,5 @@
-// What the phone can have the server do. Each is a fixed call: nothing that a device sends chooses a method.
+// The calls that a device can make the server carry out. Each is fixed, so nothing that a device sends selects a
+// method.
 import * as v from 'valibot'
 import { pause, randomId, SECOND } from '#protocol'
 import { Refusal } from '../../../link/instructions/handlers.ts'
@@ -52,17 +53,19 @@ export async function say({ client, events }: Session, thread: Thread, text: str
   }
 }
 
-/** A thread cannot be subscribed to before its first turn, so the words that begin that are given without one. */
+/**
+ * Sends a thread's first message without subscribing, because a thread cannot be subscribed to before its first turn.
+ */
 export async function sayFirst(socket: string, threadId: string, text: string): Promise<void> {
   await callOnce(socket, 'turn/start', { threadId, input: inputOf(text) }).catch(asRefusal)
 }
 
-/** A denial has no place for its reason, so that goes into the running turn as a message. */
+/** A denial has no field for a reason, so the reason is sent into the running turn as a message. */
 export async function giveReason({ client }: Session, { id, turn }: Thread, reason: string): Promise<void> {
   await client.call('turn/steer', { threadId: id, expectedTurnId: turn, input: inputOf(reason) })
 }
 
-/** Puts words into a conversation that has stopped, for the model to read in its next turn. */
+/** Adds a message to a stopped conversation without starting a turn. The model reads it in its next turn. */
 export async function leaveWords({ client }: Session, { id }: Thread, text: string): Promise<void> {
   const message = { type: 'message', role: 'user', content: [{ type: 'input_text', text }] }
   await client.call('thread/inject_items', { threadId: id, items: [message] })

@@ -28,7 +28,10 @@ export interface Visit extends Pick<Prompts, 'isReason'> {
   covers(thread: string): Promise<boolean>
   /** Whether the agent or one of its subagents is at work. */
   isBusy(): boolean
-  /** What the end of the main agent's turn means. Nothing, if that ends on a plan, which is then asked about. */
+  /**
+   * Returns the report for the end of the main agent's turn. If the turn ended with a plan, it asks the user about that
+   * and returns nothing.
+   */
   stopped(message: string): Report | undefined
   say(text: string): Promise<void>
   stop(): Promise<void>
@@ -36,7 +39,7 @@ export interface Visit extends Pick<Prompts, 'isReason'> {
   plan(): Promise<void>
 }
 
-/** How long nothing must have needed the connection before it is closed. */
+/** The connection is closed after it has been unused for this long. */
 const LINGER_MS = SECOND
 
 /**
@@ -94,14 +97,14 @@ export async function visitServer(socket: string, host: Host): Promise<Visit | u
     say: (text) => errand(() => say(session, main, text)),
     stop: () =>
       errand(async () => {
-        // A hook tells of the main agent's interrupt, and of no subagent's.
+        // A hook reports an interrupt of the main agent, but not of a subagent.
         const isUntold = !main.turn
         await stop(session)
         if (isUntold) conversation.report({ type: 'interrupted', atTerminal: false })
       }),
     compact: () =>
       errand(async () => {
-        // It would take the place of the running turn.
+        // Compacting would replace the running turn.
         if (main.turn) throw new Refusal('agent_refused')
         await compact(session, main)
       }),

@@ -18,10 +18,10 @@ const PATIENCE = 6
 const MOST_STARTS = 3
 /** Once it has given up starting one, it looks this often for a link that a hook has started. */
 const LOOK_MS = 15_000
-/** A link that has held a poll for this long is not failing over and over. */
+/** A poll that lasts this long shows that the link is healthy, and resets the count of starts. */
 const STEADY_MS = 10_000
 
-/** Set while a link answers there. */
+/** The path of the link's socket, while the link is responding. */
 let socket: string | undefined
 
 export async function connect($: EngineInterface): Promise<void> {
@@ -40,7 +40,7 @@ async function keepPolling($: EngineInterface, sender: Sender): Promise<never> {
     for (const parcel of parcels ?? []) if (Date.now() < parcel.expiresAt) void carryOut($, parcel)
     if (parcels) continue
 
-    // Nobody is left to take their answers. The next link shows them again.
+    // The mod's dialogs are closed, because no link is left to take their answers. The next link shows them again.
     for (const dialog of dialogs.values()) dialog.abort()
     socket = undefined
     Object.assign(session, { isWatched: false, escalations: [] })

@@ -15,7 +15,7 @@ const ASK: ToolJudgeResult = { decision: 'ask' }
 
 export function register(on: On): void {
   on('session.start', async ($, event, next) => {
-    // Nobody steers `claude -p`, and an open poll would hold up its exit.
+    // `claude -p` is not remote-controlled, and an open poll would delay its exit.
     if (event.isInteractive) {
       followPerson(on)
       followTurns(on)

@@ -2,7 +2,7 @@
 import type { Call, Facts, Order, Result } from '../messages.ts'
 import type { ToolJudgeResult } from './engine.ts'
 
-/** Whoever started the session has just typed. */
+/** `typedAt` starts at the present, because the user has just typed the command that started the session. */
 export const facts: Facts = {
   state: 'idle',
   modes: [],
@@ -12,10 +12,13 @@ export const facts: Facts = {
   started: [],
 }
 
-/** What came of the orders, until the link has it. */
+/** The results of orders, which are kept until the link has received them. */
 export const results: Result[] = []
 
-/** The tool calls that are running. `cut` answers one in its tool's place, which ends its command. */
+/**
+ * The tool calls that are running. `cut` returns a result in place of the tool's, which makes Claude Code kill its
+ * command.
+ */
 export const running = new Set<{ agentId: string | undefined; cut(): void; ended: Promise<unknown> }>()
 
 /** Auto mode's latest verdicts in this turn and mode. */
