@@ -21,7 +21,7 @@ export function bannerOf({ body: { subject, flags = [] }, context, request, urge
   const { title, text } = summarize(subject)
   const heading = subject.kind === 'message' ? [title] : [words.headings[subject.kind], title]
   const parts = [context.project && cut(context.project, PROJECT_BYTES), ...heading].filter(Boolean)
-  // What may be approved is spelled out exactly. Prose keeps its emoji and its wide spaces.
+  // Hidden characters are spelled out in anything that can be approved. Other text keeps its emoji and wide spaces.
   const clean = request && subject.kind !== 'finished' ? revealHidden : withoutControls
   const warning = flags.length > 0 ? `${words.flagged}\n` : ''
   const isUrgent = subject.kind === 'message' && subject.priority === 5
@@ -32,7 +32,10 @@ export function bannerOf({ body: { subject, flags = [] }, context, request, urge
   }
 }
 
-/** Deny wherever the request takes it, and first, since a desktop may make the first its default. */
+/**
+ * Deny is offered whenever the request allows it. It comes first, because a desktop may make the first button its
+ * default.
+ */
 export function buttonsOf({ body, root }: EventDraft): Button[] {
   const isQuestion = body.subject.kind === 'confirm'
   const deny: Button = { label: isQuestion ? words.no : words.deny, decision: { kind: 'deny' } }

@@ -17,7 +17,7 @@ export async function findDesktop(callers: NodeJS.ProcessEnv): Promise<Desktop |
   return screen && (await import('./screens.ts')).desktopOn(screen, env)
 }
 
-/** Whether these variables name the session bus that the system made for this user, which no caller can stand in for. */
+/** Whether these variables name the user's standard session bus, which no caller can impersonate. */
 export function hasOwnBus({ DBUS_SESSION_BUS_ADDRESS }: NodeJS.ProcessEnv): boolean {
   return DBUS_SESSION_BUS_ADDRESS === `unix:path=/run/user/${process.getuid?.()}/bus`
 }
@@ -27,7 +27,7 @@ export type ScreenName = 'linux' | 'macos' | 'wsl'
 export function screenOf(platform: NodeJS.Platform, env: NodeJS.ProcessEnv): ScreenName | undefined {
   const isRemote = Boolean(env.SSH_CONNECTION || env.SSH_TTY)
   if (platform === 'darwin') return isRemote ? undefined : 'macos'
-  // Before the displays: WSL has them, but no notification daemon.
+  // WSL is checked before the display variables, because it sets those but has no notification daemon.
   if (env.WSL_DISTRO_NAME || env.WSL_INTEROP) return isRemote ? undefined : 'wsl'
   // An SSH login has a session bus too, and perhaps a forwarded display such as localhost:10. Neither is a screen here.
   return env.WAYLAND_DISPLAY || /^(unix)?:\d/.test(env.DISPLAY ?? '') ? 'linux' : undefined

@@ -20,7 +20,8 @@ export function launch(
 ): Promise<string | undefined> {
   if (signal.aborted) return Promise.resolve(undefined)
   return new Promise((resolve) => {
-    // In a group of its own, and with no pipe for its errors: a hang-up or a broken pipe would kill it before it tidies up.
+    // It gets its own process group and no stderr pipe, so that SIGHUP or SIGPIPE cannot kill it before it has closed
+    // its notification.
     const child = spawn(program, args, { env, detached: true, stdio: ['ignore', 'pipe', 'ignore'] })
     const guard = stopWith && child.pid ? signalAtExit(child.pid, stopWith) : undefined
     let output = ''

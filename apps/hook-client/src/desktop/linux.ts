@@ -18,7 +18,7 @@ export const linux: Screen = {
 
   async offer(banner, buttons, signal, env) {
     if (signal.aborted) return undefined
-    // A daemon that restarts counts its notifications anew, so a button's name must tell this one from all others.
+    // Buttons get random names, because a restarted daemon reuses notification ids.
     const named = new Map(buttons.map((button) => [randomId(), button]))
     const actions = [...named].map(([name, { label }]) => `--action=${name}=${label}`)
     playSound(env)
@@ -51,7 +51,7 @@ function argumentsFor({ title, text, weight }: Banner): string[] {
   ]
 }
 
-/** For daemons such as dunst and mako, which are mute. With no player there is no sound, and no complaint. */
+/** Plays a sound for daemons that play none, such as dunst and mako. If no player is installed, it does nothing. */
 function playSound(env: NodeJS.ProcessEnv): void {
   if (DESKTOPS_WITH_SOUND.test(env.XDG_CURRENT_DESKTOP ?? '')) return
   const players = `canberra-gtk-play -i ${SOUND} || paplay /usr/share/sounds/freedesktop/stereo/${SOUND}.oga`

@@ -17,7 +17,10 @@ const SCRIPT = [
   `$toasts::CreateToastNotifier('${APP}').Show([Windows.UI.Notifications.ToastNotification]::new($xml))`,
 ].join('; ')
 
-/** A toast sounds by default. Its text travels in the environment, because PowerShell takes arguments as more source. */
+/**
+ * A toast plays a sound by default. Its text is passed in the environment, because PowerShell would parse arguments as
+ * code.
+ */
 export const wsl: Screen = {
   async show({ title, text }, signal, callers) {
     const texts = { NODBELL_TOAST_TITLE: title, NODBELL_TOAST_TEXT: text }

@@ -46,7 +46,7 @@ const words = localized(
 
 interface Setting<Value> {
   takes: string
-  /** Whether capitals and the forms of characters matter, as in a path. */
+  /** Whether case and Unicode normalisation matter, as in a path. */
   isExact?: boolean
   /** Throws for a text that is not one of its values. */
   parse(text: string): Value
@@ -66,7 +66,7 @@ export const foldersIn = (text: string): string[] =>
     ? []
     : text.split(':').flatMap((folder) => folder.replace(/^~(?=\/|$)/, homedir) || [])
 
-/** The link has no working directory of the user's to go by. */
+/** A path must be absolute, because the link does not run in the user's working directory. */
 function wholePath(path: string): string {
   if (!isAbsolute(path)) throw new RangeError()
   return resolve(path)
@@ -115,8 +115,9 @@ function refuse(problem: unknown): never {
 }
 
 /**
- * Comments and trailing commas are fine. Unless `onFault` throws, a setting that cannot be read keeps its default, or
- * is off if it gives a device a say. A broken file or an unknown name might have meant to turn any of those off.
+ * Comments and trailing commas are allowed. Unless `onFault` throws, an unreadable setting keeps its default, except
+ * that a remote-control setting is turned off. A broken file or an unknown name turns all of those off, because the
+ * user may have meant to.
  */
 export function readConfig(onFault: (problem: unknown) => void = refuse): Config {
   const read: Record<string, unknown> = {}

@@ -8,13 +8,16 @@ const MOST_BYTES = 512 * MiB
 const MOST_REDIRECTS = 5
 const SILENCE_MS = MINUTE
 
-/** A whole file, through the environment's proxy. What it fetches gets run, so it takes plain HTTP only on loopback. */
+/**
+ * Downloads a file through the environment's proxy. The file will be executed, so plain HTTP is accepted only on
+ * loopback.
+ */
 export async function download(url: URL, redirects = 0): Promise<Buffer> {
   if (url.protocol !== 'https:' && !(url.protocol === 'http:' && isLoopback(url))) throw new Error(words.needsHttps)
   const { request, options } = await clientFor(url.origin, {})
   const outgoing = request(url.href, options).end()
   const silence = AbortSignal.timeout(SILENCE_MS)
-  // Attempts to connect keep no process alive by themselves.
+  // This timer keeps the process alive, which the connection attempts do not.
   const alive = setTimeout(() => {}, SILENCE_MS + 1)
   try {
     const [response] = (await once(outgoing, 'response', { signal: silence })) as [IncomingMessage]

@@ -16,7 +16,7 @@ export type Network = v.InferOutput<typeof Network>
 
 /** Room for the longest roster, and a bound on what a relay can make us hold. */
 const RESPONSE_BYTES = 32 * 1024 * 1024
-/** The link's poll takes the idle connections in turn, so a call always finds one that is open and needs no handshake. */
+/** The link's poll rotates through the idle connections, which keeps them open, so a call needs no new handshake. */
 const POOLING = { keepAlive: true, scheduling: 'fifo', timeout: 50_000, maxFreeSockets: 2 } as const
 /** The proxy library tries a proxy's addresses one after the other, and gives each this long. */
 const PROXY_ATTEMPT_MS = 3000
@@ -78,7 +78,7 @@ function isLoginPage({ statusCode, headers }: IncomingMessage, body: string): bo
 
 export const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname)
 
-/** The proxy for this address. An environment that says anything of proxies wins over what was remembered. */
+/** Returns the proxy for this address. Any proxy variable in the environment overrides what `pair` saved. */
 export async function proxyFor(origin: string, network: Network): Promise<string | undefined> {
   const variables = ['https_proxy', 'http_proxy', 'all_proxy'].flatMap((name) => [name, name.toUpperCase()])
   if (!variables.some((name) => process.env[name])) return network.proxy
@@ -90,7 +90,7 @@ interface Client {
   options: RequestOptions & { secureContext?: SecureContext | undefined }
 }
 
-/** Loads no more than this relay needs: TLS and proxies each add to the start. */
+/** Loads TLS and proxy support only if this relay needs them, because each slows the start. */
 export async function clientFor(origin: string, network: Network): Promise<Client> {
   const isSecure = origin.startsWith('https:')
   const { request, Agent } = isSecure ? await import('node:https') : await import('node:http')

@@ -18,7 +18,7 @@ const Pairing = v.object({
   id: Id,
   keys: ExportedKeys,
   accountKey: encoded(32),
-  /** With these two, a host that has no roster yet can fetch one, and no relay can pass it an older one. */
+  /** With these two, a host that has no roster yet can fetch one, and the relay cannot give it an outdated one. */
   firstEntry: Entry,
   head: Head,
   /** The host that paired. Any other that uses this identity gives its own name on its cards. */
@@ -27,7 +27,10 @@ const Pairing = v.object({
   /** What the machine's user has agreed to let devices do. It is absent until they have been asked, as in a pairing of 0.1.0. */
   allows: v.optional(v.array(v.string())),
 })
-/** All that makes a host this machine. It is in one private file, or in the variable NODBELL_SECRET. */
+/**
+ * Everything that a host needs to act as this machine. It is kept in one private file, or in the variable
+ * NODBELL_SECRET.
+ */
 export type Pairing = v.InferOutput<typeof Pairing>
 
 const SECRET_PREFIX = 'nodbell-secret-'
@@ -42,7 +45,8 @@ export function readPairing(): Pairing | undefined {
   const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), Pairing), text)
   if (!parsed.success) throw new Problem(usesSecret() ? words.badSecret : words.badPairing(pairingFile()))
   const { head, passkey } = parsed.output
-  // A policy of 0.1.0 names no head. It was set on the way to the pairing's own.
+  // A passkey policy from 0.1.0 names no roster head. It gets the pairing's head, whose history includes the point at
+  // which it was set.
   return passkey ? { ...parsed.output, passkey: { head: head.hash, ...passkey } } : parsed.output
 }
 

@@ -9,7 +9,7 @@ export interface Dialogue {
   close(): void
 }
 
-/** One reader for all of a command's questions, since a pipe hands over every answer at once. */
+/** All of a command's questions share one reader, because piped input arrives all at once. */
 export function openDialogue(): Dialogue {
   const reader = createInterface({ input: process.stdin, terminal: false })
   const lines = reader[Symbol.asyncIterator]()

@@ -12,7 +12,7 @@ export class UsageProblem extends Problem {}
 export function describe(error: unknown): string {
   if (error instanceof NodbellError) {
     const message = isJapanese() ? errorsInJapanese[error.code] : errors[error.code][1]
-    // What a command prints may be read by an agent, so none of it is in the relay's own words.
+    // Text that the relay chose is left out, because an agent may read what a command prints.
     return error.facts.isRelaysWord ? message : withDetail(message, error.facts)
   }
   if (error instanceof Problem) return error.message

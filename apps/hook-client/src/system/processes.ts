@@ -66,15 +66,15 @@ export function groupsOf(pid: number): { group: string; foreground: string } | u
   return fields && { group: fields[2] as string, foreground: fields[5] as string }
 }
 
-/** Only /proc tells. */
+/** A process's working directory. Undefined on systems without /proc. */
 export const directoryOf = (pid: number): string | undefined => ifThere(() => readlinkSync(`/proc/${pid}/cwd`))
 
-/** Those that its main thread started. Only /proc tells, and cheaply enough to ask several times a second. */
+/** The children of a process's main thread. It needs /proc, and is cheap enough to call several times a second. */
 export function childrenOf(pid: number): number[] {
   return (ifThere(() => readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g)) ?? []).map(Number)
 }
 
-/** This user's processes whose program's name begins so. */
+/** This user's processes whose program name begins with `name`. */
 export function processesNamed(name: string): number[] {
   const uid = process.getuid?.()
   if (!hasProc) {

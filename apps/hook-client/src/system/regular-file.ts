@@ -4,8 +4,8 @@ import { type FileHandle, open } from 'node:fs/promises'
 const WITHOUT_WAITING = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY
 
 /**
- * Lends `use` the open file and its size. Resolves to undefined if there is no regular file at that path, so that a
- * FIFO or a device never holds up the caller.
+ * Calls `use` with the open file and its size. Resolves to undefined if the path is not a regular file, so that a FIFO
+ * or a device never blocks the caller.
  */
 export async function withRegularFile<T>(
   path: string,

@@ -6,13 +6,17 @@ export function after(ms: number, reason: unknown): AbortSignal {
   return controller.signal
 }
 
-/** Aborts with this reason when the process is asked to end, which then no longer ends it. */
+/**
+ * Returns a signal that aborts with this reason when the process is asked to terminate. The process then keeps running,
+ * so that it can clean up.
+ */
 export function onTermination(reason: unknown): AbortSignal {
   const controller = new AbortController()
   for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP']) {
     process.on(name, function abort() {
       controller.abort(reason)
-      // A second signal ends the process. Were this listener removed at once, the lock library would end it now.
+      // A second signal ends the process. The listener is not removed at once, or the lock library's handler would end
+      // it now.
       setImmediate(() => process.off(name, abort))
     })
   }

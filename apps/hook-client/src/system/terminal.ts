@@ -1,6 +1,6 @@
 import { revealHidden } from '#protocol'
 
-/** Prints a line. Control characters are spelled out, so that nobody's text can steer the terminal. */
+/** Prints a line. Control characters are escaped, so that no text can send commands to the terminal. */
 export function say(text = ''): void {
   process.stdout.write(`${revealHidden(text)}\n`)
 }

@@ -30,7 +30,7 @@ export function checkAccess({ headers, socket }: IncomingMessage, offered: strin
   const isFromPage = headers.origin !== undefined || (headers['sec-fetch-site'] ?? 'none') !== 'none'
   if (isFromPage || !/^(127\.0\.0\.1|localhost)(:\d+)?$/i.test(headers.host ?? '')) throw new Refusal('webPage')
   if (!timingSafeEqual(digest(offered), digest(secret))) throw new Refusal('secret')
-  // The table can skip a row while other sockets come and go, so it gets a second look.
+  // The kernel's socket table can skip a row while sockets open and close, so it is checked twice.
   if (isOfAnotherUser(socket) && isOfAnotherUser(socket)) throw new Refusal('otherUser')
 }
 

@@ -27,7 +27,7 @@ export const command = defineCommand({
     const server = createBridge({ secret, forward, onRefusal: ({ message }) => warn(words.refused(message)) })
     const url = `http://${HOST}:${await listen(server, Number(port))}/${secret}`
     say(words.listening(url))
-    // It outlives whatever was reading its output.
+    // The bridge must keep running after whatever reads its output has exited.
     process.stderr.on('error', () => {})
 
     if (!stop.aborted) await once(stop, 'abort')

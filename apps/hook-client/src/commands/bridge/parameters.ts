@@ -37,7 +37,8 @@ const HTTP_PRIORITY = /^u=\d(,\s*(i|\d))?$/
 export function readParameters(headers: NodeJS.Dict<string[]>, query: URLSearchParams): Given {
   const header = (name: string): string => {
     const bytes = Buffer.from(headers[name]?.[0] ?? '', 'latin1')
-    // Python and JavaScript send a title such as "Café" as Latin-1. One whole character of UTF-8 rules that out.
+    // Python and JavaScript send a title such as "Café" as Latin-1. A header is read as UTF-8 if it has one valid
+    // multi-byte character.
     const text = decodeWords(bytes.toString(/[^\p{ASCII}\ufffd]/u.test(bytes.toString()) ? 'utf8' : 'latin1'))
     return name === 'priority' && HTTP_PRIORITY.test(text) ? '' : text
   }

@@ -33,7 +33,7 @@ export const TOPIC = /^[\w-]{1,64}$/
 const NO_MESSAGE = 'triggered'
 const WEB_URL = /^https?:\/\//
 
-/** How the usual files begin, for an upload that comes without a name. */
+/** The magic bytes of common file types, from which an upload without a name gets its extension. */
 const ENDINGS = { png: '\x89PNG', jpg: '\xff\xd8\xff', gif: 'GIF8', pdf: '%PDF', zip: 'PK', gz: '\x1f\x8b' }
 
 /** Text that was cut inside a character is still text, with a replacement character. Undefined for a file. */
@@ -133,7 +133,7 @@ function fileNameOf(url: string): string {
   return (URL.canParse(url) && new URL(url).pathname.split('/').findLast(Boolean)) || 'attachment'
 }
 
-/** What the devices get. Whatever a card has no place for follows the text, where it can still be read. */
+/** Builds the message for the devices. Fields that a card has no place for are appended to the text. */
 export function messageOf({ published, actions }: Publication): Message {
   const { title, message, priority, tags, click, icon, attachment, sequence_id, content_type } = published
   const notes = [

@@ -16,7 +16,7 @@ export interface Bridge {
   secret: string
   /** Rejects unless the message is on its way. */
   forward(topic: string, message: Message, files: Attachment[]): Promise<void>
-  /** Hears of each refusal, since many a script throws its response away. */
+  /** Is called for each refusal, so that it can be printed. Many scripts ignore the response. */
   onRefusal(refusal: Refusal): void
 }
 
@@ -74,7 +74,7 @@ function refusalFor(error: unknown): Refusal {
   return hasCode(error, 'too_large') ? new Refusal('tooLarge') : new Refusal('undelivered', describe(error))
 }
 
-/** Past the limit it rejects at once, and lets the rest run out, so that the sender can still read why. */
+/** Past the limit it rejects at once, but keeps draining the body, so that the sender can still read the error. */
 function readBody(request: IncomingMessage, mostBytes: number): Promise<Bytes> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = []

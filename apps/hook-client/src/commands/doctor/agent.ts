@@ -66,8 +66,8 @@ function checkOurs({ setup, scope, file, hooks }: Place & SettingsFile, version:
 }
 
 /**
- * The agent runs a repeated command once, so that is only untidy, and right for our own hooks in two scopes.
- * Two different commands that both start nodbell's hook ring twice.
+ * Finds repeated hooks. The agent runs an identical command only once, so a repeat is just a warning, and is expected
+ * of our own hooks in two scopes. Two different commands that both start nodbell's hook would ring twice.
  */
 function checkDuplicates(files: SettingsFile[]): Finding[] {
   const seen = new Map<string, { file: string; line: string }>()

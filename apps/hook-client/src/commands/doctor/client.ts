@@ -42,8 +42,8 @@ export function checkConfig(): Finding[] {
 }
 
 /**
- * Whatever a shell prints as it starts comes before a hook's decision, and voids it. That is certain for the
- * shell that runs hooks, and possible for the user's own, which some agents and hosts use instead.
+ * Anything that a shell prints at startup would come before a hook's decision and invalidate it. This always matters
+ * for the shell that runs hooks, and may matter for the user's own shell, which some agents and hosts use instead.
  */
 export function checkShell(): Finding[] {
   const own = process.env.SHELL || '/bin/sh'

@@ -9,7 +9,7 @@ import { readText } from '../../system/files.ts'
 import { words } from './words.ts'
 
 const BUILT_IN = /^(echo|printf|true|false|:|exit|export|set|unset|read|wait|trap|umask|kill|eval|shift|local|pwd)$/
-/** After these, a command may be meant to be missing, or be looked for somewhere else. */
+/** After one of these commands, a missing program may be intentional, or be found somewhere else. */
 const CONDITIONS = /^(\[|test|command|type|which|hash|cd|source|\.)$/
 const INTERPRETER = /^((ba|z|da)?sh|python[\d.]*|node|ruby|perl|bun|tsx)$/
 const NTFY = /\bntfy\.sh\b|\/\/ntfy\.|\bntfy (publish|pub|send)\b/
@@ -75,7 +75,7 @@ function whyNotStarting(
   [program = '', script = '']: string[],
   projectVariable: string | undefined,
 ): string | undefined {
-  // The agent's own variables have been expanded, so one that is left is another agent's.
+  // The agent's own variables have been expanded, so any that is left belongs to another agent.
   const unset = PROJECT_VARIABLE.exec(`${program} ${script}`)?.[1]
   if (unset) return `${words.notSet(unset)} ${words.anchorPath(projectVariable)}`
   if (program === '' || BUILT_IN.test(program) || /[$`]/.test(program)) return undefined

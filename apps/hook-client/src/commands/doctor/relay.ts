@@ -1,4 +1,4 @@
-// The way from this machine to each phone: pairing, proxy, TLS, relay and push.
+// Checks each step from this machine to the phones: pairing, proxy, TLS, relay and push.
 import { existsSync } from 'node:fs'
 import { api } from '#protocol'
 import { attempt, type Finding, fault, ok, warning } from '../../agents/finding.ts'
@@ -9,7 +9,10 @@ import { deviceHealth, memberName } from '../status/devices.ts'
 import { words } from './words.ts'
 
 const WAIT_MS = 8000
-/** Well over the time that the call may take, and under the difference at which a push service refuses the relay. */
+/**
+ * The clock difference that is reported. It is well above a call's duration, and below the point at which push services
+ * refuse the relay.
+ */
 const SKEW_MINUTES = 5
 
 export async function checkRelay(): Promise<Finding[]> {

@@ -1,4 +1,4 @@
-// The commands that go into an agent's settings, and how to know them again.
+// Builds the commands that go into an agent's settings, and recognises them there.
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import type { HookEntry, Scope } from '../../agents/setup.ts'
@@ -47,10 +47,10 @@ export function ownerOf(command: unknown): Owner | undefined {
 }
 
 /**
- * The entry as it is written in the settings. If the launcher is missing, the command does nothing, unless it
- * `mustRun`. A shared project's entry never must, because people who clone the project have not opted in. With the
- * launcher in its usual place, the command is the same in every scope, so the agent runs it only once. `exec` lets the
- * agent's signals reach the hook.
+ * Builds the entry for the settings file. If the launcher is missing, the command does nothing, unless `mustRun` is
+ * set. That is ignored in a shared project, because people who clone it have not opted in. With the launcher in its
+ * usual place, the command is the same in every scope, so the agent runs it only once. `exec` lets the agent's signals
+ * reach the hook.
  */
 export function toHook({ event, matcher, args, options }: HookEntry, scope: Scope, mustRun = false): NewHook {
   const isUsual = scope === 'project' || isInUsualPlace()

@@ -38,7 +38,10 @@ export const command = defineCommand({
 
 export interface Installing {
   scope?: Scope | undefined
-  /** By name. Without any, the default agent, and each other that is found and that the user agrees to. */
+  /**
+   * The agents' names. Without any, it installs for the default agent, and for each other that is found and that the
+   * user confirms.
+   */
   agents?: string[] | undefined
   /** The caller's own, if it reads standard input too. */
   dialogue?: Dialogue | undefined
@@ -48,7 +51,7 @@ export interface Installing {
 export async function installHooks({ scope = 'user', agents, dialogue }: Installing = {}): Promise<void> {
   const chosen = agents?.length ? agents.map(parseAgent) : await chooseAgents(scope, dialogue)
   const targets = chosen.flatMap((setup) => [{ setup, scope, file: fileFor(setup, scope) }, ...toAlign(setup, scope)])
-  // One file that cannot be edited stops it all before anything is written.
+  // All files are read first, so that one invalid file stops the install before anything is written.
   for (const { file } of targets) readSettings(file)
   installClient(scope)
 
@@ -65,7 +68,7 @@ export async function installHooks({ scope = 'user', agents, dialogue }: Install
   await askConsent(dialogue)
 }
 
-/** Puts the agent's mod in place or takes it away, as the setting has it. */
+/** Installs or removes the agent's mod, according to the setting `mod`. */
 async function alignMod(setup: AgentSetup, found: FoundAgent | undefined): Promise<void> {
   const mod = await setup.mod?.()
   const news = readConfig(() => {}).mod ? mod?.install(found, launcherFile()) : mod?.remove()
@@ -134,7 +137,10 @@ export interface Installed {
   recipes: string[]
 }
 
-/** The settings files that apply here and hold something of ours. One that cannot be read holds nothing that runs. */
+/**
+ * Lists the settings files that apply here and contain our hooks or recipes. Unreadable files are skipped, because the
+ * agent ignores them too.
+ */
 export function installedHooks(): Installed[] {
   return setups.flatMap(placesOf).flatMap(({ setup, scope, file }) => {
     const owners = ownersIn(file)

@@ -48,7 +48,9 @@ export function without(text: string, value: Node): string {
   return before ? splice(text, endOf(before), endOf(item)) : splice(text, item.offset, (siblings[1] as Node).offset)
 }
 
-/** A bare `{}` shows no preference for one line. */
+/**
+ * Whether an empty container should stay on one line. A file that is only `{}` does not count as written on one line.
+ */
 const isOneLine = (text: string, empty: Node): boolean => !!empty.parent && !/[\r\n]/.test(text.trim())
 
 function marginAt(text: string, offset: number): string {

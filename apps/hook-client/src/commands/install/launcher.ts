@@ -76,7 +76,8 @@ fi`
 /** Copies the running client to where it outlives npx's cache, a deleted clone and a change of Node. */
 export function installClient(scope: Scope): void {
   const other = scope === 'project' && !isInUsualPlace() ? usualClient() : undefined
-  // Its hooks would start this installation from then on, and ring the wrong phone.
+  // That launcher belongs to another installation. Replacing it would make its hooks start this one, and ring the wrong
+  // phone.
   if (other && existsSync(other)) throw new Problem(words.usualPlaceTaken(usualLauncherFile(), other))
 
   const isExecutable = isSingleExecutable()
@@ -102,7 +103,10 @@ export function originalClient(): string {
   return recorded && existsSync(recorded) ? recorded : running
 }
 
-/** Writes nothing that is there already, so that it also works on a read-only home that has it. Returns whether it wrote. */
+/**
+ * Writes the file only if it differs, so that it also works on a read-only home that already has it. Returns whether it
+ * wrote.
+ */
 function place(file: string, content: Buffer, mode: number): boolean {
   const found = lstatSync(file, { throwIfNoEntry: false })
   const isInPlace = found?.size === content.length && (found.mode & mode) === mode && readFileSync(file).equals(content)

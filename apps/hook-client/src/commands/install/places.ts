@@ -51,7 +51,10 @@ export function fileFor(setup: AgentSetup, scope: Scope): string {
   return file
 }
 
-/** Every settings file that applies here, each once: in the home, the project's is the user's. */
+/**
+ * Lists each settings file that applies here once. In the home directory, the project's file and the user's are the
+ * same.
+ */
 export function placesOf(setup: AgentSetup): Place[] {
   const places = scopes.flatMap((scope) => {
     const file = setup.settingsFile(scope, projectRoot())

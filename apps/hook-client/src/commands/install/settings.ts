@@ -24,7 +24,7 @@ export interface EditedSettings {
 export const agentOf = (file: string): AgentSetup | undefined =>
   setups.find((setup) => scopes.some((scope) => setup.settingsFile(scope, dirname(dirname(file))) === file))
 
-/** Throws a `Problem` that names the line and the column. Comments are faults where they are for the agent. */
+/** Throws a `Problem` that names the line and the column. Comments are an error unless the agent accepts them. */
 export function checkSettings(text: string, file: string): void {
   const refuse = (offset: number, cause: string): never => {
     const lines = text.slice(0, offset).split(/\r\n|\n|\r/)
@@ -69,7 +69,7 @@ export function addHook(draft: EditedSettings, { event, matcher, hook }: NewHook
 
 /** Takes the hook out, and with it each container that was there only to hold it. */
 export function removeHook(draft: EditedSettings, { path }: FoundHook): void {
-  // A group is nothing without its hooks, whatever other keys it has.
+  // A group whose last hook is removed is removed too, whatever other keys it has.
   const isAlone = nodeAt(draft.text, path.slice(0, -1))?.children?.length === 1
   remove(draft, isAlone ? path.slice(0, -2) : path)
 }

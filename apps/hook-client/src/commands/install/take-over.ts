@@ -7,7 +7,7 @@ import { stateDir } from '../../system/paths.ts'
 import { ifThere } from '../../system/processes.ts'
 import { launcherFile } from './command-line.ts'
 
-/** Follows the replacement of the installed client by another version. */
+/** Runs after the installed client has been replaced by another version. */
 export function takeOver(): void {
   // The hooks of 0.1.0 left marker files for each other here, and in the machine's own folder.
   rmSync(join(stateDir(), 'conversations'), { recursive: true, force: true })

@@ -17,7 +17,7 @@ import { defineCommand } from '../cli/command.ts'
 import { ownPlace } from './place.ts'
 import { words } from './words.ts'
 
-/** How often in a row the link may fail under one call before that call is taken to be the cause. */
+/** After the link has failed this many times in a row under one call, the call is assumed to be the cause. */
 const ATTEMPTS = 3
 /** A link that held the call for this long did not fail because of it. */
 const INNOCENT_MS = 10_000

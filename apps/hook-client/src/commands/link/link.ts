@@ -38,6 +38,6 @@ async function serveLink(socket: string): Promise<void> {
     import('../../agents/claude/mod/service.ts'),
   ])
   await serve({ place, attach, launchers, routes: (link) => ({ ...hookRoutes(link), ...serveMods(link) }) })
-  // Its server is still listening, on a socket that no longer has a name.
+  // The link never closes its server (see `serve`), so the process would not exit by itself.
   process.exit(0)
 }

@@ -1,4 +1,4 @@
-// What `doctor` says about who this machine would take an answer from.
+// The checks with which `doctor` reports whose answers this machine would accept.
 import { historyOf, type Member, nameOf, type Roster, seqOf, usablePasskeys } from '#protocol'
 import { type Finding, fault, ok } from '../../agents/finding.ts'
 import type { Machine } from '../../machine/machine.ts'

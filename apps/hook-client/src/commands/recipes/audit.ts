@@ -15,7 +15,8 @@ export const run: RunRecipe = async (json) => {
   const activity = readActivity(json)
   if (!activity) return {}
   const line = JSON.stringify({ at: new Date().toISOString(), ...activity, directory, conversation, subagent })
-  // If two hooks both moved the full log away, the second would replace it with the first one's single line.
+  // Rotation takes a lock. If two hooks both rotated the log, the second would overwrite the full log with a single
+  // line.
   if (isFull(auditFile(), ROTATE_BYTES))
     await withLock(auditFile(), () => appendRotating(auditFile(), line, ROTATE_BYTES))
   else appendRotating(auditFile(), line, Infinity)

@@ -8,7 +8,7 @@ export const command = defineCommand({
   operands: 'list | add NAME | remove NAME',
   most: 2,
   summary: words.summary,
-  // Not with `columns`, whose Unicode tables would be loaded before each of the agent's commands.
+  // `columns` is not used here, because its Unicode tables would then be loaded before each of the agent's commands.
   details: `${recipeNames.map((name) => `  ${name.padEnd(7)}  ${words.does[name]}`).join('\n')}\n\n${words.details}`,
   options: {
     scope: { type: 'string', value: 'SCOPE', help: installWords.scopeOption },

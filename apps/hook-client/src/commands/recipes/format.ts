@@ -32,7 +32,7 @@ export const run: RunRecipe = async (json) => {
     timeout: CHILD_MS,
     killSignal: 'SIGKILL',
   })
-  // Half-way through a change a file often does not parse, which is nothing to interrupt anyone for.
+  // A failure is only logged, because a file often does not parse halfway through a change.
   if (status !== 0) log(`format: ${words.commandFailed(basename(program), error?.message ?? String(status))}`)
   return {}
 }

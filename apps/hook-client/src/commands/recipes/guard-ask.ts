@@ -10,7 +10,7 @@ import { words } from './words.ts'
 /** The agent is held up for as long as this waits for a relay that does not answer. */
 const PATIENCE_MS = 10_000
 
-/** Blocks, with this reason, on anything but the user's own allow. */
+/** Asks the user, and blocks the command with this reason unless they allow it. */
 export async function askToRun(json: unknown, reason: string): Promise<Output> {
   try {
     await requireUser()
@@ -24,7 +24,7 @@ export async function askToRun(json: unknown, reason: string): Promise<Output> {
     if (decision?.kind === 'allow') return allowed(words.userAllowed)
     return blocked(`${reason} ${decision?.kind === 'deny' ? words.userDenied(decision.reason) : words.nobodyAnswered}`)
   } catch (error) {
-    // The model reads this, and a cause may hold what the relay or its certificate says.
+    // The cause goes only to the log. The model reads the result, and the cause may quote the relay or its certificate.
     log(describe(error))
     return blocked(`${reason} ${words.couldNotAsk}`)
   }

@@ -18,7 +18,7 @@ export const run: RunRecipe = async (json, { glob = [] }) => {
   return reason ? blocked(words.protected(path, reason)) : {}
 }
 
-/** Judges both the path as it was given and where it leads, so that a link hides nothing in either direction. */
+/** Checks both the path as given and its real path, so that a symbolic link to or from a protected file is caught. */
 export function whyProtected(path: string, directory: string, root: string, globs: string[]): string | undefined {
   const reasons = [
     ...destinations(path, directory).map((target) => reasonFor(target, realPath(root), globs)),

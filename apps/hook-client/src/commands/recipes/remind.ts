@@ -6,7 +6,7 @@ import { CHILD_MS } from './deadlines.ts'
 import type { RunRecipe } from './recipe.ts'
 import { words } from './words.ts'
 
-/** A part that cannot be had is named in its place, and the others still reach the agent. */
+/** A missing file or a failed command is reported in its place, and the other parts still reach the agent. */
 export const run: RunRecipe = async (json, { text = [], file = [], command = [] }) => {
   const { root } = readScene(json).origin
   const parts = [

@@ -33,7 +33,7 @@ export const command = defineCommand({
     if (timeoutMs === 0 || timeoutMs > limits.requestMs) throw new UsageProblem(words.ask.badTimeout)
 
     const hasPhone = await requireUser()
-    // The desktop alone could only say no to this.
+    // A desktop notification could offer only "No" for this question.
     if (!hasPhone && !isOneTap({ subject }, undefined)) throw notPaired()
     return report(subject, await askUser(await sourceOf('ask'), { subject }, { timeoutMs, patienceMs: PATIENCE_MS }))
   },
@@ -59,7 +59,7 @@ function report(subject: Subject, decision: Decision | undefined): number {
   return decision.kind === 'deny' ? exitCodes.no : exitCodes.answered
 }
 
-/** A script gets the answer as it was given, and in no language but the user's own words. */
+/** Prints the answer for a script to read. It is never translated. */
 function print(answer: string): void {
   if (process.stdout.isTTY) say(answer)
   else process.stdout.write(`${answer}\n`)

@@ -48,16 +48,19 @@ export async function runChild(argv: string[], lineCount: number, inheritance: I
   forwarding.stop()
   const { lines = [], loss } = (await output?.finish()) ?? {}
   if (loss) warn(words.run.outputLost(loss.message))
-  // On its own, the command would have met that failure itself.
+  // Lost output is a failure, because without nodbell the command would have got the write error itself.
   if (loss && ending.code === 0) ending = { code: 1 }
   const byKeyboard = forwarding.wasTyped && ending.code !== 0
   return { ...ending, durationMs, byKeyboard, lines: notStarted ? [notStarted] : lines }
 }
 
-/** Dies of the child's signal, so that a shell's loop stops as it would have. Otherwise returns the exit code. */
+/**
+ * Kills this process with the signal that killed the child, so that a shell loop stops as it would without nodbell.
+ * Otherwise returns the exit code.
+ */
 export function endLike({ code, signal }: Outcome): number {
   if (!signal) return code
-  // Node ignores or handles some signals. Once a listener has come and gone, they are fatal again.
+  // Node ignores or handles some signals. Adding and removing a listener restores the default action.
   if (signal !== 'SIGKILL') process.on(signal, () => {}).removeAllListeners(signal)
   process.kill(process.pid, signal)
   return code

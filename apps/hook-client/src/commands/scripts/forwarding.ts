@@ -15,7 +15,7 @@ export interface Forwarding {
   stop(): void
 }
 
-/** Sees to it that the child gets each of these signals once. It may be called before the child is started. */
+/** Ensures that the child gets each of these signals exactly once. It may be called before the child is started. */
 export function forwardSignals(signals: Signal[], child: () => ChildProcess | undefined): Forwarding {
   let isStopped = false
   const replace = (): void => {

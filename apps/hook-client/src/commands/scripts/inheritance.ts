@@ -20,7 +20,10 @@ export interface Inheritance {
   descriptors: number[]
 }
 
-/** To be called before this process opens anything. From then on, it ignores what its caller had it ignore. */
+/**
+ * Must be called before this process opens any file. From then on, it ignores the signals that its caller had set to be
+ * ignored.
+ */
 export function takeInheritance(): Inheritance {
   const inheritance = { descriptors: inheritedDescriptors(), ignored: ignoredSignals() }
   for (const signal of inheritance.ignored) process.on(signal, () => {})
@@ -37,8 +40,9 @@ export function ignoring(ignored: Signal[], argv: string[]): string[] {
 }
 
 /**
- * Node resets every signal before any script runs. The launcher looks first. Without it, only an ignored hang-up
- * leaves traces: the shell names `nohup` as the program that it started, or the parent ignores hang-ups too.
+ * Node resets every signal before any script runs, so the launcher records the ignored ones first. Without the
+ * launcher, only an ignored SIGHUP can be inferred: the shell names `nohup` as the program that it started, or the
+ * parent ignores SIGHUP too.
  */
 function ignoredSignals(): Signal[] {
   const heeded = process.env.NODBELL_HEEDED_SIGNALS?.split('\n')

@@ -7,7 +7,7 @@ import type { Readable } from 'node:stream'
 import { isatty } from 'node:tty'
 import { createTail, KEPT_BYTES, type Tail } from './tail.ts'
 
-/** A child's standard output and error, on their way to this process's. */
+/** Copies a child's standard output and error to this process's. */
 export interface Tap {
   stdio: (number | 'pipe')[]
   follow(child: ChildProcess): void
@@ -78,13 +78,18 @@ async function linesAdded(descriptor: number, formerSize: number, tail: Tail): P
   }
 }
 
-/** Then one pipe serves both, which keeps their lines in order. */
+/**
+ * Whether standard output and error go to the same place. One pipe then serves both, which keeps their lines in order.
+ */
 function goToOnePlace(): boolean {
   const [output, errors] = [fstatSync(1), fstatSync(2)]
   return output.dev === errors.dev && output.ino === errors.ino
 }
 
-/** Node's own pipes are sockets, and on Linux `echo > /dev/stderr` fails on a socket. Undefined where they must do. */
+/**
+ * Makes real pipes, because Node's are sockets, and on Linux `echo > /dev/stderr` fails on a socket. Returns undefined
+ * if it cannot.
+ */
 function realPipes(count: number): Pipe[] | undefined {
   if (process.platform !== 'linux' || count === 0) return undefined
   let directory = ''
@@ -103,7 +108,7 @@ function realPipes(count: number): Pipe[] | undefined {
   }
 }
 
-/** Starts to copy, no faster than the reader reads. Returns the step that finishes it. */
+/** Starts to copy, with backpressure. Returns the function that finishes the copy. */
 function copy(source: Readable, descriptor: number, tail: Tail): Finish {
   const target = descriptor === 1 ? process.stdout : process.stderr
   const closed = new Promise((resolve) => source.on('close', resolve))
@@ -137,7 +142,9 @@ function copy(source: Readable, descriptor: number, tail: Tail): Finish {
   }
 }
 
-/** What the child left running goes on writing after nodbell has exited, and must not die of a broken pipe. */
+/**
+ * Keeps the pipe open for background processes that the child left, so that they do not get SIGPIPE when nodbell exits.
+ */
 function handOver(source: Readable, descriptor: number): void {
   source.pause().read()
   spawn('cat', { stdio: [source, descriptor, 'ignore'], detached: true })

@@ -25,7 +25,7 @@ export function createTail(count: number): Tail {
     },
     lines() {
       const written = kept.toString('utf8', 0, size).trimEnd().split('\n')
-      // The first has lost its beginning.
+      // The first line is dropped, because its beginning was cut off.
       if (!isWhole && written.length > 1) written.shift()
       const lines: string[] = []
       while (written.length > 0 && lines.length < count) {

@@ -74,7 +74,10 @@ function wholePaths(typed: string): string {
   return folders.join(':')
 }
 
-/** Starts the link, which then stays, and names what would still keep a device from starting an agent. */
+/**
+ * Starts the link, which then keeps running, and reports anything that would still stop a device from starting an
+ * agent.
+ */
 async function awaitStarts(): Promise<void> {
   const pairing = readPairing()
   if (!pairing) return warn(words.startsNeedPairing)

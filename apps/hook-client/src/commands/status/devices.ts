@@ -9,7 +9,10 @@ export interface DeviceHealth {
   text: string
 }
 
-/** Every device whose answers this machine would accept: by its own roster, whichever ones the relay lists. */
+/**
+ * Lists every device whose answers this machine would accept. It goes by the machine's own roster, and not by the
+ * relay's list.
+ */
 export async function deviceHealth(machine: Machine, signal: AbortSignal): Promise<DeviceHealth[]> {
   const roster = await machine.sync(undefined, signal)
   const { devices } = await machine.call(api.readPushStatus, {}, signal)
