@@ -47,7 +47,7 @@ describe.skipIf(missing('chromium'))('remote control', () => {
 
   const shows = (text) => page.getByRole('main').getByText(text).first().waitFor()
   const box = () => page.getByRole('textbox', { name: 'Message' })
-  const entry = (kind, id, text) => ({ kind, id, text, at: Date.now() })
+  const entry = (kind, id, text) => ({ kind, id, text, at: Date.now() - 1 })
   const notice = (name, body) =>
     send(machine, { conversation: name, request: false, urgency: 'normal', context: { agent: 'Claude Code' }, body })
   const passesAxe = async () => expect(await axeFindings(page)).toEqual([])
@@ -226,6 +226,7 @@ describe.skipIf(missing('chromium'))('remote control', () => {
       await notice('Once', { subject: { kind: 'finished', message: 'Now there are 13.', running: [] } })
       await shows('Now there are 13.')
       expect(await page.getByText('There are 12.').count()).toBe(1)
+      expect(await page.getByText('2 files changed').count()).toBe(0)
     })
   })
 

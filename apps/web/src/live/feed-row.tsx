@@ -118,7 +118,7 @@ function ToolLine({ entry, request, target, isWorking }: RowProps<'tool'>): JSX.
           <Exact text={summary} />
         </code>
         {(isRunning || state === 'failed') && <span class="spoken"> {t.tool[isRunning ? 'running' : 'failed']}</span>}
-        {request && decision && <span class="answered"> {verbOf(request)}</span>}
+        {request && decision && !isRunning && <span class="answered"> {verbOf(request)}</span>}
         {isRunning && startedAt !== undefined && <Elapsed since={startedAt} />}
       </button>
       {isOpen && request && <Entry event={request} />}

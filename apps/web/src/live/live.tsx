@@ -71,6 +71,7 @@ export function useLive(conversation: Conversation, events: StoredEvent[]): Live
 
   const settled = useSettledRequests(events, entries)
   const inCalls = new Set(entries.map(({ id, kind }) => kind === 'tool' && settled.get(id)))
+  const lastFinished = events.findLast(({ preview }) => preview.kind === 'finished')
   const shared = { target, isWorking, opensFiles: can(conversation, 'files') }
   const rows: Row[] = [
     ...(before === undefined ? [] : [{ key: 'older', at: since, node: <Older feed={feed} />, isControl: true }]),
@@ -100,7 +101,7 @@ export function useLive(conversation: Conversation, events: StoredEvent[]): Live
       const { kind } = event.preview
       if (inCalls.has(event)) return null
       if (!isInFeed(event)) return undefined
-      if (kind === 'finished') return <TurnEnd event={event} />
+      if (kind === 'finished') return <TurnEnd event={event} isLatest={event === lastFinished} />
       return kind === 'working' || kind === 'said' ? null : undefined
     },
     foot: (

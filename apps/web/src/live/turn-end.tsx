@@ -9,8 +9,11 @@ import type { StoredEvent } from '../store/stored-event.ts'
 import { Exact } from '../ui/visible.tsx'
 import { ChangesLink } from './follow-ups.tsx'
 
-/** A finished turn whose message the feed already shows: how long it took, what still runs, and what is changed. */
-export function TurnEnd({ event }: { event: StoredEvent }): JSX.Element {
+/**
+ * A finished turn whose message the feed already shows: how long it took, what still runs, and what is changed. The
+ * changes are the whole project's, so only the latest turn shows them.
+ */
+export function TurnEnd({ event, isLatest }: { event: StoredEvent; isLatest: boolean }): JSX.Element {
   const { opened } = useBody(event)
   const body = opened?.known ? opened.body : undefined
   if (body?.files || hasTyped(event.id)) return <Card event={event} />
@@ -23,7 +26,7 @@ export function TurnEnd({ event }: { event: StoredEvent }): JSX.Element {
           {cardWords.card.running}: <Exact text={running.join(', ')} />
         </small>
       )}
-      <ChangesLink event={event} changes={changes} />
+      {isLatest && <ChangesLink event={event} changes={changes} />}
     </div>
   )
 }
