@@ -21,6 +21,9 @@ export type Stage = {
   pushed: string[]
 }
 
+/** A relay that never recovers must fail the run, and not hold it for ever. */
+const giveUp = (): AbortSignal => AbortSignal.timeout(120_000)
+
 /** `keep` is given each thing that has to be stopped in the end. */
 export async function setStage(
   setup: Setup,
@@ -44,7 +47,7 @@ export async function setStage(
     const made = push.subscribe(undefined, ({ text }) => pushed.push(JSON.parse(text).notification.data.push))
     subscriptions[target] = made
     const device = devices[target] as Connection
-    await retry(() => device.call(api.subscribe, { endpoint: made.endpoint, ...made.keys }))
+    await retry(() => device.call(api.subscribe, { endpoint: made.endpoint, ...made.keys }), giveUp())
   }
   await Promise.all([subscribe(0), subscribe(1)])
 
@@ -56,7 +59,7 @@ export async function setStage(
     subscription.replyAlways(reply)
     await sleep(400)
     if (!isMet()) {
-      await retry(() => device.call(api.testPush, { id: device.self.id })).catch((error) => {
+      await retry(() => device.call(api.testPush, { id: device.self.id }), giveUp()).catch((error) => {
         // A 410 may have ended the subscription meanwhile.
         if (!isMet()) throw error
       })
