@@ -140,6 +140,9 @@ describe('the link', () => {
 
   test('is started once by 50 hooks at once', async () => {
     const { sandbox, phone } = await openDesk(services)
+    const [client, starts] = [join(sandbox.nodbellHome, 'bin/nodbell.cjs'), join(sandbox.dir, 'starts')]
+    const count = `if (process.argv.at(-1).startsWith('--serve')) require('fs').appendFileSync('${starts}', '.');`
+    fs.writeFileSync(client, read(client).replace('\n', `\n${count}\n`))
     const hooks = Array.from({ length: 50 }, (_, index) =>
       startHook(sandbox, payload('SessionStart.startup', { session_id: `s${index}` })),
     )
@@ -147,6 +150,17 @@ describe('the link', () => {
     await expect.poll(async () => (await statuses(phone)).length, { interval: 300 }).toBe(50)
     expect(linksIn(sandbox)).toHaveLength(1)
     expect(new Set((await statuses(phone)).map(({ link }) => link)).size).toBe(1)
+    // On a busy computer, a link that is slow to answer is taken for a hung one and replaced.
+    expect(read(starts).length).toBeLessThan(4)
+  })
+
+  test('is replaced by a newer client that is installed elsewhere, and not by an older one', async () => {
+    const { sandbox } = await openDesk(services)
+    const [installed, newer] = [join(sandbox.nodbellHome, 'bin/nodbell.cjs'), join(sandbox.dir, 'newer.cjs')]
+    fs.writeFileSync(newer, read(installed).replace(/(version = ")\d+\.\d+\.\d+"/, '$199.0.0"'))
+    await startLink(sandbox)
+    for (const client of [newer, installed]) await sandbox.run(process.execPath, [client, 'link', '--start'])
+    expect((await sandbox.nodbell(['status'])).stdout).toContain('running (99.0.0')
   })
 
   test('gives way to a newer client, and no waiting request is lost', async () => {
@@ -224,6 +238,15 @@ describe('where the socket is', () => {
     const env = { NODBELL_HOST: 'h'.repeat(150) }
     await expectAnswerable(desk, 'make', env)
     expect(linkOf(desk.sandbox, env.NODBELL_HOST)).toBeDefined()
+    expect((await desk.sandbox.nodbell(['status'], { env })).stdout).toMatch(/Link +running/)
+  })
+
+  test('a folder that others can write to gets no link, and the hook asks by itself', async () => {
+    const desk = await openDesk(services)
+    fs.mkdirSync(folderOf(desk.sandbox), { recursive: true })
+    fs.chmodSync(folderOf(desk.sandbox), 0o777)
+    await expectAnswerable(desk, 'make')
+    expect(linksIn(desk.sandbox)).toEqual([])
   })
 
   test('two hosts on one home each have their own link', async () => {
@@ -296,6 +319,7 @@ describe('a caller on the socket', () => {
       for (const junk of ['', '\0\0\0', '[[[', 'null', `claude\x001\x001\0\0\0${'['.repeat(100_000)}`])
         await post(sandbox, path, junk)
     }
+    expect(await post(sandbox, '/notice', ' '.repeat(limits.hookInputBytes + 100_000))).toContain('too_large')
     const large = startHook(sandbox, run('a;'.repeat(limits.hookInputBytes / 2 - 1000), 'large'))
     const tooLarge = startHook(sandbox, run('a'.repeat(limits.hookInputBytes + 100_000), 'larger'))
     await waitForCard(phone, ({ preview }) => preview.kind === 'oversized')

@@ -2,7 +2,7 @@
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { limits, randomId, sendAnswer } from '#protocol'
+import { limits, pause, randomId, sendAnswer } from '#protocol'
 import { cards, linkOf, startHook, waitForCard, waitForEnd, waitForStatus } from '../rigs/machine.ts'
 import { draftOf } from '../rigs/members.ts'
 import { startMiddleman } from '../rigs/middleman.ts'
@@ -124,6 +124,17 @@ describe('a waiting request', () => {
     expect(await printed(hook)).toBeUndefined()
     await waitForCard(phone, ({ id, record }) => id === card.id && record.state === 'withdrawn')
   })
+})
+
+test('a run with no terminal does not end before a slow relay has its last notice', async () => {
+  const { sandbox, phone, middleman } = await watchedDesk()
+  const run = (name) => startHook(sandbox, event(name), { CLAUDE_CODE_SESSION_ATTENDED: '0' }).exited
+  await run('UserPromptSubmit')
+  await waitForStatus(phone, ({ state }) => state === 'working')
+  middleman.lie(/batch$/, () => pause(300))
+  await run('Stop')
+  expect((await run('SessionEnd.other')).code).toBe(0)
+  expect((await cards(phone)).at(-1).preview.kind).toBe('finished')
 })
 
 test("a conversation's end is told by the next link, if the relay was away until this one had gone", async () => {
