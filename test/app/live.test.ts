@@ -50,6 +50,7 @@ describe.skipIf(missing('chromium'))('remote control', () => {
   const entry = (kind, id, text) => ({ kind, id, text, at: Date.now() - 1 })
   const notice = (name, body) =>
     send(machine, { conversation: name, request: false, urgency: 'normal', context: { agent: 'Claude Code' }, body })
+  const isAboveDock = async (part) => (await part.boundingBox()).y < (await page.locator('.dock').boundingBox()).y
   const passesAxe = async () => expect(await axeFindings(page)).toEqual([])
 
   async function open(name, status = {}, firstPiece = {}, on = link) {
@@ -101,8 +102,7 @@ describe.skipIf(missing('chromium'))('remote control', () => {
       link.on.detail = () => taken({ input: 'npm test -- cart', result: '214 passed' })
       await conversation.feed({ entries: [{ ...call, state: 'done' }] })
       await shows('214 passed')
-      const [result, dock] = [page.getByText('214 passed'), page.locator('.dock')]
-      await expect.poll(async () => (await result.boundingBox()).y < (await dock.boundingBox()).y).toBe(true)
+      await expect.poll(() => isAboveDock(page.getByText('214 passed'))).toBe(true)
       await passesAxe()
 
       await app.go()
@@ -250,6 +250,19 @@ describe.skipIf(missing('chromium'))('remote control', () => {
       await conversation.feed({ entries: [entry('prompt', 'p', order.text), entry('text', 's', 'On it.')] })
       await shows('On it.')
       expect(await page.getByText(order.text).count()).toBe(1)
+    })
+
+    test('comes into view, also below a request that waits', async () => {
+      const entries = Array.from({ length: 20 }, (_, step) => entry('prompt', `${step}`, `Step ${step}.`))
+      await open('Interrupting', {}, { entries })
+      await shows('Step 19.')
+      const { draft } = await send(machine, { conversation: 'Interrupting' })
+      onTestFinished(() => sendReceipt(machine, draft.id, { state: 'withdrawn', reason: 'terminal' }))
+      await app.button('More options').waitFor()
+      link.on.say = () => ({ state: 'queued' })
+      await say('Why that?')
+      await link.next('say')
+      await expect.poll(() => isAboveDock(page.getByText('Queued'))).toBe(true)
     })
 
     test('that has no receipt is not confirmed, outlives a reload, and is sent again under the same id', async () => {

@@ -45,7 +45,9 @@ export function MessageBox({ conversation }: { conversation: Conversation }): JS
     const sending = sayOnce(conversation, to, message)
     setMessageDraft(key, '')
     void setAttachments(database, key, [])
-    if (route.value.screen === 'conversation') scrollTo(0, document.documentElement.scrollHeight)
+    // By the next frame, the message has its row.
+    if (route.value.screen === 'conversation')
+      requestAnimationFrame(() => scrollTo(0, document.documentElement.scrollHeight))
     // Nothing has left, so it all goes back into the box, ahead of whatever has been typed since.
     await sending.catch((error) => {
       setMessageDraft(key, [message.text, messageDraft(key)].filter(Boolean).join('\n'))
