@@ -48,6 +48,7 @@ describe.skipIf(missing('chromium'))('remote control', () => {
   const shows = (text) => page.getByRole('main').getByText(text).first().waitFor()
   const box = () => page.getByRole('textbox', { name: 'Message' })
   const entry = (kind, id, text) => ({ kind, id, text, at: Date.now() - 1 })
+  const screenful = () => Array.from({ length: 20 }, (_, step) => entry('prompt', `${step}`, `Step ${step}.`))
   const notice = (name, body) =>
     send(machine, { conversation: name, request: false, urgency: 'normal', context: { agent: 'Claude Code' }, body })
   const isAboveDock = async (part) => (await part.boundingBox()).y < (await page.locator('.dock').boundingBox()).y
@@ -81,7 +82,7 @@ describe.skipIf(missing('chromium'))('remote control', () => {
   describe('the feed', () => {
     test('shows prompts, streaming text and tool calls that open, and stops when nobody looks', async () => {
       const usage = { model: 'opus', mode: 'auto', contextTokens: 50_000, contextWindow: 200_000, costUsd: 0.5 }
-      const entries = [entry('prompt', 'p', 'Fix the cart')]
+      const entries = [...screenful(), entry('prompt', 'p', 'Fix the cart')]
       const conversation = await open('Watching', { state: 'working', turn: 't' }, { entries, usage })
       await shows('Fix the cart')
       await shows('opus · Auto mode · 25% context · $0.50')
@@ -253,8 +254,7 @@ describe.skipIf(missing('chromium'))('remote control', () => {
     })
 
     test('comes into view, also below a request that waits', async () => {
-      const entries = Array.from({ length: 20 }, (_, step) => entry('prompt', `${step}`, `Step ${step}.`))
-      await open('Interrupting', {}, { entries })
+      await open('Interrupting', {}, { entries: screenful() })
       await shows('Step 19.')
       const { draft } = await send(machine, { conversation: 'Interrupting' })
       onTestFinished(() => sendReceipt(machine, draft.id, { state: 'withdrawn', reason: 'terminal' }))
