@@ -265,7 +265,7 @@ describe.skipIf(missing('chromium'))('remote control', () => {
       await expect.poll(() => isAboveDock(page.getByText('Queued'))).toBe(true)
     })
 
-    test('that has no receipt is not confirmed, outlives a reload, and is sent again under the same id', async () => {
+    test('that has no receipt is not confirmed, outlives a reload, shows on Home, and is sent again under the same id', async () => {
       await open('Silent')
       link.on.say = () => undefined
       await say('Are you there?')
@@ -273,6 +273,8 @@ describe.skipIf(missing('chromium'))('remote control', () => {
       await page.reload()
       await shows('Not confirmed')
       await passesAxe()
+      await app.go()
+      await page.getByRole('link', { name: 'Message not confirmed · Are you there?' }).click()
       link.on = {}
       await app.button('Send again').click()
       expect(await link.next('say')).toMatchObject({ id: first.id, order: first.order })

@@ -4,6 +4,7 @@ import { roughly } from '../language/time.ts'
 import { common } from '../language/words.ts'
 import { AddButton } from '../pairing/add-button.tsx'
 import type { Conversation } from '../store/conversations.ts'
+import { messagesTo } from '../store/messages.ts'
 import { useSession } from '../store/session.ts'
 import { isTrouble } from '../store/sync.ts'
 import { Icon } from '../ui/icon.tsx'
@@ -76,7 +77,8 @@ function Row({ conversation }: { conversation: Conversation }): JSX.Element {
   const { mutedMachines, mutedThreads } = choices.preferences.value
   const hasFailed = !!status?.failure && latest?.kind === 'failed'
   const kind = state === 'idle' || state === 'ended' ? 'said' : 'message'
-  const line = waiting?.preview ?? (status?.line && !hasFailed ? { kind, text: status.line } : latest)
+  const unsent = waiting ? undefined : unsentIn(conversation)
+  const line = waiting?.preview ?? unsent ?? (status?.line && !hasFailed ? { kind, text: status.line } : latest)
   return (
     <li>
       <a href={`#/conversation/${key}`} class="item" aria-current={route.value.id === key ? 'page' : undefined}>
@@ -99,11 +101,18 @@ function Row({ conversation }: { conversation: Conversation }): JSX.Element {
           )}
           <time dateTime={new Date(since).toISOString()}>{roughly(now.value - since) ?? common.time.now}</time>
         </small>
-        <small class={hasFailed ? 'clipped last wrong' : 'clipped last'}>{line && <Gist of={line} />}</small>
+        <small class={hasFailed || unsent ? 'clipped last wrong' : 'clipped last'}>{line && <Gist of={line} />}</small>
         {isUnread && <Unread />}
       </a>
     </li>
   )
+}
+
+/** The last message, if the agent may not have it. Whoever sent it and locked the phone would otherwise wait in vain. */
+function unsentIn(conversation: Conversation): { kind: string; title: string; text: string } | undefined {
+  const last = messagesTo(conversation).at(-1)
+  if (last?.state !== 'unconfirmed' && last?.state !== 'refused') return undefined
+  return { kind: 'message', title: t.home.unsent[last.state], text: last.text }
 }
 
 export function Title({ of: { title, context, machine } }: { of: Conversation }): JSX.Element {

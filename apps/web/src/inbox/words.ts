@@ -16,6 +16,7 @@ const en = {
     messages: 'Messages',
     unread: 'Unread',
     muted: 'Muted',
+    unsent: { unconfirmed: 'Message not confirmed', refused: 'Message refused' },
     dismissAll: (count: number): string => `Dismiss ${plural(count, 'notice')}`,
     calm: {
       live: pair('All clear', 'No agent is waiting for you.'),
@@ -57,6 +58,7 @@ const ja: typeof en = {
     messages: 'メッセージ',
     unread: '未読',
     muted: 'ミュート中',
+    unsent: { unconfirmed: 'メッセージが未確認', refused: 'メッセージが受付不可' },
     dismissAll: (count) => `お知らせ${count}件を確認`,
     calm: {
       live: ['対応待ちはありません', '必要になったら、ここに表示されます。'],

@@ -39,7 +39,7 @@ const en = {
     conversation_muted: 'Its conversation was muted.',
     quiet_hours: 'It came during quiet hours.',
     snooze: 'It came during a snooze.',
-    typing: 'It was held while you typed in its terminal.',
+    typing: 'Its machine held it, because you were typing there or another hook could still answer.',
     in_use: 'It was held while you used the app.',
   },
   refusals: {
@@ -87,7 +87,7 @@ const ja: typeof en = {
     conversation_muted: '会話がミュート中でした。',
     quiet_hours: 'おやすみ時間中でした。',
     snooze: '一時停止中でした。',
-    typing: 'ターミナルで入力中だったため、保留しました。',
+    typing: 'ターミナルで入力中だったか、ほかのフックが応答する可能性があったため、マシンが保留しました。',
     in_use: 'アプリを使用中だったため、保留しました。',
   },
   refusals: {

@@ -1,6 +1,7 @@
 // What the user writes to a conversation: the draft in its box, and the messages that have left the box.
 import { signal } from '@preact/signals'
 import type { FileRef, Outcome, Status } from '#protocol'
+import type { Conversation } from './conversations.ts'
 import { messageKey, sentKey } from './drafts.ts'
 import { save, saved } from './saved.ts'
 
@@ -62,8 +63,9 @@ function withState(message: Message, status: Status | undefined, isReachable: bo
   return { ...message, state: state === 'queued' && !isReachable ? 'unconfirmed' : state }
 }
 
-export function messagesTo(conversation: string, status: Status | undefined, isReachable: boolean): Message[] {
-  return sentTo(conversation).map((message) => withState(message, status, isReachable))
+export function messagesTo({ key, status, state }: Conversation): Message[] {
+  const isReachable = state === 'working' || state === 'needs_you' || state === 'idle'
+  return sentTo(key).map((message) => withState(message, status, isReachable))
 }
 
 /**
