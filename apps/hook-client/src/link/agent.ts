@@ -22,7 +22,7 @@ export interface Origin {
   terminals?: number[] | undefined
   /** Whether a person runs it. Undefined when the agent does not say. */
   attended: boolean | undefined
-  /** The permission modes that its hooks have told of in this process, in the agent's own words. The latest is last. */
+  /** The permission modes that this process's hooks have reported, under the agent's own names, oldest first. */
   modes?: string[] | undefined
   /** The file of its transcript. */
   transcript?: string | undefined
@@ -90,7 +90,10 @@ export interface Controls {
   modes?: string[] | undefined
   /** When the agent will give up on its prompt for that action, if it will. */
   deadlineOf?(action: Action): Promise<Body['deadline']>
-  /** Has the agent try a blocked action again, and ask about it if it does so within `withinMs`. */
+  /**
+   * Asks the agent to retry a blocked action. If it does so within `withinMs`, the call becomes a request instead of
+   * being blocked.
+   */
   retry?: ((action: Action, summary: string, withinMs: number) => Promise<void>) | undefined
   /** Sends the agent a message as if the user had typed it. Resolves once the agent has accepted it. */
   say?: ((text: string) => Promise<void>) | undefined

@@ -6,7 +6,7 @@ import { SILENCE_MS } from './wire.ts'
 
 export interface Calling {
   signal?: AbortSignal | undefined
-  /** Is given the first line of a reply that may take a while. */
+  /** Is called with the first line of a reply, which arrives long before the result. */
   onBegin?(line: string): void
 }
 

@@ -48,7 +48,7 @@ export interface Note {
   /** The times of its last status, by the wall clock. */
   at: number
   since: number
-  /** The `at` of the status that told of its end, once the relay has that. */
+  /** The `at` of the status that reported its end, once the relay has accepted that. */
   endSentAt?: number
 }
 
@@ -244,7 +244,7 @@ export function openConversation(services: Services, note: Note, wake: () => voi
     reportBlock(given, action, name) {
       const [id, body] = [eventIdOf(name), withinLimit(given)]
       observe({ type: 'notice', id, body, urgency: 'none' })
-      // What a card cannot show whole cannot be allowed from it.
+      // An action that the card cannot show whole is not offered for "Allow once".
       if (action && fits(body, { kind: 'allow' })) blocks.add({ event: eventIdOf(id), body, action })
     },
     async update(origin) {

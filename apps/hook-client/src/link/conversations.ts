@@ -79,7 +79,10 @@ export function createConversations(services: Services, attach: (conversation: C
     if (any) schedule(any)
   }
 
-  /** After /clear or /resume, the conversation that has just ended in that terminal says which one took its place. */
+  /**
+   * After /clear or /resume, this links the conversation that has just ended in that terminal to the one that replaced
+   * it.
+   */
   async function pointTo(next: Conversation): Promise<void> {
     const { pid, terminals } = next.origin
     if (next.extras.next) next.setExtras({ next: undefined })
@@ -130,7 +133,8 @@ export function createConversations(services: Services, attach: (conversation: C
     restore() {
       for (const note of services.notes.all<Note>('conversations')) {
         const requests = note.state.requests.flatMap((request) => afterRestart(request, steadyNow()) ?? [])
-        // Whether the agent has taken the queued ones since is not known.
+        // Queued messages are dropped from the status, because it is not known whether the agent has accepted them
+        // since.
         const messages = note.extras.messages.filter(({ state }) => state !== 'queued')
         const conversation = add({ ...note, state: { ...note.state, requests }, extras: { ...note.extras, messages } })
         if (isBusy(conversation)) schedule(conversation)

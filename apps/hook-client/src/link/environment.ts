@@ -35,7 +35,7 @@ export const CALLER_VARIABLES = [
 const pick = (env: Environment, isWanted: (name: string) => boolean): Environment =>
   Object.fromEntries(Object.entries(env).filter(([name, value]) => value && isWanted(name)))
 
-/** The link has a working directory of its own, so the client's folder is named by its whole path. */
+/** NODBELL_HOME is made absolute, because the link runs in another working directory. */
 export function linkEnvironment(env: Environment): Environment {
   return pick({ ...env, NODBELL_HOME: env.NODBELL_HOME && resolve(env.NODBELL_HOME) }, (name) => KEPT.test(name))
 }

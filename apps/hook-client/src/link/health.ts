@@ -5,7 +5,7 @@ import { steadyNow } from './clock.ts'
 
 /** Whether the relay can be reached, as the link's calls have found. */
 export interface Health {
-  /** Watches a call that the relay answers at once, so that its silence counts as an outage too. */
+  /** Tracks a call that should return quickly, so that a slow one counts as an outage too. */
   during<T>(call: Promise<T>): Promise<T>
   succeed(): void
   fail(error: unknown): void
@@ -13,7 +13,7 @@ export interface Health {
   outageMs(): number
   /** Why the last call failed, if it did. */
   error(): unknown
-  /** Adds a listener for failures that trying again will not end, such as the machine's removal. */
+  /** Adds a listener for permanent failures, such as the machine's removal from the account. */
   onRefusal(listener: (error: unknown) => void): void
 }
 

@@ -29,7 +29,7 @@ export interface Link extends Services {
 }
 
 export interface LinkOptions {
-  /** Without one, it runs inside its caller. */
+  /** Without a place, the link runs inside its caller's process. */
   place?: Place
   /** Gives a conversation the controls of its adapter. */
   attach?(conversation: Conversation, link: Link): void
@@ -37,7 +37,7 @@ export interface LinkOptions {
   launchers?: ReadonlyMap<string, Launcher>
 }
 
-/** How long a script gets to come back to a link that has started again, before its card counts as dead. */
+/** How long a script has to reconnect to a restarted link, before its card is withdrawn. */
 const RETURN_MS = 10 * SECOND
 
 export function openLink({ place, attach, launchers = new Map() }: LinkOptions = {}): Link {

@@ -14,7 +14,7 @@ import { enqueue, type Queued, queuedFiles, readQueued } from './queue.ts'
 import { words } from './words.ts'
 
 export interface Notices {
-  /** For what no caller waits on. It never throws: a failure is logged. */
+  /** Queues and sends a notice that no caller waits for. It logs a failure, and never throws. */
   post(draft: EventDraft, holdMs: number): void
   /** For a script. Resolves to why the notice was only queued, if it was. Rejects when it was neither sent nor queued. */
   send(draft: EventDraft, patienceMs: number): Promise<unknown>
@@ -24,7 +24,7 @@ export interface Notices {
 }
 
 export function createNotices(machine: string, outbox: Outbox): Notices {
-  /** The keys of the parcels that have a file, by that file. */
+  /** Maps each queue file to the key of its parcel in the outbox. */
   const filed = new Map<string, string>()
 
   function parcelOf(item: Queued, holdMs = 0): Parcel {
@@ -55,7 +55,8 @@ export function createNotices(machine: string, outbox: Outbox): Notices {
       path = file(item, parcel.key, false)
     } catch (error) {
       log(describe(error))
-      // On a full disk it is sent from memory. Only a full queue, which bounds that memory too, loses it.
+      // On a full disk the item is still sent from memory. It is dropped only if the queue is full, which also bounds
+      // that memory.
       if (error instanceof Problem && outbox.size() > queuedFiles(machine).length) return
     }
     void outbox.send(parcel).then((delivery) => forget(item, path, delivery))

@@ -51,7 +51,7 @@ export interface Outbox {
 interface Entry {
   parcel: Parcel
   isLate: boolean
-  /** Until when the relay has its files. It is 0 while they are on their way. */
+  /** When its uploaded files expire at the relay. It is 0 during the upload. */
   uploadedUntil?: number
   resolve(delivery: Delivery): void
 }
@@ -81,7 +81,10 @@ export function createOutbox(link: string, machineNow: () => Promise<Machine>, h
     entry.parcel.onDelay?.(error)
   }
 
-  /** The relay keeps a file without its event for some minutes only, so after an outage it is sent again. */
+  /**
+   * Files are uploaded again after a long outage, because the relay keeps a file without its event for only a few
+   * minutes.
+   */
   function isReady(entry: Entry): boolean {
     const { parcel, uploadedUntil } = entry
     if (!parcel.upload || steadyNow() < (uploadedUntil ?? 0)) return true

@@ -21,13 +21,13 @@ export interface Polling {
   machine(): Promise<Machine>
   health: Health
   /**
-   * Is called before each poll. `isFresh` means that it is the first, or the first since a failure.
-   * What it returns takes the poll's result, and resolves to whether the next poll must return at once.
+   * Is called before each poll. `isFresh` means that this is the first poll, or the first since a failure. It returns
+   * the handler for the poll's result, which resolves to true if the next poll must return at once.
    */
   expect(isFresh: boolean): (result: PollResult, roster: Roster) => Promise<boolean>
 }
 
-/** A relay that returns at once, time after time, must not make the link spin. */
+/** The shortest time between polls, which prevents a busy loop if the relay keeps returning at once. */
 const QUICKEST_MS = 10
 const REFUSED_PAUSE_MS = 30 * SECOND
 /** A poll that fails after this long may have been cut by a proxy while the relay was holding it open. */

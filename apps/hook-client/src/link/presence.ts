@@ -5,7 +5,10 @@ import type { Keyboard } from './core/moment.ts'
 /** The terminals that these processes read from. */
 export const terminalsOf = (pids: number[]): string[] => pids.flatMap((pid) => terminalOf(pid) ?? [])
 
-/** When one of the terminals last took input, to within the kernel's 8 seconds. That holds through SSH and tmux too. */
+/**
+ * When one of the terminals last received input. The kernel updates that time only every 8 seconds. It works through
+ * SSH and tmux too.
+ */
 export function lastInput(terminals: string[]): number | undefined {
   const times = terminals.flatMap((terminal) => statSync(terminal, { throwIfNoEntry: false })?.atimeMs ?? [])
   return times.length > 0 ? Math.max(...times) : undefined

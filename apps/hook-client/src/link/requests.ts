@@ -42,7 +42,7 @@ export interface Requests {
   ask<Q extends Question>(question: Q, caller: Caller, terms: Terms): Promise<{ told: Told; question: Q }>
   /** Rings for a prompt that only the terminal can answer, and closes its card when it ends. */
   show(prompt: TerminalPrompt, name: string): void
-  /** Tells the core what can be seen of each open request. */
+  /** Checks the prompt of each open request, and passes the result to the core. */
   lookAtAll(): void
   /** Closes the cards that can still be answered, because nobody will be there to take an answer. */
   withdrawAll(): void
@@ -104,7 +104,8 @@ export function createRequests(services: Services, cards: Cards, host: Host): Re
       // The prompt is looked at once more, just before the agent is told.
       async decide(decided) {
         const isStop = decided.decision.kind === 'deny' && decided.decision.stop
-        // A stop needs evidence that the prompt is open, and a quick answer can come before the agent has written that.
+        // "Deny and stop" needs evidence that the prompt is open, and a quick answer can arrive before the agent has
+        // written that to its transcript.
         for (let waitedMs = 0; isStop && waitedMs < EVIDENCE_MS; waitedMs += EVIDENCE_LOOK_MS) {
           if (!requestNamed(name) || look(requestNamed(name)) !== 'unknown') break
           await pause(EVIDENCE_LOOK_MS)

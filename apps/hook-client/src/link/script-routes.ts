@@ -29,7 +29,7 @@ export type QuestionCall = v.InferInput<typeof QuestionCall>
 /** Without `queued`, the relay has the notice, or the desktop of a machine that is not paired has shown it. */
 export type NoticeResult = { error?: WireError; queued?: WireError | undefined }
 
-/** With neither, nobody answered in time. */
+/** If it has neither an error nor a decision, nobody answered in time. */
 export type QuestionResult = { error?: WireError; decision?: Decision }
 
 export function scriptRoutes(link: Link): Routes {

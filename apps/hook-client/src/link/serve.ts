@@ -21,7 +21,10 @@ import { summaryOf } from './summary.ts'
 
 const IDLE_MS = MINUTE
 const LOOK_MS = SECOND
-/** Other processes seldom leave anything in the queue while a link runs. */
+/**
+ * The queue folder is rescanned only once in this many checks, because other processes seldom add to it while a link
+ * runs.
+ */
 const QUEUE_LOOKS = 5
 
 export interface Serving extends Pick<LinkOptions, 'attach' | 'launchers'> {
@@ -53,7 +56,7 @@ export async function serve({ place, routes, ...options }: Serving): Promise<voi
   // Closing a server removes its socket by name, which by then may be a successor's. So this one is never closed.
   await once(server.listen(place.socket), 'listening')
   ifThere(() => writeFileSync(pidFile(place), String(process.pid)))
-  // An agent that the link starts must make its files as the user's other programs do.
+  // The user's umask is restored, because an agent that the link starts inherits it.
   process.umask(umask)
   process.stdout.on('error', () => {}).write('\n')
   clearLeftovers(place, link.settings.pairing()?.id)

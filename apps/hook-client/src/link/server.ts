@@ -1,4 +1,5 @@
-// The link's side of its socket. Whatever a caller sends, it can only report and ask: it never decides or instructs.
+// The link's side of its socket. A caller can only report and ask. It can never answer a request or give an
+// instruction.
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
 import { limits, NodbellError } from '#protocol'
 import { log } from '../system/log.ts'

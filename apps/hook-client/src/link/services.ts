@@ -9,7 +9,7 @@ import type { Settings } from './settings.ts'
 export interface Services {
   /** The link's id at the relay. */
   id: string
-  /** False where it runs inside its one caller, and so reports no status and takes no instruction. */
+  /** False when the link runs inside its caller's process. It then reports no status and takes no instruction. */
   isShared: boolean
   settings: Settings
   notes: Notes

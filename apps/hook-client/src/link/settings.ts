@@ -49,7 +49,9 @@ export function versionOf(file: string): string {
   }
 }
 
-/** Code that runs without a pause asks many times, and looks at the file only the first time. */
+/**
+ * Caches what `read` returns until the file changes. Within one synchronous run of code, the file is checked only once.
+ */
 function whenChanged<T>(file: () => string, read: () => T): () => T {
   let last: { version: string; value: T } | undefined
   let isCurrent = false

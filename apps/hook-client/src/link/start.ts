@@ -23,7 +23,7 @@ const Greeting = v.pipe(v.string(), v.parseJson(), v.object({ version: v.string(
 
 export const pidFile = (place: Place): string => join(place.notes, 'pid')
 
-/** Resolves to whether a link that is no older than this client now answers. False where there can be none. */
+/** Starts a link if necessary. Resolves to whether one that is no older than this client is now running. */
 export async function startLink(place: Place): Promise<boolean> {
   if (!prepare(place)) return false
   const isUp = (await answers(place)) === true || (await withLock(join(place.notes, 'start'), () => replace(place)))
@@ -31,7 +31,7 @@ export async function startLink(place: Place): Promise<boolean> {
   return isUp
 }
 
-/** Undefined where none answers, and false where an older one does. */
+/** Resolves to true if a current link responds, false if an older one does, and undefined if none does. */
 async function answers(place: Place): Promise<boolean | undefined> {
   const greeting = v.safeParse(Greeting, await callLink(place, '/hello', ''))
   return greeting.success ? isAtLeast(greeting.output.version, version) : undefined
@@ -62,7 +62,7 @@ function pointThinHooksAt({ folder, socket }: Place): void {
   renameSync(draft, shared)
 }
 
-/** Starts this client in a process that outlives this one, and has nothing of its terminal, descriptors or secrets. */
+/** Starts this client as a detached process, without this one's terminal, file descriptors or secrets. */
 export function detach(args: string[], cwd: string, stdout: 'pipe' | 'ignore' = 'ignore'): ChildProcess {
   // Node lets a child inherit high descriptors, such as the one that a script holds a lock with.
   const inherited = (ifThere(() => readdirSync('/dev/fd')) ?? []).map(Number)

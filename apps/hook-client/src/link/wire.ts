@@ -1,5 +1,6 @@
-// What callers and the link say to each other over the socket. It is HTTP, which curl and an agent's mod can speak too.
-// A reply is lines: first the time at which the call began, then an empty one as a heartbeat, and last the result.
+// The protocol between callers and the link. It is HTTP over the socket, so that curl and an agent's mod can use it
+// too. A reply's first line is the time at which the call began, empty lines are heartbeats, and the last line is the
+// result.
 import * as v from 'valibot'
 import { codedError, NodbellError, SECOND } from '#protocol'
 import { describe, Problem } from '../system/problem.ts'

@@ -30,7 +30,7 @@ export interface Conversation {
   /** Its work has waited for background tasks. Several may end together, and the agent then takes a turn for each. */
   hasWaited?: boolean | undefined
   failure?: { reason: string; resetsAt?: number | undefined } | undefined
-  /** What the user has called it. */
+  /** The name that the user or the agent has given it. */
   name?: string | undefined
   firstPrompt?: string | undefined
   lastPrompt?: string | undefined
@@ -55,7 +55,7 @@ export type ChangeCount = NonNullable<SubjectOf<'finished'>['changes']>
 interface Stopped {
   type: 'stopped'
   message: string
-  /** What goes on running, and may never end. */
+  /** Background commands that keep running, and may never end. */
   running: string[]
   /** Work that will begin another turn. */
   waitsFor?: 'subagent' | 'monitor' | undefined
@@ -67,7 +67,10 @@ export type Report =
   /** A turn has begun, or been added to. `prompt` is absent when it was not the user who spoke. */
   | { type: 'prompted'; prompt?: string | undefined }
   | Stopped
-  /** Nobody will see whether the turn goes on after its stop, so it counts as over unless it waits for other work. */
+  /**
+   * Ends the wait after a stop, because no link will stay to see whether the turn continues. A turn that waits for
+   * background work is unaffected.
+   */
   | { type: 'settled' }
   | { type: 'failed'; reason: string; message: string; resetsAt?: number | undefined }
   | { type: 'interrupted'; atTerminal: boolean }

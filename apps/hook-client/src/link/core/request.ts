@@ -72,7 +72,7 @@ export interface Step {
 
 /** How long a request that may be holding up a person waits, when there is no terminal in which to detect typing. */
 const BLIND_MS = 2 * MINUTE
-/** A shorter outage is no reason to take a request from the phone. */
+/** A request is not handed back for an outage that is shorter than this. */
 const OUTAGE_MS = 2 * SECOND
 /** Time for the agent to say why it ended the hook. */
 const EXPLAIN_MS = 500
@@ -108,13 +108,13 @@ export function stepRequest(request: Request, observation: RequestObservation, m
   }
 }
 
-/** What a link that starts again keeps of a request that the link before it held. */
+/** Converts a saved request for the link that has just started. Returns undefined for one that it should forget. */
 export function afterRestart(request: Request, now: number): Request | undefined {
-  // A script may go on waiting by itself, and then its card is not this link's to close.
+  // A script may continue waiting without a link, so the new link must not close its card.
   if (request.isScript) return undefined
-  // Nothing follows that prompt any more, so only the turn can end it.
+  // Nothing watches that prompt any more, so the request has to end with the turn.
   if (request.stage === 'terminal') return { ...request, outlastsTurn: false }
-  // Its caller is on its way back.
+  // Its caller will reconnect and ask again.
   return { ...request, stage: 'abandoned', since: now }
 }
 

@@ -14,7 +14,7 @@ export interface Ring {
 export type RingEffect =
   /** Puts the ring off until `holdMs` from now. */
   | { type: 'hold'; id: string; holdMs: number }
-  /** The hold is over. The relay rings by itself, and the desktop is to be told. */
+  /** The hold is over. The relay sends the push by itself, so this effect only notifies the desktop. */
   | { type: 'ring'; id: string }
 
 export function newRing(id: string, isNotice: boolean, moment: Moment, leastMs = 0): Ring {
