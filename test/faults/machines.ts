@@ -36,6 +36,7 @@ export async function startWorker(sandbox: Sandbox, device: Connection): Promise
   const fromHooks: Report[] = []
   const ignored: LiveProcess[] = []
   let started = 0
+  let isFinishing = false
   return {
     start(job) {
       const { label, kind } = job
@@ -43,7 +44,7 @@ export async function startWorker(sandbox: Sandbox, device: Connection): Promise
       const input = { session_id: String(started++ % CONVERSATIONS), tool_input: { command: label } }
       const hook = startHook(sandbox, payload('PermissionRequest.Bash', input))
       hook.exited.then((result) =>
-        fromHooks.push(...(kind === 'ignored' && result.signal ? [] : reportsOf(label, result))),
+        fromHooks.push(...(kind === 'ignored' && isFinishing && !result.stdout ? [] : reportsOf(label, result))),
       )
       if (kind !== 'ignored') return
       ignored.push(hook)
@@ -65,6 +66,7 @@ export async function startWorker(sandbox: Sandbox, device: Connection): Promise
       await sender.exited
       // An agent's next hook starts a link that was killed while nothing waited.
       await startHook(sandbox, payload('SessionStart.startup')).exited
+      isFinishing = true
       await Promise.all(ignored.map((hook) => hook.kill()))
       await until('the queue to empty', () => list(queue).length === 0, DRAIN_MS)
     },

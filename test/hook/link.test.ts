@@ -127,6 +127,22 @@ describe('the link', () => {
     },
   )
 
+  test.skipIf(missing('curl'))('is killed until the shell leaves a request to Node, and the card stays', async () => {
+    const { sandbox, phone, ask } = await openDesk(services)
+    await startLink(sandbox)
+    const { hook, answer } = await ask(run('make'))
+    const isOnNode = () => programsUnder(hook.pid)[0] !== 'nodbell'
+    while (!isOnNode()) {
+      const link = linkOf(sandbox)
+      process.kill(link, 'SIGKILL')
+      const isBack = () => isOnNode() || programsUnder(hook.pid).includes('curl')
+      await until('the hook to call a new link', () => ![link, undefined].includes(linkOf(sandbox)) && isBack())
+    }
+    await answer({ kind: 'allow' })
+    expect(await printed(hook)).toEqual(allow)
+    expect(await cards(phone)).toHaveLength(2)
+  })
+
   test('that dies at every try of one input is given up on, and the time-out still denies', async () => {
     const { sandbox } = await openDesk(services)
     await sandbox.nodbell(['config', 'set', 'deny-after', '1s'])

@@ -61,7 +61,8 @@ export async function handleHook(link: Link, call: HookCall & { since: number },
   if (mayBeLate && known?.state.phase === 'ended' && known.origin.pid === origin.pid) return {}
 
   const conversation = await link.conversations.at(origin)
-  const key = hash('sha256', `${pid} ${identityOf(pid)} ${input}`)
+  // A shell that hands its call over to Node changes the newlines at the end of the input.
+  const key = hash('sha256', `${pid} ${identityOf(pid)} ${input.trim()}`)
   if (read.type !== 'closed' && !isLive(conversation.state.phase)) conversation.report({ type: 'opened' })
   const occasion = read.type === 'deferred' ? await read.resolve(conversation) : read
   if (!occasion) return {}
