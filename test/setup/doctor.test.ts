@@ -155,14 +155,18 @@ test('reports the files that Codex or Gemini CLI cannot read, though they are JS
     ),
   )
 
+  put(codex, '{}')
+  await nodbell(['install', '--agent', 'codex'])
+  const clean = [codex, gemini].map((file) => read(file))
   for (const file of [codex, gemini]) put(file, `\ufeff${read(file)}`)
-  expect(await sandbox.nodbell(['install', '--agent', 'codex'])).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining('byte order mark'),
-  })
   expect(await faults()).toEqual(
     [codex, gemini].map((file) => finding('fault', 'settings', `${file} begins with a byte order mark`)),
   )
+  await nodbell(['install', '--agent', 'codex', '--agent', 'gemini'])
+  expect([codex, gemini].map((file) => read(file))).toEqual(clean)
+  put(codex, `\ufeff${read(codex)}`)
+  await nodbell(['uninstall'])
+  expect(read(codex)).not.toContain('nodbell')
 })
 
 test('names a plugin whose hook posts to ntfy, until it is turned off', async () => {

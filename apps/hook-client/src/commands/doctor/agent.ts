@@ -16,7 +16,9 @@ export async function checkAgent(setup: AgentSetup): Promise<Finding[]> {
   const findings: Finding[] = []
   const read = (file: string, report = fault): SettingsFile[] => {
     try {
-      const settings = JSON.parse(stripComments(readSettings(file).text))
+      const { text, bom } = readSettings(file)
+      if (bom && setup.refusesBom) findings.push(report('settings', words.hasBom(file, setup.title, setup.name)))
+      const settings = JSON.parse(stripComments(text))
       return [{ file, settings, hooks: hooksOf(settings) }]
     } catch (error) {
       findings.push(report('settings', describe(error)))

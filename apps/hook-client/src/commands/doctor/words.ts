@@ -19,6 +19,8 @@ export const words = localized(
       `"${shell}" prints "${text}" as it starts, which can void a hook's answer. In your profile, print only when the shell is interactive: case $- in *i*) echo … ;; esac`,
     agentNotFound: (agent: string) =>
       `${agent} is not on the PATH, so its version is unknown. Install it, or add it to the PATH.`,
+    hasBom: (file: string, agent: string, name: string) =>
+      `${file} begins with a byte order mark, which ${agent} cannot read. Save it without one, or run "nodbell install --agent ${name}".`,
     notInstalled: (agent: string, name: string) =>
       `${agent} has no nodbell hooks in effect. Run "nodbell install --agent ${name}".`,
     hooksDiffer: (file: string, options: string) =>
@@ -79,6 +81,8 @@ export const words = localized(
       `「${shell}」が起動時に「${text}」と出力するため、フックの回答が無効になることがあります。プロファイルでは対話シェルのときだけ出力してください: case $- in *i*) echo … ;; esac`,
     agentNotFound: (agent) =>
       `${agent} が PATH にないため、バージョンを確認できません。インストールするか、PATH に追加してください。`,
+    hasBom: (file, agent, name) =>
+      `${file} の先頭に BOM があり、${agent} は読み込めません。BOM なしで保存するか、「nodbell install --agent ${name}」を実行してください。`,
     notInstalled: (agent, name) =>
       `${agent} に有効な nodbell のフックがありません。「nodbell install --agent ${name}」を実行してください。`,
     hooksDiffer: (file, options) =>

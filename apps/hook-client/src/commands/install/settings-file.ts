@@ -44,8 +44,6 @@ export function readSettings(file: string): Settings {
   if (!isUtf8(bytes) || bytes.includes(0)) throw new Problem(words.notUtf8(file))
   const whole = bytes.toString()
   const bom = whole.startsWith(BOM) ? BOM : ''
-  const agent = agentOf(file)
-  if (bom && agent?.refusesBom) throw new Problem(words.hasBom(file, agent.title))
   const text = whole.slice(bom.length)
   if (text.trim() === '') return { text: NO_SETTINGS, bom, blank: text }
   checkSettings(text, file)
@@ -53,7 +51,8 @@ export function readSettings(file: string): Settings {
 }
 
 /**
- * Makes `wanted` the only hooks that these owners have in the file, and changes no other byte.
+ * Makes `wanted` the only hooks that these owners have in the file, and changes no other byte, except for a byte
+ * order mark that would keep the agent from reading them.
  * Resolves to whether that changed anything. When it throws, the file is as it was.
  */
 export function setHooks(file: string, isOwner: (owner: Owner) => boolean, wanted: NewHook[]): Promise<boolean> {
@@ -61,9 +60,10 @@ export function setHooks(file: string, isOwner: (owner: Owner) => boolean, wante
 }
 
 function editHooks(file: string, isOwner: (owner: Owner) => boolean, wanted: NewHook[]): boolean {
-  const { text, bom, blank } = readSettings(file)
+  const { text, bom: bomBefore, blank } = readSettings(file)
+  const bom = wanted.length > 0 && agentOf(file)?.refusesBom ? '' : bomBefore
   const present = ownHooks(text, isOwner)
-  if (areSame(present, wanted)) return false
+  if (areSame(present, wanted) && bom === bomBefore) return false
 
   const target = realPath(file)
   const memo = join(dataDir(), 'installs', `${createHash('sha256').update(target).digest('hex').slice(0, 32)}.json`)

@@ -46,8 +46,6 @@ export const words = localized(
     notList: (file: string, event: string) =>
       `In ${file}, "hooks.${event}" must be a list. The file was left as it is. Correct it, and try again.`,
     notUtf8: (file: string) => `${file} is not in UTF-8. It was left as it is. Save it as UTF-8, and try again.`,
-    hasBom: (file: string, agent: string) =>
-      `${file} begins with a byte order mark, which ${agent} cannot read. It was left as it is. Save it as UTF-8 without BOM, and try again.`,
     notFile: (file: string) => `${file} is not a file. Move it away, and try again.`,
   },
   {
@@ -97,8 +95,6 @@ export const words = localized(
       `${file} の「hooks.${event}」が配列ではありません。ファイルは変更していません。修正してからやり直してください。`,
     notUtf8: (file) =>
       `${file} の文字コードが UTF-8 ではありません。ファイルは変更していません。UTF-8 で保存してからやり直してください。`,
-    hasBom: (file, agent) =>
-      `${file} の先頭に BOM があり、${agent} は読み込めません。ファイルは変更していません。BOM なしの UTF-8 で保存してからやり直してください。`,
     notFile: (file) => `${file} はファイルではありません。別の場所へ移してからやり直してください。`,
   },
 )
