@@ -13,7 +13,7 @@ import { growth, type Timings } from './growth.ts'
 
 const projects = {
   small: { transcriptBytes: 30e3, files: 3, lines: 30, folders: 3 },
-  large: { transcriptBytes: 130e6, files: 3000, lines: 60_000, folders: 900 },
+  large: { transcriptBytes: 130e6, files: 3000, lines: 20_000, folders: 900 },
 }
 type Project = typeof projects.small
 
