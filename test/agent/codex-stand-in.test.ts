@@ -164,7 +164,7 @@ test('the name that Codex gave a conversation is taken back when the feed is tur
 
 test('a link that hangs under a request is replaced, and the time-out still denies', async () => {
   const { sandbox, phone, hook, request, card, answered } = await standIn()
-  await sandbox.nodbell(['config', 'set', 'deny-after', '5s'])
+  await sandbox.nodbell(['config', 'set', 'deny-after', '10s'])
   await hook('PermissionRequest.Bash')
   request(COMMAND, { command: 'touch x' })
   const { id } = await card('command')

@@ -4,6 +4,7 @@ import { hostname } from 'node:os'
 import { dirname, join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { downloadFile, hashOf, limits, MiB } from '#protocol'
+import { commandLineOf } from '../../apps/hook-client/src/system/processes.ts'
 import { type Desk, openDesk, useServices } from '../hook/desk.ts'
 import { linkOf, pairMachine, startHook, waitForCard } from '../rigs/machine.ts'
 import { firstDevice, relayAt } from '../rigs/members.ts'
@@ -311,7 +312,7 @@ test.skipIf(missing('git'))('the next link clears what a killed one left, and no
   await until('a folder for git', () => temporary().some((path) => path.includes('git-')))
   const link = linkOf(sandbox) as number
   const gits = await until('git to wait', () => {
-    const found = childrenOf(link).filter((pid) => fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes('--others'))
+    const found = childrenOf(link).filter((pid) => commandLineOf(pid)?.includes('--others'))
     return found.length > 0 && found
   })
   for (const pid of [link, ...gits]) process.kill(pid, 'SIGKILL')

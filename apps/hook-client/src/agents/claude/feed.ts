@@ -1,5 +1,6 @@
 // Turns the rows of Claude Code's transcript into feed entries. The format is undocumented, so unknown rows are
 // skipped.
+
 import { readdir, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import * as v from 'valibot'
@@ -8,6 +9,7 @@ import { type Fact, fileTranscript, type SubagentFile } from '../../link/feed/fi
 import type { Transcript } from '../../link/feed/transcript.ts'
 import { flag, maybe, summaryOf, text, tokens } from '../rows.ts'
 import { noteIn } from './inbox.ts'
+import { STOPPED_RESULT } from './mod/stopped.ts'
 import { subagentsFolder } from './transcript.ts'
 
 const Block = v.object({
@@ -52,9 +54,6 @@ const SubagentMeta = v.pipe(
   v.parseJson(),
   v.object({ description: text, agentType: text, toolUseId: text }),
 )
-
-/** The result that the mod gives a call when a device stops it. */
-const STOPPED = 'The user stopped this from their phone.'
 
 type Common = Pick<FeedEntry, 'id' | 'at' | 'subagent'>
 
@@ -139,7 +138,8 @@ function readInput({ message, isMeta, isCompactSummary, toolUseResult, promptId 
     result: { id, output: textOf(content), failed },
   }))
   // Stop from a device leaves no other trace. The calls that it ends in one turn share one note.
-  const isStopped = !common.subagent && facts.some(({ result }) => result.failed && result.output.includes(STOPPED))
+  const isStopped =
+    !common.subagent && facts.some(({ result }) => result.failed && result.output.includes(STOPPED_RESULT))
   const id = `${promptId ?? common.id}.stopped`
   return isStopped ? [...facts, { entry: { kind: 'note', ...common, id, note: 'interrupted' } }] : facts
 }

@@ -1,6 +1,7 @@
 // The mod's entry. It runs inside Claude Code, which gives it neither Node nor a browser, only `$`.
 // Every hook passes its event on with `next`, so other people's hooks run as they would without it.
 import type { Call } from '../messages.ts'
+import { STOPPED_RESULT } from '../stopped.ts'
 import { connect } from './channel.ts'
 import type { On, ToolJudgeResult } from './engine.ts'
 import { changed, facts, matches, running, session, setMode, stoppedAgents, verdicts } from './session.ts'
@@ -10,7 +11,7 @@ const PERSON = /^(composer|bridge)$/
 const TYPING_MS = 2000
 /** How many started calls and verdicts are remembered. */
 const LATEST = 20
-const STOPPED = { deny: 'The user stopped this from their phone.' }
+const STOPPED = { deny: STOPPED_RESULT }
 const ASK: ToolJudgeResult = { decision: 'ask' }
 
 export function register(on: On): void {

@@ -55,14 +55,16 @@ async function say($: EngineInterface, text: string): Promise<void> {
 async function stop($: EngineInterface): Promise<void> {
   const turnId = session.turn
   session.stopping = turnId
-  const subagents = (await $.agent.list()).filter(({ status, teammateId }) => ACTIVE.includes(status) && !teammateId)
+  // The turn is stopped even where Claude Code will not list or end its subagents.
+  const agents = await $.agent.list().catch(() => [])
+  const subagents = agents.filter(({ status, teammateId }) => ACTIVE.includes(status) && !teammateId)
   if (turnId === undefined && subagents.length === 0) throw new Error('Nothing is running')
   for (const { id } of subagents) stoppedAgents.add(id)
   const calls = [...running].filter(({ agentId }) => agentId === undefined || stoppedAgents.has(agentId))
   for (const call of calls) call.cut()
   await Promise.race([Promise.allSettled(calls.map(({ ended }) => ended)), $.clock.sleep(CUT_MS)])
   if (turnId !== undefined && session.turn === turnId) await $.turn.abort({ turnId })
-  await Promise.all(subagents.map(({ id }) => $.agent.call({ tool: 'TaskStop', input: { task_id: id } })))
+  await Promise.allSettled(subagents.map(({ id }) => $.agent.call({ tool: 'TaskStop', input: { task_id: id } })))
 }
 
 async function ask($: EngineInterface, { dialog, question }: Order & { kind: 'ask' }): Promise<unknown> {
