@@ -111,7 +111,7 @@ describe.skipIf(missing('chromium'))('remote control', () => {
     })
 
     test('gives a call and its request one line, unless the request has more to tell', async () => {
-      const commands = ['make allowed', 'make denied', 'make typed', 'make edited']
+      const commands = ['make allowed', 'make denied', 'make typed', 'make raced', 'make edited']
       const call = (summary) => ({ kind: 'tool', id: summary, at: Date.now(), name: 'Bash', summary, state: 'done' })
       const entries = commands.map(call).with(1, { ...call('make denied'), state: 'failed' })
       await open('Asking', {}, { entries })
@@ -127,6 +127,9 @@ describe.skipIf(missing('chromium'))('remote control', () => {
       const denied = await ask('make denied')
       await app.press('make denied', 'Deny')
       await deliver(machine, denied)
+      const raced = await ask('make raced')
+      await app.press('make raced', 'Deny')
+      await deliver(machine, raced)
       await sendReceipt(machine, (await ask('make typed')).draft.id, { state: 'withdrawn', reason: 'terminal' })
       const edited = await ask('make edited')
       await app.press('make edited', 'Edit and allow…')
@@ -139,7 +142,9 @@ describe.skipIf(missing('chromium'))('remote control', () => {
           'Bash make allowed Allowed',
           'Bash make denied Denied',
           'Bash make typed',
+          'Bash make raced',
           'Bash make edited',
+          'Denied make raced on Phone',
           'Edited and allowed make better on Phone',
         ])
 

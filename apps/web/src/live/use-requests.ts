@@ -25,18 +25,20 @@ export function useSettledRequests(events: StoredEvent[], entries: FeedEntry[]):
       void Promise.all(unread.map(callOf)).then((found) => setCalls((known) => new Map([...known, ...found])))
   }, [unread.map(({ id }) => id).join()])
 
-  function isSettled(request: StoredEvent): boolean {
+  function isSettled(request: StoredEvent, call: FeedEntry): boolean {
     const decision = request.answer?.decision
     // The transcript has the command that the agent wanted, and not the edited one that ran.
-    const isEdited = decision?.kind === 'allow' && decision.command !== undefined
-    const usual = decision ? 'delivered' : 'withdrawn'
-    return statusOf(request, store.roster.value) === usual && !isEdited && !hasTyped(request.id)
+    if (decision?.kind === 'allow' && decision.command !== undefined) return false
+    // A yes in the terminal may have come first, and then the call has run in spite of the denial.
+    if (decision?.kind === 'deny' && call.kind === 'tool' && call.state !== 'failed') return false
+    return statusOf(request, store.roster.value) === (decision ? 'delivered' : 'withdrawn') && !hasTyped(request.id)
   }
-  return new Map(
-    requests.flatMap((request) => {
-      if (!calls.has(request.id) || !isSettled(request)) return []
-      const call = calls.get(request.id) ?? findCall(request.preview, entries)
-      return call ? [[call, request]] : []
-    }),
-  )
+
+  const settled = new Map<string, StoredEvent>()
+  for (const request of requests.filter(({ id }) => calls.has(id))) {
+    const named = calls.get(request.id)
+    const call = named ? entries.find(({ id }) => id === named) : findCall(request.preview, entries)
+    if (call && !settled.has(call.id) && isSettled(request, call)) settled.set(call.id, request)
+  }
+  return settled
 }
