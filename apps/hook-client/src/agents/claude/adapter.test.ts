@@ -128,15 +128,30 @@ describe('looking at the terminal', () => {
     expect(look('showing')).toBe('ended')
   })
 
-  test('does not take an earlier offer of the same plan for the end of one that is not written yet', async () => {
-    const { path, end } = transcript('plan', ['before', 'ExitPlanMode'])
-    end('before')
-    const permission_suggestions = [{ type: 'setMode', mode: 'acceptEdits', destination: 'session' }]
-    const { look } = await request('ExitPlanMode', { transcript_path: path, permission_suggestions })
-    const later = process.hrtime.bigint() + 60_000_000_000n
-    const clock = vi.spyOn(process.hrtime, 'bigint').mockReturnValue(later)
-    onTestFinished(() => clock.mockRestore())
-    expect(look('showing')).toBe('unknown')
+  function status(value) {
+    mkdirSync(join(dir, 'sessions'), { recursive: true })
+    writeFileSync(join(dir, 'sessions/7.json'), JSON.stringify({ status: value }))
+    onTestFinished(() => rmSync(join(dir, 'sessions'), { recursive: true, force: true }))
+  }
+
+  test.each(['Bash', 'ExitPlanMode'])(
+    'does not take an earlier, identical %s for the end of one that shows and is not written yet',
+    async (tool) => {
+      const { path, end } = transcript(`repeated-${tool}`, ['before', tool])
+      end('before')
+      const permission_suggestions = [{ type: 'setMode', mode: 'acceptEdits', destination: 'session' }]
+      const { look } = await request(tool, { transcript_path: path, permission_suggestions })
+      const later = process.hrtime.bigint() + 60_000_000_000n
+      const clock = vi.spyOn(process.hrtime, 'bigint').mockReturnValue(later)
+      onTestFinished(() => clock.mockRestore())
+      expect(['waiting', 'busy'].map((value) => status(value) ?? look('showing'))).toEqual(['unknown', 'ended'])
+    },
+  )
+
+  test('knows a call to be open while a dialog shows and the call is not written yet, so that it can be stopped', async () => {
+    const { look } = await request('Bash', { transcript_path: transcript('late', ['other', 'Read']).path })
+    expect(['busy', 'waiting'].map((value) => status(value) ?? look('showing'))).toEqual(['unknown', 'open'])
+    expect(look('hidden')).toBe('unknown')
   })
 
   test('does not guess which of two identical calls that ask side by side has ended', async () => {
@@ -150,8 +165,6 @@ describe('looking at the terminal', () => {
   })
 
   test("takes the end of a dialog for its own, unless its own is hidden behind another's", async () => {
-    const status = (value) => writeFileSync(join(dir, 'sessions/7.json'), JSON.stringify({ status: value }))
-    mkdirSync(join(dir, 'sessions'))
     const [showing, hidden] = [await request('Bash'), await request('Bash.subagent')]
     const looks = (value) => status(value) ?? [showing.look('showing'), hidden.look('hidden')]
     expect(['busy', 'waiting', 'busy'].map(looks)).toEqual([

@@ -11,7 +11,7 @@ import type { HookInput } from './input.ts'
 import { type Offer, offersOf } from './rules.ts'
 import { toolBody } from './tools.ts'
 import { subagentTask } from './transcript.ts'
-import { callWatcher, dialogWatcher } from './watchers.ts'
+import { callWatcher, dialogWatcher, showsDialog } from './watchers.ts'
 
 const PermissionRequest = v.object({
   tool_name: v.string(),
@@ -81,7 +81,7 @@ export async function readPermissionRequest(
       hidesPrompt,
       action: actionOf(hook, tool, input),
       look(prompt) {
-        const seen = call.look()
+        const seen = call.look(() => prompt === 'showing' && showsDialog(origin))
         if (seen === 'ended' || seen === 'answered') return seen
         if (prompt === 'showing' && dialog() === 'ended') return 'ended'
         // The agent will follow the plan file, which may have changed since it gave the hook the plan's text.

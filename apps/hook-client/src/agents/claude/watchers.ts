@@ -16,8 +16,8 @@ import { follow, transcriptOf } from './transcript.ts'
 const SERIAL = ['Bash', 'Edit', 'Write', 'NotebookEdit', 'AskUserQuestion', 'ExitPlanMode']
 
 /**
- * The agent writes its transcript with a delay, which is usually less than the first of these times, and at most the
- * second.
+ * The agent writes its transcript with a delay, which is usually less than the first of these times. While it shows no
+ * dialog, the delay is at most the second.
  */
 const USUAL_LAG_MS = 300
 const LONGEST_LAG_MS = 1500
@@ -38,10 +38,13 @@ export function dialogWatcher({ pid, env }: Origin, start: 'shown' | 'to come'):
   }
 }
 
+export const showsDialog = ({ pid, env }: Origin): boolean => sessionOf(pid, env).status === 'waiting'
+
 export interface CallWatcher {
   /** Waits a moment for the call to be written. Resolves to its id if just one fits, and to what the agent said before it. */
   found(): Promise<{ entry?: string | undefined; said?: string | undefined }>
-  look(): PromptState
+  /** `isAsking` tells whether the terminal shows a dialog that may be this call's. */
+  look(isAsking: () => boolean): PromptState
 }
 
 interface Call {
@@ -58,6 +61,7 @@ export function callWatcher(hook: HookInput, tool: string, input: Record<string,
   const fitting = new Map<string | undefined, Call>()
   let candidates: Call[] = []
   let said: string | undefined
+  let isReadable = false
 
   // The CLI fills in defaults, and all of a plan, so the transcript may have fewer fields than the hook.
   const fits = (written: unknown): boolean =>
@@ -71,7 +75,7 @@ export function callWatcher(hook: HookInput, tool: string, input: Record<string,
   function read(): void {
     for (const row of rows()) {
       if (row.type === 'call-started') end(row.toolUseId, 'ended')
-      if (row.type === 'user') said = undefined
+      if (row.type === 'user') [said, isReadable] = [undefined, true]
       for (const { type, id, name, text, ...block } of row.message?.content ?? []) {
         if (type === 'text' && row.type === 'assistant') said = text
         if (type === 'tool_use' && id && name === tool && fits(block.input))
@@ -93,12 +97,14 @@ export function callWatcher(hook: HookInput, tool: string, input: Record<string,
         await pause(15)
       return { entry: candidates.length === 1 ? candidates[0]?.id : undefined, said: candidates[0]?.said }
     },
-    look() {
+    look(isAsking) {
       read()
-      // Another hook may have allowed the call, and it may have run, before the first look. That is not assumed of a
-      // plan, whose call the agent may write only after its dialog has closed.
-      const hasRun = fitting.size > 0 && tool !== 'ExitPlanMode' && steadyNow() - startedAt > LONGEST_LAG_MS
-      if (candidates.length === 0) return hasRun ? 'ended' : 'unknown'
+      if (candidates.length === 0) {
+        // The agent sometimes writes a call only once its dialog has closed. It writes an approved one at once.
+        if (isAsking()) return isReadable && fitting.size === 0 ? 'open' : 'unknown'
+        // Another hook may have allowed the call, and it may have run, before the first look.
+        return fitting.size > 0 && steadyNow() - startedAt > LONGEST_LAG_MS ? 'ended' : 'unknown'
+      }
       const states = new Set(candidates.map(({ state }) => state))
       if (states.size === 1) return [...states][0] as PromptState
       return states.has('open') ? 'unknown' : 'ended'
