@@ -15,6 +15,20 @@ const OFFER = 'waiting for an answer on your phone'
 const FOCUS_LOST = '\x1b[O'
 
 describe.skipIf(missing('tmux'))('with the mod', () => {
+  // Claude Code then often writes a step to its transcript only after the step's dialog has closed.
+  test('every card has what the agent said just before it, and Deny and stop ends the turn', async () => {
+    const { model, claude, phone, card } = await openSession(services)
+    const steps = [undefined, 'One.', 'Two.', undefined, 'Four.', 'Five.']
+    const turns = steps.map((said, index) => [said ?? [], bash(`touch file${index}`)].flat())
+    await claude.submit(model.script(...turns, 'Went on regardless.'))
+    for (const [index, said] of steps.entries()) {
+      const asked = await card(`touch file${index}`)
+      expect(asked.body.why?.said).toBe(said)
+      await sendAnswer(phone, asked, { kind: 'deny', stop: index === steps.length - 1 })
+    }
+    await claude.waitFor('Interrupted')
+  })
+
   test.each([
     ['on its own', []],
     ["under an organisation's policy", MANAGED],

@@ -7,9 +7,13 @@ import { match, until } from './until.ts'
 
 export type ToolCall = { type: 'tool_use'; name: string; input: object }
 
-/** Text to say, whole or piece by piece, one tool call, several at once, or an API error. */
+/** Text to say, whole or piece by piece, one tool call, several calls and texts at once, or an API error. */
 export type Reply =
-  string | AsyncIterable<string> | ToolCall | ToolCall[] | { status: number; headers?: Record<string, string> }
+  | string
+  | AsyncIterable<string>
+  | ToolCall
+  | (string | ToolCall)[]
+  | { status: number; headers?: Record<string, string> }
 
 /** As a function, it gets what the model was just told, and the model is busy until it resolves. */
 export type Turn = Reply | ((told: string) => Reply | Promise<Reply>)
@@ -86,13 +90,14 @@ function sendJson(response: ServerResponse, status: number, body: object, header
 async function sendMessage(
   response: ServerResponse,
   request: Request,
-  reply: string | ToolCall[],
+  blocks: (string | ToolCall)[],
   more?: AsyncIterable<string>,
 ): Promise<void> {
   const id = (prefix: string): string => `${prefix}_${randomUUID().replaceAll('-', '')}`
-  const speaks = typeof reply === 'string'
-  const content = speaks ? [{ type: 'text', text: reply }] : reply.map((call) => ({ ...call, id: id('toolu') }))
-  const stop_reason = speaks ? 'end_turn' : 'tool_use'
+  const content = blocks.map((block) =>
+    typeof block === 'string' ? { type: 'text', text: block } : { ...block, id: id('toolu') },
+  )
+  const stop_reason = blocks.every((block) => typeof block === 'string') ? 'end_turn' : 'tool_use'
   const usage = { input_tokens: 1, output_tokens: 1 }
   const message = { id: id('msg'), type: 'message', role: 'assistant', model: request.model, usage }
   if (!request.stream) {
@@ -154,8 +159,8 @@ export async function startModel(): Promise<Model> {
       const request = (await json(incoming).catch(() => undefined)) as Request | undefined
       if (!request) return
       const reply = await replyTo(request)
-      if (typeof reply === 'string') return sendMessage(response, request, reply)
-      if (Symbol.asyncIterator in reply) return sendMessage(response, request, '', reply)
+      if (typeof reply === 'string') return sendMessage(response, request, [reply])
+      if (Symbol.asyncIterator in reply) return sendMessage(response, request, [''], reply)
       if (!('status' in reply)) return sendMessage(response, request, [reply].flat())
       const error = { type: 'invalid_request_error', message: 'The script says to fail' }
       sendJson(response, reply.status, { type: 'error', error }, reply.headers)

@@ -42,11 +42,15 @@ function forTerminal(decision: Decision): Decision {
  */
 export function explained<P extends Pick<Prompt, 'body' | 'subagent'>>(
   link: Link,
-  { state }: Conversation,
+  { state, controls }: Conversation,
   prompt: P,
 ): P {
   const { why, ...body } = prompt.body
-  const [said, task] = [why?.said, why?.task ?? state.lastPrompt].map((text) => text && cut(text, WHY_BYTES))
+  // Only a subagent has a task of its own.
+  const unwritten = why && !body.entry && !why.task ? controls.said || undefined : undefined
+  const [said, task] = [why?.said ?? unwritten, why?.task ?? state.lastPrompt].map(
+    (text) => text && cut(text, WHY_BYTES),
+  )
   if (restrictionOn('feed', link.settings) || !(said || task)) return { ...prompt, body }
   const subagent = prompt.subagent && why?.task ? cut(why.task, TASK_BYTES) : prompt.subagent
   return { ...prompt, subagent, body: { ...body, why: { said, task } } }

@@ -86,6 +86,8 @@ export interface Controls {
   offerPrompt?: ((summary: string, signal: AbortSignal) => Promise<boolean>) | undefined
   /** Whether the tool call with this id in the feed has been allowed, and has begun to run. It must be cheap. */
   hasStarted?(entry: string): boolean
+  /** What the main agent said before its latest calls, for a request whose call is not in the transcript yet. */
+  said?: string | undefined
   /** As `Origin.modes`, with those that no hook has seen. */
   modes?: string[] | undefined
   /** When the agent will give up on its prompt for that action, if it will. */

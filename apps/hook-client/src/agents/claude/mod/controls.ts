@@ -49,6 +49,9 @@ export function modControls(conversation: Conversation, modNow: () => Mod | unde
       return lastKey
     },
     hasStarted: (entry) => modNow()?.facts.started.includes(entry) === true,
+    get said() {
+      return modNow()?.facts.said
+    },
     get modes() {
       return modNow()?.facts.modes
     },

@@ -20,6 +20,8 @@ export const Facts = v.object({
   dialogTo: time,
   /** The latest tool calls that were allowed and began to run. */
   started: v.array(v.string()),
+  /** What the main agent said before its latest calls. The transcript may get that only after their dialogs. */
+  said: v.optional(v.string()),
   /** Present only while a device watches. */
   live: v.optional(
     v.object({

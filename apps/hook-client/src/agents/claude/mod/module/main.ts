@@ -11,6 +11,8 @@ const PERSON = /^(composer|bridge)$/
 const TYPING_MS = 2000
 /** How many started calls and verdicts are remembered. */
 const LATEST = 20
+/** More than a card shows. */
+const SAID_CHARACTERS = 8000
 const STOPPED = { deny: STOPPED_RESULT }
 const ASK: ToolJudgeResult = { decision: 'ask' }
 
@@ -69,6 +71,11 @@ function stream(text: string): void {
   session.streaming = text
 }
 
+function setSaid(text: string): void {
+  if (text !== (facts.said ?? '')) changed()
+  facts.said = text
+}
+
 function followTurns(on: On): void {
   on('session.state', async (_, event, next) => {
     if (event.status !== 'waiting') facts.dialogTo ??= Date.now()
@@ -114,7 +121,10 @@ function followTurns(on: On): void {
         if (isMain && chunk.kind === 'text') {
           stream((chunk.index === block ? session.streaming : '') + chunk.text)
           block = chunk.index
-        } else if (isMain && chunk.kind === 'tool') stream('')
+        } else if (isMain && chunk.kind === 'tool') {
+          if (session.streaming || block === undefined) setSaid(session.streaming.slice(0, SAID_CHARACTERS))
+          stream('')
+        }
         yield chunk
       }
     } finally {
