@@ -73,7 +73,7 @@ export interface TerminalPrompt extends Prompt {
  * it.
  */
 export interface Controls {
-  /** Is called every second, so it must be cheap. */
+  /** Is called at every tick, so it must be cheap. */
   activity?(): Activity
   /** The name that the user or the agent gave the conversation. It must be cheap too. */
   title?(): string | undefined

@@ -88,6 +88,8 @@ export interface Conversation extends Pick<Requests, 'ask' | 'show' | 'withdrawA
 
 /** Asking tmux for a window's name costs a process, and the name seldom changes. */
 const CONTEXT_MS = 10 * SECOND
+/** An idle conversation may last for days, and nothing that a tick finds in it rings. */
+const IDLE_TICK_MS = 2.5 * SECOND
 
 export function newNote(origin: Origin): Note {
   const [extras, at] = [{ messages: [] }, Date.now()]
@@ -299,9 +301,10 @@ export function openConversation(services: Services, note: Note, wake: () => voi
       observe({ type: 'tick', activity: activity?.() ?? 'unknown', name: title?.() })
     },
     tickMs() {
-      const { stop, requests, rings } = note.state
+      const { stop, requests, rings, phase } = note.state
       if (stop && steadyNow() - stop.at < SECOND) return 25
-      return stop || requests.length + rings.length > 0 ? 200 : SECOND
+      if (stop || requests.length + rings.length > 0) return 200
+      return phase === 'idle' ? IDLE_TICK_MS : SECOND
     },
   }
 }
