@@ -1,7 +1,8 @@
 // Keeps an account within what it may store.
-import { and, desc, eq, not, sql } from 'drizzle-orm'
+import { and, eq, not, sql } from 'drizzle-orm'
 import { limits, NodbellError } from '#protocol'
 import type { Account } from '../auth/rosters.ts'
+import type { Queries } from '../database/database.ts'
 import { among } from '../database/queries.ts'
 import { events, isOpenEvent } from '../database/schema.ts'
 import type { Write } from '../database/store.ts'
@@ -23,32 +24,46 @@ export function charge(account: Account, bytes: number): void {
 
 /** Erases closed events until `bytes` more would fit, or none is left. The machine that stores most loses its oldest. */
 export async function makeRoom(write: Write, account: Account, bytes: number): Promise<void> {
-  const ofAccount = eq(events.account, account.id)
-  const filesOfMachine = sql`(select coalesce(sum(bytes), 0) from file_pieces
-    where account = ${account.id} and sender = events.machine and event is not null)`
   const excess = (): number => account.bytes + bytes - limits.accountBytes
-  while (excess() > 0) {
-    const [heaviest] = await write.tx
-      .select({ machine: events.machine })
-      .from(events)
-      .where(ofAccount)
-      .groupBy(events.machine)
-      .having(sql`bool_or(not ${isOpenEvent})`)
-      .orderBy(desc(sql`sum(${events.bytes}) + ${filesOfMachine}`))
-      .limit(1)
+  if (excess() <= 0) return
+  const machines = await weighMachines(write.tx, account.id)
+  while (excess() + SLACK_BYTES > 0) {
+    const [heaviest] = machines.sort((one, other) => other.bytes - one.bytes)
     if (!heaviest) return
-    const oldest = await write.tx
-      .select({ id: events.id, bytes: bytesWithFiles })
-      .from(events)
-      .where(and(ofAccount, eq(events.machine, heaviest.machine), not(isOpenEvent)))
-      .orderBy(events.createdAt)
-      .limit(EVENTS_PER_STEP)
-    let wanted = excess() + SLACK_BYTES
-    const ids: string[] = []
-    for (const event of oldest) {
-      if (wanted > 0) ids.push(event.id)
-      wanted -= event.bytes
-    }
-    account.bytes -= (await eraseEvents(write, account.id, among(events.id, ids))).freed
+    const freed = await eraseOldest(write, account.id, heaviest.machine, excess() + SLACK_BYTES)
+    account.bytes -= freed
+    heaviest.bytes -= freed
+    if (freed > 0) continue
+    // Lighter machines do not lose their history for the slack alone, if all that is left of this one is still open.
+    if (excess() <= 0) return
+    machines.shift()
   }
+}
+
+/** What each machine stores. It reads all of the account's events, which takes up to half a second. */
+function weighMachines(tx: Queries, account: string): Promise<{ machine: string; bytes: number }[]> {
+  const files = sql`(select coalesce(sum(bytes), 0) from file_pieces
+    where account = ${account} and sender = "events"."machine" and event is not null)`
+  return tx
+    .select({ machine: events.machine, bytes: sql`sum(${events.bytes}) + ${files}`.mapWith(Number) })
+    .from(events)
+    .where(eq(events.account, account))
+    .groupBy(events.machine)
+}
+
+/** Erases one step of a machine's closed events, and no more than `wanted` bytes need. Resolves to the bytes freed. */
+async function eraseOldest(write: Write, account: string, machine: string, wanted: number): Promise<number> {
+  const oldest = await write.tx
+    .select({ id: events.id, bytes: bytesWithFiles })
+    .from(events)
+    .where(and(eq(events.account, account), eq(events.machine, machine), not(isOpenEvent)))
+    .orderBy(events.createdAt)
+    .limit(EVENTS_PER_STEP)
+  const ids: string[] = []
+  let left = wanted
+  for (const event of oldest) {
+    if (left > 0) ids.push(event.id)
+    left -= event.bytes
+  }
+  return ids.length > 0 ? (await eraseEvents(write, account, among(events.id, ids))).freed : 0
 }
