@@ -18,6 +18,8 @@ const COMMAND = 'item/commandExecution/requestApproval'
 async function standIn() {
   const desk = await openDesk(services)
   const { sandbox, phone } = desk
+  // With no terminal of its own, the link would take those of the tests that run beside this one for the user's.
+  writeFileSync(join(sandbox.nodbellHome, 'config.json'), '{"typing": "0s"}')
   const [home, folder] = [join(sandbox.home, '.codex'), join(sandbox.dir, 'sockets')]
   for (const each of [folder, join(home, 'app-server-control'), join(home, 'app-server-daemon')]) {
     mkdirSync(each, { recursive: true, mode: 0o700 })
