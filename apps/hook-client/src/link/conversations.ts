@@ -1,5 +1,7 @@
 // All of a link's conversations, and the one timer that ticks them.
 import { isLive, limits, SECOND } from '#protocol'
+import { configFile } from '../machine/config.ts'
+import { pairingFile } from '../machine/pairing-file.ts'
 import { log } from '../system/log.ts'
 import { describe } from '../system/problem.ts'
 import { ancestorsOf } from '../system/processes.ts'
@@ -8,6 +10,7 @@ import { steadyNow } from './clock.ts'
 import { type Conversation, type Note, newNote, openConversation } from './conversation.ts'
 import { afterRestart } from './core/request.ts'
 import type { Services } from './services.ts'
+import { versionOf } from './settings.ts'
 
 export interface Conversations {
   /** The conversation that runs there, which is opened if it is new. */
@@ -142,8 +145,9 @@ export function createConversations(services: Services, attach: (conversation: C
       forgetOld()
     },
     followSettings() {
-      const { settings, notes } = services
-      const current = JSON.stringify([settings.config(), settings.pairing()?.allows, settings.pairing()?.passkey])
+      const { notes } = services
+      // Comparing the settings themselves would miss a change that was undone, after a status had been made under it.
+      const current = [configFile(), pairingFile()].map(versionOf).join()
       announcedUnder ??= notes.read<string>('link', 'settings')
       if (current === announcedUnder) return
       announcedUnder = current
